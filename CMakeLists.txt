@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.29)
+project(reckon VERSION 0.1.0 LANGUAGES CXX)
+
+option(RECKON_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+# Options structs leave most fields to their defaults, so a missing initializer is no mistake.
+add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers)
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+
+if(RECKON_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+find_package(Threads REQUIRED)
+find_package(Crc32c CONFIG REQUIRED)
+find_package(FastFloat CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+
+# Wraps a library that is found by name, because its own CMake package asks for more than we use.
+function(reckon_import target header)
+  find_path(${target}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${target}_INCLUDE_DIR})
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_LIBRARY ${name} REQUIRED)
+    target_link_libraries(${target} INTERFACE ${${name}_LIBRARY})
+  endforeach()
+endfunction()
+
+reckon_import(ATen ATen/core/Tensor.h torch_cpu c10)
+reckon_import(LevelDB leveldb/table.h leveldb)

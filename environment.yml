@@ -1,0 +1,31 @@
+# What Reckon needs to build, test and lint. ./run makes this environment in the user's cache folder.
+name: reckon
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain
+  - cxx-compiler
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - mold
+  # Libraries
+  - libtorch=2.14.*=cpu* # unpinned, the solver falls back to 2.8
+  - libprotobuf
+  - libhwy
+  - leveldb
+  - libcrc32c
+  - fast_float
+  - fmt
+  - yaml-cpp
+  - nlohmann_json
+  - cli11
+  - indicators
+  # Tests and linters
+  - gtest
+  - gmock
+  - clang-tools
+  - ruff
+  - mypy
+  - shellcheck
+  - types-pyyaml

@@ -1,0 +1,23 @@
+add_library(reckon SHARED)
+add_library(reckon::reckon ALIAS reckon)
+target_compile_features(reckon PUBLIC cxx_std_20)
+target_include_directories(reckon PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(reckon PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+# What the library's own sources, the command and the tests compile against.
+add_library(reckon_internal INTERFACE)
+target_include_directories(reckon_internal INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(reckon_internal INTERFACE fmt::fmt Threads::Threads)
+
+# A layer is a folder; the other arguments are the third parties that it may use.
+function(reckon_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
+  add_library(reckon_${name} OBJECT ${sources})
+  target_compile_options(reckon_${name} PRIVATE -fno-semantic-interposition)
+  target_link_libraries(reckon_${name} PRIVATE reckon_internal ${ARGN})
+  target_link_libraries(reckon PRIVATE reckon_${name})
+endfunction()
+
+# Each layer may include only those above it. tools/check_layers.py reads this list.
+reckon_layer(base)
+reckon_layer(tensor ATen)

@@ -1,0 +1,193 @@
+#include "base/thread_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/denormals.h"
+#include "base/machine.h"
+#include "base/messages.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+// Waking a sleeping thread takes tens of microseconds, longer than the gap between two loops of one training step.
+constexpr std::chrono::microseconds kSpinBeforeSleep{200};
+
+thread_local bool inside_pool = false;
+
+struct Loop {
+  FunctionRef<void(int64_t)> body;
+  int64_t count;
+  std::atomic<int64_t> next{0};
+  std::atomic<int> helpers{0};
+  std::mutex error_mutex;
+  std::exception_ptr error;
+  int64_t error_index = 0;
+
+  [[nodiscard]] bool has_work() const { return next.load(std::memory_order_relaxed) < count; }
+
+  void take_indices() {
+    for (int64_t i = next++; i < count; i = next++) {
+      try {
+        body(i);
+      } catch (...) {
+        const std::lock_guard lock(error_mutex);
+        if (!error || i < error_index) error = std::current_exception(), error_index = i;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+class ThreadPool {
+ public:
+  static ThreadPool& get() {
+    static ThreadPool& pool = *new ThreadPool;  // Never destroyed: static objects may still use it at exit.
+    return pool;
+  }
+
+  [[nodiscard]] int size() const { return size_; }
+
+  void resize(int threads) {
+    const std::lock_guard resizing(resize_mutex_);
+    if (threads == size_) return;
+    announce([&] { stopping_ = true; });
+    for (std::thread& worker : workers_) worker.join();
+    workers_.clear();
+    stopping_ = false;
+    size_ = threads;
+    for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+  }
+
+  void run(Loop& loop) {
+    announce([&] { loops_.push_back(&loop); });
+    inside_pool = true;
+    loop.take_indices();
+    inside_pool = false;
+    {
+      const std::lock_guard lock(mutex_);
+      std::erase(loops_, &loop);
+    }
+    while (loop.helpers > 0) std::this_thread::yield();
+  }
+
+  void schedule(Chore& chore) {
+    announce([&] {
+      if (!chore.wanted_ && !chore.running_) chores_.push_back(&chore);
+      chore.wanted_ = true;
+    });
+  }
+
+  void withdraw(Chore& chore) {
+    std::unique_lock lock(mutex_);
+    chore.withdrawn_ = true;
+    chore_done_.wait(lock, [&] { return !chore.running_; });
+    std::erase(chores_, &chore);
+    chore.wanted_ = chore.withdrawn_ = false;
+  }
+
+ private:
+  ThreadPool() { resize(usable_cores()); }
+
+  void announce(FunctionRef<void()> change) {
+    {
+      const std::lock_guard lock(mutex_);
+      change();
+      ++announcements_;
+    }
+    news_.notify_all();
+  }
+
+  void serve() {
+    const FlushDenormals flush;
+    inside_pool = true;
+    std::unique_lock lock(mutex_);
+    while (!stopping_) {
+      const uint64_t seen = announcements_;
+      if (const auto loop = std::ranges::find_if(loops_, &Loop::has_work); loop != loops_.end()) {
+        help(**loop, lock);
+      } else if (!chores_.empty()) {
+        do_next_chore(lock);
+      } else {
+        await_news(seen, lock);
+      }
+    }
+  }
+
+  static void help(Loop& loop, std::unique_lock<std::mutex>& lock) {
+    ++loop.helpers;
+    lock.unlock();
+    loop.take_indices();
+    --loop.helpers;
+    lock.lock();
+  }
+
+  void do_next_chore(std::unique_lock<std::mutex>& lock) {
+    Chore& chore = *chores_.front();
+    chores_.erase(chores_.begin());
+    chore.wanted_ = false;
+    chore.running_ = true;
+    lock.unlock();
+    const bool more = chore.work();
+    lock.lock();
+    chore.running_ = false;
+    chore.wanted_ = (chore.wanted_ || more) && !chore.withdrawn_;
+    if (chore.wanted_) chores_.push_back(&chore);
+    chore_done_.notify_all();
+  }
+
+  void await_news(uint64_t seen, std::unique_lock<std::mutex>& lock) {
+    const auto has_news = [&] { return announcements_ != seen; };
+    lock.unlock();
+    const auto deadline = std::chrono::steady_clock::now() + kSpinBeforeSleep;
+    while (!has_news() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    lock.lock();
+    news_.wait(lock, has_news);
+  }
+
+  std::mutex resize_mutex_;
+  std::vector<std::thread> workers_;  // Guarded by resize_mutex_.
+  std::atomic<int> size_ = 1;
+  std::atomic<uint64_t> announcements_ = 0;
+
+  std::mutex mutex_;  // Guards everything below.
+  std::condition_variable news_;
+  std::condition_variable chore_done_;
+  std::vector<Loop*> loops_;
+  std::vector<Chore*> chores_;
+  bool stopping_ = false;
+};
+
+void set_num_threads(int threads) {
+  if (threads < 0 || threads > kMostThreads) {
+    fail("threads is {}; it must be from 1 to {}, or 0 for one per core.", threads, kMostThreads);
+  }
+  ThreadPool::get().resize(threads == 0 ? usable_cores() : threads);
+}
+
+int num_threads() { return ThreadPool::get().size(); }
+
+void parallel_for(int64_t count, FunctionRef<void(int64_t)> body) {
+  if (count <= 1 || inside_pool || num_threads() == 1) {
+    for (int64_t i = 0; i < count; ++i) body(i);
+    return;
+  }
+  Loop loop{.body = body, .count = count};
+  ThreadPool::get().run(loop);
+  if (loop.error) std::rethrow_exception(loop.error);
+}
+
+void Chore::schedule() { ThreadPool::get().schedule(*this); }
+
+void Chore::withdraw() { ThreadPool::get().withdraw(*this); }
+
+}  // namespace reckon

@@ -1,0 +1,40 @@
+// The one pool. It runs two kinds of work: loops that the caller waits for (matrix tiles, sparse updates), and chores
+// that fill idle time (reading ahead). Neither allocates, and neither depends on a worker being free: the caller of a
+// loop takes every index that nobody else does, and the owner of a chore can always do it itself.
+#pragma once
+
+#include <cstdint>
+
+#include "base/function_ref.h"
+#include "reckon/base/threads.h"
+
+namespace reckon {
+
+/// Calls `body(i)` for each i in [0, count), in any order and on any thread, and returns when all calls have.
+/// Rethrows the exception of the lowest index that threw. A loop inside a loop or a chore runs on its own thread.
+void parallel_for(int64_t count, FunctionRef<void(int64_t)> body);
+
+/// Background work, done in slices so that a worker can turn to a loop between two of them.
+class Chore {
+ public:
+  virtual ~Chore() = default;
+
+  /// Asks the workers to call `work` until it returns false. With one thread there are none, and nothing happens.
+  void schedule();
+
+  /// Returns when `work` is neither queued nor running. A subclass calls this before it is destroyed.
+  void withdraw();
+
+ private:
+  friend class ThreadPool;
+
+  /// Does one slice and says whether there is more. Never runs twice at once.
+  virtual bool work() noexcept = 0;
+
+  // Guarded by the pool's mutex.
+  bool wanted_ = false;
+  bool running_ = false;
+  bool withdrawn_ = false;
+};
+
+}  // namespace reckon

@@ -1,0 +1,69 @@
+"""Runs clang-tidy on the project's sources, skipping those that passed before and have not changed since.
+
+usage: tidy.py BUILD_DIR [SOURCE...]
+"""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+INCLUDE = re.compile(r'^\s*#\s*include ["<](.+)[">]', re.MULTILINE)
+
+
+@functools.cache
+def direct_includes(source: Path) -> list[Path]:
+    """The project's files that `source` includes; a generated header stands for its .proto file."""
+    names = [name.replace(".pb.h", ".proto") for name in INCLUDE.findall(source.read_text())]
+    folders = [source.parent, ROOT / "include", ROOT / "src", ROOT / "tests"]
+    return [folder / name for name in names for folder in folders if (folder / name).is_file()]
+
+
+def digest(source: Path, command: str) -> str:
+    """Changes with the source, its headers, its flags, the checks or the environment (whose path is in `command`)."""
+    files, pending = {ROOT / ".clang-tidy"}, [source]
+    while pending:
+        if (file := pending.pop()) not in files:
+            files.add(file)
+            pending += direct_includes(file)
+    contents = [command.replace(str(ROOT), "").encode(), *(file.read_bytes() for file in sorted(files))]
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+def main(build: Path, only: list[Path]) -> int:
+    passed = Path(os.environ.get("RECKON_CACHE", build)) / "tidy"
+    passed.mkdir(parents=True, exist_ok=True)
+    commands = {
+        Path(e["file"]).resolve(): e["command"] for e in json.loads((build / "compile_commands.json").read_text())
+    }
+    sources = only or [source for source in commands if not source.is_relative_to(build)]
+
+    def check(source: Path) -> bool:
+        stamp = passed / digest(source, commands[source])
+        if stamp.exists():
+            return True
+        # The commands are GCC's, and clang does not know all of its flags.
+        lenient = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-error"]
+        result = subprocess.run(
+            ["clang-tidy", "--quiet", "-p", build, *lenient, source], capture_output=True, text=True
+        )
+        if result.returncode == 0:
+            stamp.touch()
+        else:
+            print(result.stdout or result.stderr, flush=True)
+        return result.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        failures = list(pool.map(check, sources)).count(False)
+    print(f"clang-tidy: {len(sources)} files, {failures} with findings")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name).resolve() for name in sys.argv[2:]]))
