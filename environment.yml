@@ -24,7 +24,8 @@ dependencies:
   # Tests and linters
   - gtest
   - gmock
-  - clang-tools
+  - clang=22 # its built-in headers, for clang-tidy
+  - clang-tools=22
   - ruff
   - mypy
   - shellcheck

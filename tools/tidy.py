@@ -43,16 +43,15 @@ def main(build: Path, only: list[Path]) -> int:
         Path(e["file"]).resolve(): e["command"] for e in json.loads((build / "compile_commands.json").read_text())
     }
     sources = only or [source for source in commands if not source.is_relative_to(build)]
+    # The commands are GCC's: it has warnings that clang lacks, and finds the environment's headers unasked.
+    extra = ["-Wno-unknown-warning-option", "-Wno-error", f"-isystem{sys.prefix}/include"]
+    flags = [f"--extra-arg={flag}" for flag in extra]
 
     def check(source: Path) -> bool:
         stamp = passed / digest(source, commands[source])
         if stamp.exists():
             return True
-        # The commands are GCC's, and clang does not know all of its flags.
-        lenient = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-error"]
-        result = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", build, *lenient, source], capture_output=True, text=True
-        )
+        result = subprocess.run(["clang-tidy", "--quiet", "-p", build, *flags, source], capture_output=True, text=True)
         if result.returncode == 0:
             stamp.touch()
         else:

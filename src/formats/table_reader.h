@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reckon/formats/table_layout.h"
+
+namespace reckon {
+
+/// Streams the rows of one delimited text file, in memory that does not grow with the file.
+class TableReader {
+ public:
+  struct Options {
+    TableLayout layout;
+    /// Fields that the caller is going to read. They tell a header from a title line above it.
+    std::vector<std::string> wanted;
+    /// With `layout.names`: a field that the rows may lack, as a file to predict from lacks the label.
+    std::string optional_name;
+    /// Whether to log notices. A file that is read once per epoch gives them the first time only.
+    bool notices = true;
+  };
+
+  /// Where the next row starts.
+  struct Position {
+    int64_t offset = 0;
+    int64_t line = 0;
+  };
+
+  /// Finds the delimiter, the header and the first row. Throws NotFound, IoError or InvalidArgument.
+  TableReader(std::string path, const Options& options);
+  ~TableReader();
+
+  [[nodiscard]] const std::string& path() const;
+  /// One for each cell of a row. Empty for an empty file without `layout.names`.
+  [[nodiscard]] const std::vector<std::string>& names() const;
+  /// The index of the field called `name`. Throws InvalidArgument if two fields are.
+  [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
+
+  /// Moves to the next row, or returns false at the end. Throws InvalidArgument for a malformed row, such as one with
+  /// too few cells; calling again goes on with the row after it.
+  bool next();
+  /// The row's cells, trimmed and unquoted. Valid until `next`.
+  [[nodiscard]] std::span<const std::string_view> cells() const;
+  /// The line on which the row starts, from 1.
+  [[nodiscard]] int64_t line() const;
+
+  [[nodiscard]] Position position() const;
+  /// Goes to a position that a reader of the same file gave.
+  void seek(const Position& position);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace reckon
