@@ -1,0 +1,127 @@
+// Feature columns say how raw features become a model's input. Their ids and names are exactly TF's.
+//
+// A categorical feature is a tensor of shape [batch] or [batch, n], in which "" and -1 mean "missing", or a
+// RaggedTensor, in which nothing does. Each function throws InvalidArgument for a wrong argument.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "reckon/graph/tensor.h"
+#include "reckon/nn/initializers.h"
+#include "reckon/ops/combiner.h"
+
+namespace reckon {
+
+class Column;
+
+/// A description, which never changes and holds no variables, so any number of models can share it.
+class FeatureColumn {
+ public:
+  explicit FeatureColumn(std::shared_ptr<const Column> column) : column_(std::move(column)) {}
+
+  /// TF's name for it, such as "age_bucketized". It orders the input layer and is part of the variables' names.
+  [[nodiscard]] const std::string& name() const;
+  /// For a categorical column, the number of ids.
+  [[nodiscard]] std::optional<int64_t> num_buckets() const;
+  /// For a column that `input_layer` takes, the number of values that it gives for each example.
+  [[nodiscard]] std::optional<int64_t> width() const;
+
+  /// Opaque outside the library.
+  [[nodiscard]] const Column& column() const { return *column_; }
+
+ private:
+  std::shared_ptr<const Column> column_;
+};
+
+using FeatureColumns = std::vector<FeatureColumn>;
+
+struct NumericOptions {
+  Shape shape = {1};
+  Tensor default_value;  ///< Takes the place of NaN. A scalar, or a tensor of `shape`.
+  /// The feature is cast to this before `normalizer_fn`, and to float32 after it.
+  DType dtype = DType::kFloat32;
+  std::function<Tensor(const Tensor&)> normalizer_fn;
+  std::string feature;  ///< The feature to read, if it is not `key`.
+};
+FeatureColumn numeric_column(const std::string& key, const NumericOptions& options = {});
+
+/// The id of a number is how many of the increasing `boundaries` it has reached. The column is both categorical and,
+/// as a one-hot vector, dense.
+FeatureColumn bucketized_column(const FeatureColumn& source_column, const std::vector<float>& boundaries);
+
+struct IdentityOptions {
+  /// For values outside [0, num_buckets). Unset: a negative one has no id, and too large a one is an error.
+  std::optional<int64_t> default_value = std::nullopt;
+};
+FeatureColumn categorical_column_with_identity(const std::string& key, int64_t num_buckets,
+                                               const IdentityOptions& options = {});
+
+/// Distinct strings, or distinct integers.
+struct VocabularyList {
+  VocabularyList(std::initializer_list<std::string> strings) : terms(std::vector(strings)) {}
+  VocabularyList(std::initializer_list<int64_t> integers) : terms(std::vector(integers)) {}
+  VocabularyList(std::vector<std::string> strings) : terms(std::move(strings)) {}
+  VocabularyList(std::vector<int64_t> integers) : terms(std::move(integers)) {}
+
+  std::variant<std::vector<std::string>, std::vector<int64_t>> terms;
+};
+
+struct VocabularyListOptions {
+  int64_t default_value = -1;   ///< The id of an unknown value. -1 adds nothing to the model.
+  int64_t num_oov_buckets = 0;  ///< Instead, hash unknown values into this many more ids.
+};
+FeatureColumn categorical_column_with_vocabulary_list(const std::string& key, const VocabularyList& vocabulary_list,
+                                                      const VocabularyListOptions& options = {});
+
+struct VocabularyFileOptions {
+  std::optional<int64_t> vocabulary_size = std::nullopt;  ///< Use only this many lines.
+  DType dtype = DType::kString;                           ///< Or an integer type.
+  int64_t default_value = -1;
+  int64_t num_oov_buckets = 0;
+};
+/// The file has one term a line, and is read here.
+FeatureColumn categorical_column_with_vocabulary_file(const std::string& key, const std::string& vocabulary_file,
+                                                      const VocabularyFileOptions& options = {});
+
+struct HashBucketOptions {
+  DType dtype = DType::kString;  ///< Or an integer type, which is hashed as its decimal text.
+};
+FeatureColumn categorical_column_with_hash_bucket(const std::string& key, int64_t hash_bucket_size,
+                                                  const HashBucketOptions& options = {});
+
+/// The name of a string or integer feature, for its raw values; or a categorical column, for its ids. The two hash
+/// differently. A hash-bucket or weighted column cannot be a key.
+using CrossKey = std::variant<std::string, FeatureColumn>;
+
+struct CrossedOptions {
+  uint64_t hash_key = 0;  ///< 0: TF's default.
+};
+/// One id for each combination of the keys' values. As in TF, columns and ragged features are hashed before dense ones.
+FeatureColumn crossed_column(const std::vector<CrossKey>& keys, int64_t hash_bucket_size,
+                             const CrossedOptions& options = {});
+
+/// Gives each id a weight, from a numeric feature that has one number for each of the column's values.
+FeatureColumn weighted_categorical_column(const FeatureColumn& categorical_column,
+                                          const std::string& weight_feature_key);
+
+/// For each id, how often the example has it, or the sum of its weights.
+FeatureColumn indicator_column(const FeatureColumn& categorical_column);
+
+struct EmbeddingOptions {
+  Combiner combiner = Combiner::kMean;
+  Initializer initializer;                        ///< Unset: truncated normal with deviation 1 / √dimension.
+  std::optional<double> max_norm = std::nullopt;  ///< Shortens each longer row to this, before combining.
+  bool trainable = true;
+};
+/// A learned row for each id. `dimension` defaults to the fourth root of the number of ids, rounded.
+FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::optional<int64_t> dimension = std::nullopt,
+                               const EmbeddingOptions& options = {});
+
+}  // namespace reckon

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reckon/data/dataset.h"
+
+namespace reckon {
+
+/// How one field of a table becomes a feature.
+struct CsvField {
+  std::string name;  ///< The feature's key.
+  /// kFloat32, kFloat64, kInt32, kInt64 or kString. A number must be finite.
+  DType dtype = DType::kFloat32;
+  /// The table's field, if it is not `name`. Several features may read one field in different ways.
+  std::string source;
+  /// For a missing number. -1 gives an integer no categorical id. A missing string is "", which has no id either.
+  double default_value = 0;
+  /// Makes the cell a list, such as "red|green". Spaces around an item are dropped. The feature is a RaggedTensor
+  /// without the missing items, or with `size` a dense vector in which they take the default.
+  std::optional<char> separator = std::nullopt;
+  std::optional<int64_t> size = std::nullopt;
+  /// Another list feature, whose items these belong to one by one, as weights do to their ids. The two cells must be
+  /// equally long, and an item here is left out when that one is missing.
+  std::string parallel_to;
+  /// Called for each value that is not missing, after it has parsed. It may return what is wrong with the value and
+  /// how to mend that, which makes the row bad: "is not one of the classes a, b. Add it to label_vocabulary."
+  std::function<std::optional<std::string>(std::string_view value)> check;
+};
+
+struct CsvOptions {
+  /// The features to read. Empty: every field, as int64, float32 or string according to the first 10,000 rows.
+  std::vector<CsvField> fields;
+  /// One of the features. It makes each element a tuple of the other features and the label. A row without a label is
+  /// left out, and counted in a notice.
+  std::string label;
+  /// The fields of a file without a header. Empty: the first row of each file names them.
+  std::vector<std::string> names;
+  /// One of `names` that the files may lack, as a file to predict from lacks the label.
+  std::string optional_name;
+  /// Unset: whichever of comma, tab, semicolon and pipe the file uses.
+  std::optional<char> delimiter = std::nullopt;
+  /// Lines at the top of each file to pass over, before the header if there is one.
+  int64_t skip_rows = 0;
+  /// The cells that mean "missing". An empty cell always does.
+  std::vector<std::string> na_values = {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"};
+  /// For a field of the table, cells to read as other text. Applied before `na_values`.
+  std::map<std::string, std::map<std::string, std::string>> replace;
+  /// How many bad rows one pass over the files may skip, with a notice, before the next one is an error.
+  int64_t max_bad_rows = 0;
+};
+
+/// Streams the rows of a delimited text file, or of those that match a pattern, in memory that does not grow with the
+/// file. Each element is a map of scalars, or with `options.label` a tuple of such a map and the label.
+/// Throws NotFound at once. Iterating throws InvalidArgument, with the file, line and value, for a bad row.
+Dataset csv_dataset(const std::string& pattern, const CsvOptions& options = {});
+/// The same for several paths or patterns, in order.
+Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options = {});
+
+}  // namespace reckon

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "reckon/graph/nest.h"
+#include "reckon/runtime/session.h"
+
+namespace reckon {
+
+/// The state of one call of `train` or `evaluate`.
+struct RunContext {
+  Session session;
+  int64_t global_step = 0;
+  int64_t steps = 0;     ///< Run by this call.
+  int64_t examples = 0;  ///< In those steps.
+  double seconds = 0;    ///< Spent on those steps and their input, without the time spent on checkpoints.
+  float loss = 0;        ///< Of the latest step.
+  bool stop_requested = false;
+
+  /// Ends the call in good order before the next step. Training saves a checkpoint.
+  void request_stop() { stop_requested = true; }
+};
+
+/// When a hook next wants to run: in the `step`th step of this call, counted from 1, or in the first step to start
+/// after `time`, whichever comes first. The default is never.
+struct Due {
+  int64_t step = std::numeric_limits<int64_t>::max();
+  std::chrono::steady_clock::time_point time = std::chrono::steady_clock::time_point::max();
+};
+
+/// Code that runs around the steps of `train` or `evaluate`. A hook costs nothing until it is due.
+class Hook {
+ public:
+  virtual ~Hook() = default;
+
+  /// The graph is built, and ops can still be added to it.
+  virtual void begin() {}
+  /// The variables have their values.
+  virtual void after_create_session(RunContext& /*context*/) {}
+  /// Asked before the first step, and after each step in which the hook ran. By default it runs in every step.
+  [[nodiscard]] virtual Due next_due(const RunContext& context) const { return {.step = context.steps + 1}; }
+  /// Returns tensors to compute along with the step.
+  virtual Nest before_run(RunContext& /*context*/) { return {}; }
+  /// `results` has the values of those tensors.
+  virtual void after_run(RunContext& /*context*/, const Nest& /*results*/) {}
+  /// The last step has run. Not called after an error.
+  virtual void end(RunContext& /*context*/) {}
+};
+
+using Hooks = std::vector<std::shared_ptr<Hook>>;
+
+}  // namespace reckon

@@ -1,0 +1,103 @@
+// The ready-made models. Each is an ordinary model function: a network that gives logits, and a head that turns them
+// into a loss, predictions and metrics. A constructor takes the options of those two and of the Estimator, and throws
+// InvalidArgument for a wrong one. Defaults, variable names and keys are those of TF 2.15's tf.estimator.
+//
+//   DNNClassifier model({.hidden_units = {30, 10}, .feature_columns = columns}, {.n_classes = 3}, {.model_dir =
+//   "iris"});
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "reckon/columns/feature_column.h"
+#include "reckon/estimator/estimator.h"
+#include "reckon/nn/layers.h"
+#include "reckon/nn/losses.h"
+#include "reckon/nn/optimizers.h"
+#include "reckon/ops/nn.h"
+
+namespace reckon {
+
+/// Nothing, the key of a numeric feature, or a numeric column: the weight of each example in the loss and the metrics.
+using WeightColumn = std::variant<std::monostate, std::string, FeatureColumn>;
+
+/// Predictions: "logits", "probabilities", "class_ids", "classes", "all_class_ids", "all_classes", and with two classes
+/// "logistic". Metrics: "loss", "average_loss", "accuracy", and with two classes "accuracy_baseline", "auc",
+/// "auc_precision_recall", "precision", "recall", "label/mean", "prediction/mean".
+struct ClassifierOptions {
+  std::optional<int64_t> n_classes = std::nullopt;  ///< Unset: the size of the vocabulary, or else 2.
+  WeightColumn weight_column;
+  /// The classes of string labels. Empty: labels are class ids, or with two classes any number in [0, 1].
+  std::vector<std::string> label_vocabulary;
+  Reduction loss_reduction = Reduction::kSumOverBatchSize;
+};
+
+/// Predictions: "predictions". Metrics: "loss", "average_loss", "label/mean", "prediction/mean".
+struct RegressorOptions {
+  int64_t label_dimension = 1;
+  WeightColumn weight_column;
+  Reduction loss_reduction = Reduction::kSumOverBatchSize;
+};
+
+struct LinearOptions {
+  FeatureColumns feature_columns;
+  Optimizer optimizer = Ftrl({.learning_rate = 0.2});
+  Combiner sparse_combiner = Combiner::kSum;
+};
+
+struct DNNOptions {
+  std::vector<int64_t> hidden_units;
+  FeatureColumns feature_columns;  ///< Dense ones: wrap a categorical column in an embedding or indicator column.
+  Optimizer optimizer = Adagrad();
+  Activation activation_fn = relu;  ///< Unset: none.
+  double dropout = 0;               ///< The share of each hidden layer's outputs that a training step drops.
+  bool batch_norm = false;          ///< After each hidden layer's activation and dropout.
+};
+
+/// Wide & Deep: the sum of a linear model and a network, each with its own optimizer. Either may have no columns.
+struct DNNLinearCombinedOptions {
+  FeatureColumns linear_feature_columns;
+  Optimizer linear_optimizer = Ftrl({.learning_rate = 0.005});
+  FeatureColumns dnn_feature_columns;
+  Optimizer dnn_optimizer = Adagrad();
+  std::vector<int64_t> dnn_hidden_units;
+  Activation dnn_activation_fn = relu;
+  double dnn_dropout = 0;
+  bool batch_norm = false;
+  Combiner linear_sparse_combiner = Combiner::kSum;
+};
+
+struct LinearClassifier : Estimator {
+  explicit LinearClassifier(const LinearOptions& model, const ClassifierOptions& head = {},
+                            const EstimatorOptions& options = {});
+};
+
+struct LinearRegressor : Estimator {
+  explicit LinearRegressor(const LinearOptions& model, const RegressorOptions& head = {},
+                           const EstimatorOptions& options = {});
+};
+
+struct DNNClassifier : Estimator {
+  explicit DNNClassifier(const DNNOptions& model, const ClassifierOptions& head = {},
+                         const EstimatorOptions& options = {});
+};
+
+struct DNNRegressor : Estimator {
+  explicit DNNRegressor(const DNNOptions& model, const RegressorOptions& head = {},
+                        const EstimatorOptions& options = {});
+};
+
+struct DNNLinearCombinedClassifier : Estimator {
+  explicit DNNLinearCombinedClassifier(const DNNLinearCombinedOptions& model, const ClassifierOptions& head = {},
+                                       const EstimatorOptions& options = {});
+};
+
+struct DNNLinearCombinedRegressor : Estimator {
+  explicit DNNLinearCombinedRegressor(const DNNLinearCombinedOptions& model, const RegressorOptions& head = {},
+                                      const EstimatorOptions& options = {});
+};
+
+}  // namespace reckon

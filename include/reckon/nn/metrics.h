@@ -1,0 +1,40 @@
+// Streaming metrics, for a graph. Labels of shape [batch] and [batch, 1] are the same. Totals are kept in float64, so
+// they stay exact past the 16 million examples at which TF's stop growing.
+#pragma once
+
+#include <cstdint>
+
+#include "reckon/graph/tensor.h"
+
+namespace reckon {
+
+struct Metric {
+  Tensor value;      ///< A float32 scalar, over all batches so far. It does not depend on the input.
+  Tensor update_op;  ///< Takes in one batch.
+};
+
+namespace metrics {
+
+struct MetricOptions {
+  Tensor weights;  ///< A scalar, one for each example, or one for each value. Unset: 1.
+};
+
+Metric mean(const Tensor& values, const MetricOptions& options = {});
+/// The share of `predictions` that equal their label.
+Metric accuracy(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+/// In these three a label other than 0 is positive. For the first two, so is a prediction above 0.5.
+Metric precision(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+Metric recall(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+
+enum class Curve { kRoc, kPrecisionRecall };
+
+struct AucOptions {
+  Tensor weights;
+  int64_t num_thresholds = 200;  ///< Spread evenly over [0, 1]. More come nearer to the exact area.
+  Curve curve = Curve::kRoc;
+};
+/// The area under a curve, for `predictions` in [0, 1], interpolated as in Keras.
+Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& options = {});
+
+}  // namespace metrics
+}  // namespace reckon

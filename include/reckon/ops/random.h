@@ -1,0 +1,30 @@
+// Random tensors. In a graph the numbers depend only on the session's seed, the op and the run's number, which in
+// training is the global step. So runs repeat, also when they are stopped and resumed. They are not TF's numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "reckon/graph/tensor.h"
+
+namespace reckon {
+
+struct UniformOptions {
+  double minval = 0;
+  double maxval = 1;
+  DType dtype = DType::kFloat32;
+  std::optional<uint64_t> seed = std::nullopt;  ///< Set: the same numbers whatever the session's seed.
+};
+Tensor random_uniform(const Shape& shape, const UniformOptions& options = {});
+
+struct NormalOptions {
+  double mean = 0;
+  double stddev = 1;
+  DType dtype = DType::kFloat32;
+  std::optional<uint64_t> seed = std::nullopt;  ///< Set: the same numbers whatever the session's seed.
+};
+Tensor random_normal(const Shape& shape, const NormalOptions& options = {});
+/// Cut at two standard deviations and not rescaled, so the real spread is 0.88 of `stddev`.
+Tensor truncated_normal(const Shape& shape, const NormalOptions& options = {});
+
+}  // namespace reckon

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "reckon/graph/tensor.h"
+
+namespace reckon {
+
+class VariableResource;
+
+enum class VariableRole {
+  kTrainable,  ///< Optimizers update it, and checkpoints hold it.
+  kState,      ///< Checkpoints hold it: the global step, an optimizer's slot, a moving average.
+  kSetting,    ///< Checkpoints record it, but it always starts from its initial value: a learning rate.
+  kLocal,      ///< No checkpoint holds it: a metric's running total.
+};
+
+struct VariableOptions {
+  std::string name = "Variable";  ///< In checkpoints. Gets a suffix if the graph has a variable of that name.
+  VariableRole role = VariableRole::kTrainable;
+};
+
+/// A tensor that can change. Copies are the same variable. One made in a graph has a value in each Session of that
+/// graph; one made eagerly holds its own.
+///
+/// Within one run, a read sees the writes that it depends on and no others, and writes to one variable happen in the
+/// order in which they were made.
+class Variable {
+ public:
+  /// `initial_value` gives the dtype and the shape, which must be fully known.
+  explicit Variable(const Tensor& initial_value, const VariableOptions& options = {});
+  explicit Variable(std::shared_ptr<VariableResource> resource) : resource_(std::move(resource)) {}
+
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] DType dtype() const;
+  [[nodiscard]] const Shape& shape() const;
+  [[nodiscard]] VariableRole role() const;
+
+  [[nodiscard]] Tensor read() const;
+  operator Tensor() const { return read(); }
+  /// The rows at the int64 vector `ids`. The gradient is sparse, so an optimizer touches only those rows.
+  [[nodiscard]] Tensor gather_rows(const Tensor& ids) const;
+
+  /// Both return an op without a value.
+  Tensor assign(const Tensor& value) const;
+  Tensor assign_add(const Tensor& delta) const;
+
+  /// Opaque outside the library.
+  [[nodiscard]] const std::shared_ptr<VariableResource>& resource() const { return resource_; }
+
+ private:
+  std::shared_ptr<VariableResource> resource_;
+};
+
+using Variables = std::vector<Variable>;
+
+/// Of the graph that is being built, in the order of their creation.
+Variables all_variables();
+Variables trainable_variables();
+
+}  // namespace reckon
