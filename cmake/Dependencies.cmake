@@ -6,6 +6,14 @@ find_package(hwy CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 
+# Kernels are compiled once per target. For float arithmetic, the others add nothing to AVX-512, AVX2, SVE and the
+# baselines, SSE2 and NEON.
+string(JOIN "|" redundant_targets HWY_SSSE3 HWY_SSE4 HWY_AVX3_DL HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY_AVX10_2
+       HWY_NEON_BF16 HWY_SVE_256 HWY_SVE2 HWY_SVE2_128)
+target_compile_definitions(hwy::hwy INTERFACE "HWY_DISABLED_TARGETS=(${redundant_targets})")
+# Only MulAdd fuses, so that an element is rounded the same way in the body of a loop and in its tail.
+target_compile_options(hwy::hwy INTERFACE -ffp-contract=off)
+
 # Wraps a library that is found by name, because its own CMake package asks for more than we use.
 function(reckon_import target header)
   find_path(${target}_INCLUDE_DIR ${header} REQUIRED)

@@ -21,3 +21,4 @@ endfunction()
 # Each layer may include only those above it. tools/check_layers.py reads this list.
 reckon_layer(base)
 reckon_layer(tensor ATen)
+reckon_layer(kernels hwy::hwy)

@@ -6,6 +6,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(reckon_tests ${sources})
 target_include_directories(reckon_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(reckon_tests PRIVATE -O0)
-target_link_libraries(reckon_tests PRIVATE reckon reckon_internal GTest::gmock GTest::gtest_main)
+target_link_libraries(reckon_tests PRIVATE reckon reckon_internal hwy::hwy GTest::gmock GTest::gtest_main)
 
 add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1)

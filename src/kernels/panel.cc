@@ -1,0 +1,120 @@
+#include "kernels/panel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/panel.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace reckon::kernels::HWY_NAMESPACE {
+namespace {
+
+template <class Access>
+HWY_INLINE Vec finish(Vec sum, const Epilogue& epilogue, int64_t row, int64_t col, Access access) {
+  if (epilogue.bias != nullptr) sum = hn::Add(sum, access.load(epilogue.bias + col));
+  if (epilogue.relu) sum = hn::IfThenZeroElse(hn::Lt(sum, zeros()), sum);  // Max would lose a NaN on some targets.
+  if (epilogue.mask.data == nullptr) return sum;
+  return hn::IfThenElseZero(hn::Gt(access.load(epilogue.mask.row(row) + col), zeros()), sum);
+}
+
+// Computes kRows rows of the output in registers. If the width is not a whole number of vectors, the last vector
+// overlaps the one before it, so only a panel of a single vector needs partial loads and stores.
+template <int kRows, int kVectors, class Access>
+HWY_INLINE void multiply_tile(const PanelProduct& product, int64_t first_row, Access access) {
+  const Matrix out = product.out;
+  const int64_t last = out.cols - lanes();
+  const int64_t col1 = kVectors == 2 ? last : lanes();
+  const int64_t col2 = last;
+
+  Vec s00 = zeros(), s01 = s00, s02 = s00, s10 = s00, s11 = s00, s12 = s00, s20 = s00, s21 = s00, s22 = s00;
+  Vec s30 = zeros(), s31 = s30, s32 = s30, s40 = s30, s41 = s30, s42 = s30, s50 = s30, s51 = s30, s52 = s30;
+  const auto for_each_row = [&](const auto& body) RECKON_SIMD_LAMBDA {
+    body(0, s00, s01, s02);
+    if constexpr (kRows > 1) body(1, s10, s11, s12);
+    if constexpr (kRows > 2) body(2, s20, s21, s22);
+    if constexpr (kRows > 3) body(3, s30, s31, s32);
+    if constexpr (kRows > 4) body(4, s40, s41, s42);
+    if constexpr (kRows > 5) body(5, s50, s51, s52);
+  };
+  const auto for_each_sum = [&](const auto& body) RECKON_SIMD_LAMBDA {
+    for_each_row([&](int64_t i, Vec& s0, Vec& s1, Vec& s2) RECKON_SIMD_LAMBDA {
+      body(first_row + i, 0, s0);
+      if constexpr (kVectors > 1) body(first_row + i, col1, s1);
+      if constexpr (kVectors > 2) body(first_row + i, col2, s2);
+    });
+  };
+
+  if (product.resume) {
+    for_each_sum([&](int64_t row, int64_t col, Vec& sum) RECKON_SIMD_LAMBDA { sum = access.load(out.row(row) + col); });
+  }
+
+  const int64_t row_step = product.transpose_a ? 1 : product.a.stride;
+  const int64_t depth_step = product.transpose_a ? product.a.stride : 1;
+  const float* a = product.a.data + first_row * row_step;
+  const float* b = product.b.data;
+  for (int64_t k = product.b.rows; k > 0; --k, a += depth_step, b += product.b.stride) {
+    const Vec b0 = access.load(b);
+    const Vec b1 = kVectors > 1 ? access.load(b + col1) : b0;
+    const Vec b2 = kVectors > 2 ? access.load(b + col2) : b0;
+    for_each_row([&](int64_t i, Vec& s0, Vec& s1, Vec& s2) RECKON_SIMD_LAMBDA {
+      const Vec factor = splat(a[i * row_step]);
+      s0 = hn::MulAdd(factor, b0, s0);
+      if constexpr (kVectors > 1) s1 = hn::MulAdd(factor, b1, s1);
+      if constexpr (kVectors > 2) s2 = hn::MulAdd(factor, b2, s2);
+    });
+  }
+
+  const Epilogue epilogue = product.epilogue;
+  for_each_sum([&](int64_t row, int64_t col, Vec& sum)
+                   RECKON_SIMD_LAMBDA { sum = finish(sum, epilogue, row, col, access); });
+  for_each_sum([&](int64_t row, int64_t col, Vec& sum) RECKON_SIMD_LAMBDA { access.store(sum, out.row(row) + col); });
+}
+
+// Covers the rows from `row` on with tiles of kRows, and what is left with lower ones.
+template <int kRows, int kVectors, class Access>
+HWY_NOINLINE void multiply_tiles(const PanelProduct& product, int64_t row, Access access) {
+  for (; row + kRows <= product.out.rows; row += kRows) multiply_tile<kRows, kVectors>(product, row, access);
+  if constexpr (kRows > 1) {
+    if (row < product.out.rows) multiply_tiles<(kRows > 2 ? kRows - 2 : 1), kVectors>(product, row, access);
+  }
+}
+
+void multiply_panel(const PanelProduct& product) {
+  const int64_t width = product.out.cols;
+  if (width > 2 * lanes()) return multiply_tiles<(HWY_REGISTERS > 16 ? 6 : 4), 3>(product, 0, Whole{});
+  if (width >= lanes()) return multiply_tiles<6, 2>(product, 0, Whole{});
+  multiply_tiles<6, 1>(product, 0, Part{width});
+}
+
+void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out) {
+  for (int64_t i = 0; i < a.rows; ++i) {
+    Vec sums = zeros();
+    for_each_vector(a.cols, [&](int64_t k, auto access) RECKON_SIMD_LAMBDA {
+      sums = hn::MulAdd(access.load(a.row(i) + k), access.load(column + k), sums);
+    });
+    *out.row(i) = hn::GetLane(finish(hn::SumOfLanes(Floats(), sums), epilogue, i, 0, Part{1}));
+  }
+}
+
+}  // namespace
+}  // namespace reckon::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace reckon::kernels {
+
+HWY_EXPORT(lanes);
+HWY_EXPORT(multiply_panel);
+HWY_EXPORT(multiply_column);
+
+int64_t vector_lanes() { return HWY_DYNAMIC_DISPATCH(lanes)(); }
+
+void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_panel)(product); }
+
+void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out) {
+  HWY_DYNAMIC_DISPATCH(multiply_column)(a, column, epilogue, out);
+}
+
+}  // namespace reckon::kernels
+#endif
