@@ -1,0 +1,2 @@
+add_executable(census_floor census_floor.cc)
+target_link_libraries(census_floor PRIVATE reckon reckon_internal)
