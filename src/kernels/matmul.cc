@@ -17,6 +17,7 @@ constexpr int64_t kBlockRows = 48;          // A multiple of every tile's height
 constexpr int64_t kBlockDepth = 512;        // A block of `a` and a panel stay in the second-level cache.
 constexpr int64_t kSmallOperand = 8 << 10;  // The floats in a first-level cache.
 constexpr int64_t kRowsWorthPacking = 16;   // Fewer rows do not read a panel often enough to repay its copy.
+constexpr int64_t kPanelsWorthPacking = 6;  // The same for a transposed block of `a`.
 constexpr int64_t kLargeProduct = 1 << 20;  // Multiply-adds that take about 20 µs.
 constexpr int64_t kTasksPerThread = 4;      // So that a thread that comes late holds nobody up.
 
@@ -72,7 +73,8 @@ class BlockedProduct {
   void run_on_pool() const {
     const FlushDenormals as_the_workers_do;
     if (packed_b_ != nullptr) parallel_for(panels_, [&](int64_t panel) { pack_panel(panel); });
-    const int64_t runs = std::min(ceil_div(kTasksPerThread * (num_threads() - 1) + 1, blocks_), panels_);
+    const int threads = num_threads();
+    const int64_t runs = threads == 1 ? 1 : std::min(ceil_div(kTasksPerThread * threads, blocks_), panels_);
     parallel_for(blocks_ * runs, [&](int64_t task) { multiply(task / runs, share(panels_, runs, task % runs)); });
   }
 
@@ -101,7 +103,7 @@ class BlockedProduct {
     PanelProduct part{.a = slice(product_.a, product_.transpose_a, rows, terms),
                       .transpose_a = product_.transpose_a,
                       .resume = terms.first > 0};
-    if (part.transpose_a && !is_small(part.a)) {
+    if (part.transpose_a && panels.count >= kPanelsWorthPacking && !is_small(part.a)) {
       thread_local Buffer buffer;
       constexpr int64_t kStride = kBlockDepth + 16;  // A power of two would put all rows in the same cache sets.
       const Matrix packed_a{scratch(buffer, kBlockRows * kStride), rows.count, terms.count, kStride};
@@ -136,7 +138,7 @@ void matmul(const Product& product, Matrix out) {
   const auto& [a, b, transpose_a, transpose_b, bias, relu, mask] = product;
 
   // A panel of one column would use one lane of each vector. These two ways use them all.
-  if (out.cols == 1 && !transpose_a && (transpose_b || is_contiguous_column(b))) {
+  if (out.cols == 1 && !transpose_a && a.cols >= vector_lanes() && (transpose_b || is_contiguous_column(b))) {
     return multiply_column(a, b.data, epilogue_of(product), out);
   }
   if (is_contiguous_column(out) && transpose_a && bias == nullptr && mask.data == nullptr) {

@@ -16,6 +16,7 @@ struct Product {
 };
 
 /// Spreads a large product over the pool. The result does not depend on the number of threads.
+/// `out` overlaps none of the operands, the mask included.
 void matmul(const Product& product, Matrix out);
 
 /// out[j] = Σᵢ matrix[i][j]: the gradient of a bias.

@@ -10,19 +10,30 @@ HWY_BEFORE_NAMESPACE();
 namespace reckon::kernels::HWY_NAMESPACE {
 namespace {
 
-template <class Access>
-HWY_INLINE Vec finish(Vec sum, const Epilogue& epilogue, int64_t row, int64_t col, Access access) {
-  if (epilogue.bias != nullptr) sum = hn::Add(sum, access.load(epilogue.bias + col));
-  if (epilogue.relu) sum = hn::IfThenZeroElse(hn::Lt(sum, zeros()), sum);  // Max would lose a NaN on some targets.
-  if (epilogue.mask.data == nullptr) return sum;
-  return hn::IfThenElseZero(hn::Gt(access.load(epilogue.mask.row(row) + col), zeros()), sum);
+// Applies the epilogue to the sums that `for_each_sum` names by row and column, and stores them.
+template <class ForEachSum, class Access>
+HWY_INLINE void finish(const ForEachSum& for_each_sum, Epilogue epilogue, Matrix out, Access access) {
+  if (epilogue.bias != nullptr) {
+    for_each_sum([&](int64_t, int64_t j, Vec& sum)
+                     RECKON_SIMD_LAMBDA { sum = hn::Add(sum, access.load(epilogue.bias + j)); });
+  }
+  if (epilogue.relu) {  // Not with Max, which loses a NaN on some targets.
+    for_each_sum([](int64_t, int64_t, Vec& sum)
+                     RECKON_SIMD_LAMBDA { sum = hn::IfThenZeroElse(hn::Lt(sum, zeros()), sum); });
+  }
+  if (epilogue.mask.data != nullptr) {
+    for_each_sum([&](int64_t i, int64_t j, Vec& sum) RECKON_SIMD_LAMBDA {
+      sum = hn::IfThenElseZero(hn::Gt(access.load(epilogue.mask.row(i) + j), zeros()), sum);
+    });
+  }
+  for_each_sum([&](int64_t i, int64_t j, Vec& sum) RECKON_SIMD_LAMBDA { access.store(sum, out.row(i) + j); });
 }
 
 // Computes kRows rows of the output in registers. If the width is not a whole number of vectors, the last vector
 // overlaps the one before it, so only a panel of a single vector needs partial loads and stores.
 template <int kRows, int kVectors, class Access>
 HWY_INLINE void multiply_tile(const PanelProduct& product, int64_t first_row, Access access) {
-  const Matrix out = product.out;
+  const Matrix out = product.out.row_range(first_row, kRows);
   const int64_t last = out.cols - lanes();
   const int64_t col1 = kVectors == 2 ? last : lanes();
   const int64_t col2 = last;
@@ -39,14 +50,14 @@ HWY_INLINE void multiply_tile(const PanelProduct& product, int64_t first_row, Ac
   };
   const auto for_each_sum = [&](const auto& body) RECKON_SIMD_LAMBDA {
     for_each_row([&](int64_t i, Vec& s0, Vec& s1, Vec& s2) RECKON_SIMD_LAMBDA {
-      body(first_row + i, 0, s0);
-      if constexpr (kVectors > 1) body(first_row + i, col1, s1);
-      if constexpr (kVectors > 2) body(first_row + i, col2, s2);
+      body(i, 0, s0);
+      if constexpr (kVectors > 1) body(i, col1, s1);
+      if constexpr (kVectors > 2) body(i, col2, s2);
     });
   };
 
-  if (product.resume) {
-    for_each_sum([&](int64_t row, int64_t col, Vec& sum) RECKON_SIMD_LAMBDA { sum = access.load(out.row(row) + col); });
+  if (HWY_UNLIKELY(product.resume)) {
+    for_each_sum([&](int64_t i, int64_t j, Vec& sum) RECKON_SIMD_LAMBDA { sum = access.load(out.row(i) + j); });
   }
 
   const int64_t row_step = product.transpose_a ? 1 : product.a.stride;
@@ -64,11 +75,7 @@ HWY_INLINE void multiply_tile(const PanelProduct& product, int64_t first_row, Ac
       if constexpr (kVectors > 2) s2 = hn::MulAdd(factor, b2, s2);
     });
   }
-
-  const Epilogue epilogue = product.epilogue;
-  for_each_sum([&](int64_t row, int64_t col, Vec& sum)
-                   RECKON_SIMD_LAMBDA { sum = finish(sum, epilogue, row, col, access); });
-  for_each_sum([&](int64_t row, int64_t col, Vec& sum) RECKON_SIMD_LAMBDA { access.store(sum, out.row(row) + col); });
+  finish(for_each_sum, product.epilogue.from(first_row, 0), out, access);
 }
 
 // Covers the rows from `row` on with tiles of kRows, and what is left with lower ones.
@@ -88,12 +95,18 @@ void multiply_panel(const PanelProduct& product) {
 }
 
 void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out) {
+  // A row's last vector overlaps the one before it, and the lanes that they share are left out.
+  const int64_t last = a.cols - lanes();
+  const int64_t whole = (a.cols - 1) / lanes() * lanes();
+  const auto shared = hn::FirstN(Floats(), whole - last);
+  const Whole access;
+  const Vec last_factors = access.load(column + last);
   for (int64_t i = 0; i < a.rows; ++i) {
-    Vec sums = zeros();
-    for_each_vector(a.cols, [&](int64_t k, auto access) RECKON_SIMD_LAMBDA {
-      sums = hn::MulAdd(access.load(a.row(i) + k), access.load(column + k), sums);
-    });
-    *out.row(i) = hn::GetLane(finish(hn::SumOfLanes(Floats(), sums), epilogue, i, 0, Part{1}));
+    Vec sum = hn::IfThenZeroElse(shared, hn::Mul(access.load(a.row(i) + last), last_factors));
+    for (int64_t k = 0; k < whole; k += lanes())
+      sum = hn::MulAdd(access.load(a.row(i) + k), access.load(column + k), sum);
+    sum = hn::SumOfLanes(Floats(), sum);
+    finish([&](const auto& body) RECKON_SIMD_LAMBDA { body(i, 0, sum); }, epilogue, out, Part{1});
   }
 }
 

@@ -39,7 +39,7 @@ int64_t vector_lanes();
 /// Sums each element's terms one after the other, so no way of cutting a product into panels changes its bits.
 void multiply_panel(const PanelProduct& product);
 
-/// out = a · column, where `column` is contiguous and `out` is one wide.
+/// out = a · column, where `column` is contiguous and at least a vector long, and `out` is one wide.
 void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out);
 
 }  // namespace reckon::kernels

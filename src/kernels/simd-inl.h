@@ -33,7 +33,10 @@ struct Part {
   int64_t count;
 
   HWY_INLINE Vec load(const float* from) const { return hn::LoadN(Floats(), from, count); }
-  HWY_INLINE void store(Vec value, float* to) const { hn::StoreN(value, Floats(), to, count); }
+  HWY_INLINE void store(Vec value, float* to) const {
+    if (count != 1) return hn::StoreN(value, Floats(), to, count);
+    *to = hn::GetLane(value);  // Several times as fast as a masked store on AMD's cores.
+  }
 };
 
 /// Covers [0, count) with calls of `body(offset, access)`, where `access` is Whole, or Part for what is left over.
