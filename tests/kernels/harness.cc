@@ -29,7 +29,7 @@ FencedMatrix::FencedMatrix(Draws& draws, int64_t height, int64_t width, int64_t 
     : Matrix{nullptr, height, width, width + gap} {
   const size_t page = sysconf(_SC_PAGESIZE);
   const size_t bytes = rows == 0 ? 0 : (rows * stride - gap) * sizeof(float);
-  const size_t usable = (bytes + page - 1) / page * page;
+  const size_t usable = (bytes / page + 1) * page;
   mapping_bytes_ = usable + 2 * page;
   mapping_ = static_cast<std::byte*>(mmap(nullptr, mapping_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   if (mapping_ == MAP_FAILED || mprotect(mapping_ + page, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
