@@ -36,6 +36,7 @@ void write_file(const std::string& path, std::string_view contents);
 
 /// A file that appears whole or not at all: written under another name, synced, then renamed.
 /// Destroyed without `commit`, it leaves nothing behind, and an earlier file of that name stays as it was.
+/// A link is followed, and a pipe or a device is written in place. One path takes one writer at a time.
 class AtomicFile {
  public:
   /// Ends the name of a file that is being written. One that is found later was left by a killed process.
@@ -49,10 +50,13 @@ class AtomicFile {
   /// Not buffered.
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+  /// Waits for the disk, as `commit` does first. Files that belong together are all synced before any is committed.
+  void sync();
   void commit();
 
  private:
   std::string path_;
+  std::string target_;  // What the rename replaces; empty if there is no rename to come.
   int descriptor_ = -1;
 };
 

@@ -1,0 +1,112 @@
+#include "base/open_files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "base/messages.h"
+
+namespace reckon {
+namespace {
+
+std::string explain(int error) {
+  switch (error) {
+    case ENOENT:
+      return "it does not exist. Check the path";
+    case EISDIR:
+      return "it is a folder, not a file. Give the path of a file";
+    case ENOTDIR:
+      return "the path has a file where a folder is needed. Choose another path";
+    case EACCES:
+    case EPERM:
+      return "permission is denied. Check who may use it and its folder";
+    case EROFS:
+      return "the file system is read-only. Choose another folder";
+    case ENOSPC:
+      return "the disk is full. Free some space, or choose another disk";
+    case EDQUOT:
+      return "the disk quota is used up. Free some space, or choose another disk";
+    case EFBIG:
+      return "the file is larger than the system allows. Check `ulimit -f`, or choose another disk";
+    case EMFILE:
+      return "too many files are open. Raise the limit with `ulimit -n`";
+    case ESPIPE:
+      return "it is a pipe, which can be read only once. Save it to a file first";
+    default:
+      return std::generic_category().message(error);
+  }
+}
+
+}  // namespace
+
+void fail_on_file(std::string_view action, const std::string& path, int error) {
+  const std::string message = fmt::format("Cannot {} {}: {}.", action, path.empty() ? "\"\"" : path, explain(error));
+  if (error == ENOENT) throw NotFound(message);
+  throw IoError(message);
+}
+
+void write_all(int descriptor, std::span<const std::byte> bytes, const std::string& path) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
+    if (count < 0) fail_on_file("write", path, errno);
+    bytes = bytes.subspan(count);
+  }
+}
+
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  struct stat status{};
+  if (stat(path_.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) fail_on_file("read", path_, EISDIR);
+  descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0) fail_on_file("read", path_, errno);
+}
+
+InputFile::~InputFile() { close(descriptor_); }
+
+std::optional<int64_t> InputFile::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail_on_file("read", path_, errno);
+  return S_ISREG(status.st_mode) ? std::optional(status.st_size) : std::nullopt;
+}
+
+size_t InputFile::read(std::span<std::byte> bytes) {
+  size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, bytes.data() + done, bytes.size() - done));
+    if (count < 0) fail_on_file("read", path_, errno);
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+void InputFile::seek(int64_t offset) {
+  if (lseek(descriptor_, offset, SEEK_SET) < 0) fail_on_file("move about in", path_, errno);
+}
+
+LogFile::~LogFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool LogFile::create(std::string path) {
+  path_ = std::move(path);
+  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+  if (descriptor_ < 0 && errno != EEXIST) fail_on_file("write", path_, errno);
+  return descriptor_ >= 0;
+}
+
+void LogFile::append(std::string_view bytes) {
+  try {
+    write_all(descriptor_, std::as_bytes(std::span(bytes)), path_);
+  } catch (const IoError&) {
+    std::ignore = ftruncate(descriptor_, size_);  // Half a record would hide all later ones from readers.
+    throw;
+  }
+  size_ += std::ssize(bytes);
+}
+
+}  // namespace reckon
