@@ -3,6 +3,7 @@ find_package(Crc32c CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 

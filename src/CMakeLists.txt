@@ -21,4 +21,13 @@ endfunction()
 # Each layer may include only those above it. tools/check_layers.py reads this list.
 reckon_layer(base)
 reckon_layer(tensor ATen)
+reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf)
 reckon_layer(kernels hwy::hwy)
+
+file(GLOB protos CONFIGURE_DEPENDS formats/proto/*.proto)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+protobuf_generate(TARGET reckon_formats PROTOS ${protos} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR} PROTOC_OUT_DIR ${generated})
+target_include_directories(reckon_formats SYSTEM PRIVATE ${generated})
+# It subclasses LevelDB's files, and LevelDB is usually built without type information.
+set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -fno-rtti)
