@@ -1,0 +1,102 @@
+#include "formats/bundle_data.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "formats/coding.h"
+
+namespace reckon {
+namespace {
+
+// Small enough to be still in the cache when the checksum and the kernel take their turns.
+constexpr size_t kChunkSize = 512 << 10;
+
+std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// The file has string lengths as varints, but checksums take them as words.
+void add_length(Checksum& checksum, uint64_t length) {
+  if (length <= std::numeric_limits<uint32_t>::max()) {
+    checksum.add(static_cast<uint32_t>(length));
+  } else {
+    checksum.add(length);
+  }
+}
+
+void write_chunks(AtomicFile& file, std::string_view bytes, Checksum& checksum) {
+  for (size_t at = 0; at < bytes.size(); at += kChunkSize) {
+    const std::string_view chunk = bytes.substr(at, kChunkSize);
+    checksum.add(chunk);
+    file.write(chunk);
+  }
+}
+
+StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
+  Checksum checksum;
+  std::string lengths;
+  size_t text_size = 0;
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const size_t length = tensor.string(i).size();
+    append_varint(lengths, length);
+    add_length(checksum, length);
+    text_size += length;
+  }
+  append_fixed(lengths, checksum.masked());
+  checksum.add(checksum.masked());
+  file.write(lengths);
+  if (text_size > 0) write_chunks(file, {tensor.string(0).data(), text_size}, checksum);
+  return {static_cast<int64_t>(lengths.size() + text_size), checksum.masked()};
+}
+
+std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredBytes stored) {
+  if (shape.num_elements() > stored.size) return std::nullopt;
+  std::string bytes(stored.size, '\0');
+  if (file.read(std::as_writable_bytes(std::span(bytes))) != bytes.size()) return std::nullopt;
+
+  Checksum checksum;
+  std::string_view lengths = bytes, text = bytes;
+  for (int64_t i = shape.num_elements(); i > 0; --i) {
+    const auto length = take_varint(text);
+    if (!length) return std::nullopt;
+    add_length(checksum, *length);
+  }
+  if (take_fixed<uint32_t>(text) != checksum.masked()) return std::nullopt;
+  if (checksum.add(checksum.masked()).add(text).masked() != stored.masked_crc) return std::nullopt;
+
+  Value tensor(DType::kString, shape);
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const uint64_t length = *take_varint(lengths);
+    if (length > text.size()) return std::nullopt;
+    tensor.append_string(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return tensor;
+}
+
+}  // namespace
+
+StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor) {
+  if (tensor.dtype() == DType::kString) return write_strings(file, tensor);
+  Checksum checksum;
+  write_chunks(file, as_text(tensor.bytes()), checksum);
+  return {std::ssize(tensor.bytes()), checksum.masked()};
+}
+
+std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored) {
+  if (dtype == DType::kString) return read_strings(file, shape, stored);
+  int64_t size = 0;
+  if (__builtin_mul_overflow(shape.num_elements(), size_of(dtype), &size) || size != stored.size) return std::nullopt;
+
+  Value tensor(dtype, shape);
+  Checksum checksum;
+  for (std::span<std::byte> rest = tensor.mutable_bytes(); !rest.empty();) {
+    const std::span<std::byte> chunk = rest.first(std::min(kChunkSize, rest.size()));
+    if (file.read(chunk) != chunk.size()) return std::nullopt;
+    checksum.add(as_text(chunk));
+    rest = rest.subspan(chunk.size());
+  }
+  return checksum.masked() == stored.masked_crc ? std::optional(tensor) : std::nullopt;
+}
+
+}  // namespace reckon

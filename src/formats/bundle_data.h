@@ -1,0 +1,24 @@
+// One tensor's bytes in a bundle's data file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/files.h"
+#include "base/open_files.h"
+#include "tensor/value.h"
+
+namespace reckon {
+
+struct StoredBytes {
+  int64_t size = 0;
+  uint32_t masked_crc = 0;
+};
+
+StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor);
+
+/// Reads from where `file` stands; the caller has checked that it holds `stored.size` more bytes.
+/// Nothing if they do not suit the shape or fail their checksum.
+std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored);
+
+}  // namespace reckon

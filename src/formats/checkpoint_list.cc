@@ -1,0 +1,59 @@
+#include "formats/checkpoint_list.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "formats/proto/checkpoint.pb.h"
+#include "formats/utf8.h"
+
+namespace reckon {
+namespace {
+
+using google::protobuf::TextFormat;
+
+constexpr std::string_view kFileName = "checkpoint";
+constexpr std::string_view kRemedy = R"(Give it a line such as: model_checkpoint_path: "model.ckpt-100")";
+
+struct FirstError final : google::protobuf::io::ErrorCollector {
+  std::optional<int> line;
+
+  void RecordError(int index, int /*column*/, absl::string_view /*message*/) override {
+    if (!line) line = index + 1;
+  }
+};
+
+}  // namespace
+
+std::optional<CheckpointList> read_checkpoint_list(const std::string& folder) {
+  const std::string path = join_path(folder, kFileName);
+  if (!path_exists(path)) return std::nullopt;
+  std::string text = read_file(path);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+
+  FirstError error;
+  TextFormat::Parser parser;
+  parser.AllowUnknownField(true);
+  parser.SetRecursionLimit(16);
+  parser.RecordErrorsTo(&error);
+  proto::CheckpointState state;
+  if (!parser.ParseFromString(text, &state)) {
+    fail<DataLoss>("{}:{}: The list of checkpoints is damaged. {}", path, error.line.value_or(1), kRemedy);
+  }
+  if (state.model_checkpoint_path().empty()) fail<DataLoss>("{} names no checkpoint. {}", path, kRemedy);
+  const auto& all = state.all_model_checkpoint_paths();
+  return CheckpointList{.latest = state.model_checkpoint_path(), .all = {all.begin(), all.end()}};
+}
+
+void write_checkpoint_list(const std::string& folder, const CheckpointList& list) {
+  proto::CheckpointState state;
+  state.set_model_checkpoint_path(list.latest);
+  state.mutable_all_model_checkpoint_paths()->Assign(list.all.begin(), list.all.end());
+  const std::string path = join_path(folder, kFileName);
+  std::string text;
+  if (!TextFormat::PrintToString(state, &text)) fail<IoError>("Cannot write {}: the list is too long.", path);
+  write_file(path, text);
+}
+
+}  // namespace reckon
