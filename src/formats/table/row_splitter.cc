@@ -1,0 +1,149 @@
+#include "formats/table/row_splitter.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "formats/utf8.h"
+
+namespace reckon {
+namespace {
+
+constexpr uint64_t kEachByte = 0x0101010101010101;
+
+// Sets the top bit of the first byte of `word` that is below `limit`. Later bytes may be marked falsely.
+uint64_t mark_below(uint64_t word, uint8_t limit) { return (word - kEachByte * limit) & ~word & (kEachByte * 0x80); }
+
+bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+
+bool is_space(char byte) { return byte == ' ' || byte == '\t'; }
+
+std::string_view trim_end(std::string_view cell) {
+  while (!cell.empty() && static_cast<signed char>(cell.back()) <= ' ') {
+    if (is_space(cell.back())) {
+      cell.remove_suffix(1);
+    } else if (cell.ends_with(kNoBreakSpace)) {
+      cell.remove_suffix(kNoBreakSpace.size());
+    } else {
+      break;
+    }
+  }
+  return cell;
+}
+
+}  // namespace
+
+inline bool RowSplitter::ends_field(char byte) const {
+  return byte == delimiter_ || is_line_end(byte) || (delimiter_ == ' ' && byte == '\t');
+}
+
+inline const char* RowSplitter::skip_spaces(const char* at, const char* end) const {
+  while (at != end && static_cast<signed char>(*at) <= ' ') {
+    if (*at == ' ' || (*at == '\t' && delimiter_ != '\t')) {
+      ++at;
+    } else if (std::string_view(at, end).starts_with(kNoBreakSpace)) {
+      at += kNoBreakSpace.size();
+    } else {
+      break;
+    }
+  }
+  return at;
+}
+
+// Looks at eight bytes at a time for the delimiter or a low control byte, as tabs and line ends are.
+inline const char* RowSplitter::find_field_end(const char* at, const char* end) const {
+  const uint64_t delimiters = kEachByte * static_cast<uint8_t>(delimiter_);
+  while (end - at >= 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, at, sizeof(word));
+    const uint64_t marks = mark_below(word ^ delimiters, 1) | mark_below(word, '\r' + 1);
+    if (marks == 0) {
+      at += sizeof(word);
+      continue;
+    }
+    at += std::countr_zero(marks) / 8;
+    if (ends_field(*at)) return at;
+    ++at;
+  }
+  while (at != end && !ends_field(*at)) ++at;
+  return at;
+}
+
+// Adds the cell that `quote` opens and returns where it ends, or null if it does not.
+const char* RowSplitter::take_quoted(const char* quote, const char* end) {
+  const std::string_view rest(quote + 1, end);
+  const size_t first = rest.find('"');
+  size_t close = first;
+  while (close < rest.size() && rest.substr(close + 1).starts_with('"')) close = rest.find('"', close + 2);
+  if (close == std::string_view::npos) return nullptr;
+
+  if (close == first) {
+    cells_.push_back(rest.substr(0, close));
+  } else {
+    // Room for all that the row could hold, so that earlier cells never move.
+    if (unescaped_.empty()) unescaped_.reserve(rest.size());
+    const size_t start = unescaped_.size();
+    for (size_t i = 0; i < close; i += rest[i] == '"' ? 2 : 1) unescaped_ += rest[i];
+    cells_.push_back(std::string_view(unescaped_).substr(start));
+  }
+  has_quotes_ = true;
+  return rest.data() + close + 1;
+}
+
+RowStatus RowSplitter::split(std::string_view text, bool is_all) {
+  cells_.clear();
+  unescaped_.clear();
+  inner_lines_ = 0;
+  has_quotes_ = false;
+  const char* const end = text.data() + text.size();
+  const char* at = text.data() + (text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  const auto finish = [&](const char* last_line, RowStatus status) {
+    const size_t rest = line_size({last_line, end}, is_all);
+    size_ = last_line - text.data() + rest;
+    return rest > 0 || is_all ? status : RowStatus::kIncomplete;
+  };
+
+  for (;; ++at) {
+    const char* const start = skip_spaces(at, end);
+    if (delimiter_ == ' ' && !cells_.empty() && (start == end || is_line_end(*start))) {
+      return finish(start, RowStatus::kWhole);
+    }
+    if (cells_.size() == kMostFields) return RowStatus::kTooManyFields;
+    if (start != end && *start == '"') [[unlikely]] {
+      const char* const closed = take_quoted(start, end);
+      if (closed == nullptr) return RowStatus::kUnclosedQuote;
+      at = delimiter_ == ' ' ? closed : skip_spaces(closed, end);
+      if (!is_all && end - at < std::ssize(kNoBreakSpace)) return RowStatus::kIncomplete;
+      if (at != end && !ends_field(*at)) return finish(start, RowStatus::kTextAfterQuote);
+      inner_lines_ += count_line_ends(cells_.back());
+    } else {
+      at = find_field_end(start, end);
+      const std::string_view cell = trim_end({start, at});
+      cells_.emplace_back(cell.data(), cell.size());
+    }
+    if (at == end || is_line_end(*at)) return finish(at, RowStatus::kWhole);
+  }
+}
+
+bool RowSplitter::is_blank() const {
+  return std::ranges::all_of(cells_, &std::string_view::empty) && !(has_quotes_ && cells_.size() == 1);
+}
+
+size_t line_size(std::string_view text, bool is_all) {
+  const size_t at = std::ranges::find_if(text, is_line_end) - text.begin();
+  if (at < text.size() && text[at] == '\n') return at + 1;
+  if (at + 1 < text.size()) return at + (text[at + 1] == '\n' ? 2 : 1);
+  return is_all ? text.size() : 0;
+}
+
+int64_t count_line_ends(std::string_view text) {
+  int64_t count = 0;
+  char previous = 0;
+  for (const char byte : text) {
+    count += byte == '\r' || (byte == '\n' && previous != '\r') ? 1 : 0;
+    previous = byte;
+  }
+  return count;
+}
+
+}  // namespace reckon

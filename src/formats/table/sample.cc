@@ -1,0 +1,124 @@
+#include "formats/table/sample.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_set>
+
+#include "formats/numbers.h"
+#include "formats/table/field_names.h"
+#include "formats/table/row_splitter.h"
+#include "formats/utf8.h"
+
+namespace reckon {
+namespace {
+
+constexpr size_t kSampleRows = 100;
+constexpr size_t kMostComments = 10'000;
+
+bool is_word(std::string_view cell) {
+  constexpr std::array kMissing{"", "?", "-", "NA", "N/A", "#N/A", "NaN", "null", "None"};
+  return !looks_like_number(cell) && std::ranges::none_of(kMissing, [&](auto mark) { return names_alike(cell, mark); });
+}
+
+bool starts_with_hash(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return text.starts_with('#');
+}
+
+}  // namespace
+
+bool contradicts_width(std::span<const SampleRow> rows, size_t width) {
+  const auto may_be_exact = [&](const SampleRow& row) { return row.is_malformed || row.cells.size() == width; };
+  const auto fitting = std::ranges::count_if(rows, [&](const SampleRow& row) { return row.fits(width); });
+  return rows.size() > 1 && std::ranges::none_of(rows, may_be_exact) && 2 * fitting < std::ssize(rows);
+}
+
+bool looks_like_number(std::string_view cell) {
+  const size_t comma = cell.find(',');
+  if (comma == std::string_view::npos) return parse_double(cell).has_value();
+  return parse_double(cell.substr(0, comma)) && parse_double(cell.substr(comma + 1));
+}
+
+Sample::Sample(const TextWindow& window, char delimiter) : delimiter_(delimiter) {
+  read_rows(window);
+  if (comments_ == rows_.size() || comments_ == kMostComments) comments_ = 0;
+  measure();
+}
+
+void Sample::read_rows(const TextWindow& window) {
+  RowSplitter splitter(delimiter_);
+  std::string_view text = window.text();
+  for (int64_t line = window.line(); !text.empty() && body().size() < kSampleRows;) {
+    // A quote in a comment does not reach past its line.
+    const bool is_comment = body().empty() && comments_ < kMostComments && starts_with_hash(text);
+    const std::string_view reach = is_comment ? text.substr(0, line_size(text, window.is_all())) : text;
+    const RowStatus status = splitter.split(reach, is_comment || window.is_all());
+    if (reach.empty() || (!is_comment && status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote)) return;
+
+    const size_t size = is_comment ? reach.size() : splitter.size();
+    if (status != RowStatus::kWhole || !splitter.is_blank()) {
+      SampleRow row{.cells = {splitter.cells().begin(), splitter.cells().end()},
+                    .filled = splitter.cells().size(),
+                    .text = text.substr(0, size),
+                    .line = line,
+                    .is_malformed = status != RowStatus::kWhole};
+      while (row.filled > 1 && row.cells[row.filled - 1].empty()) --row.filled;
+      rows_.push_back(std::move(row));
+      if (is_comment) ++comments_;
+    } else if (!rows_.empty()) {
+      rows_.back().before_blank = true;
+    }
+    text.remove_prefix(size);
+    line += 1 + splitter.inner_lines();
+  }
+}
+
+void Sample::measure() {
+  // Titles are on top, so the lower half has twice the say. A tie goes to the wider rows.
+  const std::span<const SampleRow> lower = body().subspan(body().size() / 2);
+  std::map<size_t, int> votes;
+  for (const std::span<const SampleRow> voters : {body(), lower}) {
+    for (const SampleRow& row : voters) votes[row.cells.size()] += row.is_malformed ? 0 : 1;
+  }
+  for (int most = 0; const auto& [width, count] : votes) {
+    if (count >= most) width_ = width, most = count;
+  }
+
+  std::vector<int> balance(width_);
+  for (const SampleRow& row : body()) {
+    if (row.fits(width_)) filled_width_ = std::max(filled_width_, row.filled);
+  }
+  for (const SampleRow& row : lower) {
+    if (!row.fits(width_)) continue;
+    for (size_t i = 0; i < row.filled; ++i) {
+      balance[i] += is_word(row.cells[i]) ? -1 : static_cast<int>(looks_like_number(row.cells[i])) * 2;
+    }
+  }
+  for (const int numbers_over_words : balance) is_numeric_.push_back(numbers_over_words > 0);
+}
+
+NumberCount Sample::count_numbers(const SampleRow& row) const {
+  NumberCount count{.expected = static_cast<size_t>(std::ranges::count(is_numeric_, true))};
+  for (size_t i = 0; i < row.filled; ++i) {
+    const bool is_number = looks_like_number(row.cells[i]);
+    if (is_number) ++count.anywhere;
+    if (i >= width_ || !is_numeric_[i]) continue;
+    if (is_number) ++count.found;
+    if (is_word(row.cells[i])) ++count.words;
+  }
+  return count;
+}
+
+bool Sample::shares_words(const SampleRow& row) const {
+  std::unordered_set<std::string_view> words;
+  for (const std::string& cell : row.cells) {
+    if (is_word(cell)) words.insert(cell);
+  }
+  return std::ranges::any_of(body(), [&](const SampleRow& other) {
+    return other.line > row.line && other.cells != row.cells &&
+           std::ranges::any_of(other.cells, [&](const std::string& cell) { return words.contains(cell); });
+  });
+}
+
+}  // namespace reckon

@@ -1,0 +1,216 @@
+#include "formats/table_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/messages.h"
+#include "formats/table/delimiter.h"
+#include "formats/table/field_names.h"
+#include "formats/table/head.h"
+#include "formats/table/row_splitter.h"
+#include "formats/utf8.h"
+
+namespace reckon {
+namespace {
+
+constexpr size_t kFewestSampleRows = 20;
+
+void check_layout(const TableLayout& layout) {
+  if (layout.skip_rows < 0) fail("data.skip_rows is {}; it must be 0 or more.", layout.skip_rows);
+  const char delimiter = layout.delimiter.value_or(',');
+  if (delimiter == '"' || delimiter == '\n' || delimiter == '\r' || static_cast<signed char>(delimiter) <= 0) {
+    fail("data.delimiter cannot be {}. Use an ASCII character that is no quote or line end.", quote({&delimiter, 1}));
+  }
+}
+
+}  // namespace
+
+class TableReader::Impl {
+ public:
+  Impl(std::string path, const Options& options)
+      : window_(std::move(path)),
+        names_(options.layout.names),
+        names_are_given_(!names_.empty()),
+        notices_(options.notices) {
+    check_layout(options.layout);
+    check_encoding();
+    const std::optional<char> declared = take_separator_line(window_);
+    skip_lines(options.layout.skip_rows);
+    const std::optional<char> delimiter = options.layout.delimiter ? options.layout.delimiter : declared;
+    Sample sample = sample_rows(window_, delimiter, options);
+    while (sample.body().size() < kFewestSampleRows && window_.extend()) {
+      sample = sample_rows(window_, delimiter, options);
+    }
+    splitter_ = RowSplitter(sample.delimiter());
+    if (!sample.rows().empty()) {
+      pass_head(sample, options);
+    } else if (!names_are_given_ && read_row()) {
+      fail("{}:{}: The table starts too far down. Set data.skip_rows to {}.", this->path(), line_, line_ - 1);
+    }
+    first_row_ = position();
+  }
+
+  [[nodiscard]] const std::string& path() const { return window_.path(); }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  [[nodiscard]] int64_t line() const { return line_; }
+  [[nodiscard]] Position position() const { return {window_.offset(), window_.line()}; }
+
+  void seek(const Position& position) {
+    const Position& target = position.offset < first_row_.offset ? first_row_ : position;
+    cells_ = {};
+    window_.seek(target.offset, target.line);
+  }
+
+  bool next() {
+    cells_ = {};
+    while (read_row()) {
+      const std::span<const std::string_view> row = splitter_.cells();
+      if (row.size() != names_.size()) check_width(row);
+      if (skips_headers_ && is_header(row)) continue;
+      cells_ = row.first(names_.size());
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  void check_encoding() const {
+    const size_t at = notices_ ? find_invalid_utf8(window_.text()) : std::string_view::npos;
+    if (at == std::string_view::npos) return;
+    notice("{}:{}: The text is not UTF-8, so its accented letters will not match UTF-8 ones. Save it as UTF-8.", path(),
+           1 + count_line_ends(window_.text().substr(0, at)));
+  }
+
+  void skip_lines(int64_t last) {
+    while (window_.line() <= last) {
+      if (const size_t size = line_size(window_.text(), window_.is_all()); size > 0) {
+        window_.pass(size, 1);
+      } else if (window_.is_all()) {
+        return;
+      } else if (!window_.extend()) {
+        refuse_row(RowStatus::kIncomplete);
+      }
+    }
+  }
+
+  void pass_head(const Sample& sample, const Options& options) {
+    TableHead head = names_are_given_ ? find_first_row(sample, options, path()) : find_header(sample, options, path());
+    names_ = std::move(head.names);
+    // A row of numbers, or the value of a lone column, may equal the header by chance.
+    skips_headers_ = names_.size() > 1 ? !std::ranges::all_of(names_, looks_like_number)
+                                       : sample.count_numbers(sample.rows().back()).expected > 0;
+
+    const SampleRow &top = sample.rows().front(), &first = sample.rows()[head.titles];
+    if (notices_ && head.titles > 0) {
+      notice("{}:{}: Skipped {} above the table: {}.", path(), top.line,
+             head.titles == 1 ? "a title line" : fmt::format("{} title lines", head.titles),
+             quote(top.text.substr(0, top.text.find_first_of("\r\n"))));
+    }
+    if (notices_ && head.has_header && names_are_given_) {
+      notice("{}:{}: Took this line as a header, because it spells the names in data.names.", path(), first.line);
+    }
+    window_.pass(first.text.data() - window_.text().data(), first.line - window_.line());
+    if (head.has_header) read_row();
+  }
+
+  // Splits the next row that is not blank.
+  bool read_row() {
+    while (!window_.text().empty() || !window_.is_all()) {
+      const RowStatus status = splitter_.split(window_.text(), window_.is_all());
+      line_ = window_.line();
+      if (status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote) {
+        if (status == RowStatus::kTooManyFields || !window_.extend()) refuse_row(status);
+        continue;
+      }
+      window_.pass(splitter_.size(), 1 + splitter_.inner_lines());
+      if (status == RowStatus::kTextAfterQuote) {
+        fail("{}:{}: Field {} has text after its closing quote. Close each quote, and double those inside a field.",
+             path(), line_ + splitter_.inner_lines(), splitter_.cells().size());
+      }
+      if (!splitter_.is_blank()) return true;
+    }
+    return false;
+  }
+
+  // For a row whose end is not known. The window stays before it, so that the error comes again.
+  [[noreturn]] void refuse_row(RowStatus status) const {
+    if (status == RowStatus::kTooManyFields) {
+      fail("{}:{}: The row has more than {} fields, which is the limit. Check the line ends and data.delimiter.",
+           path(), window_.line(), kMostFields);
+    }
+    const std::string limit = fmt::format("{} MiB, the limit for a row", kLongestRow >> 20);
+    if (status == RowStatus::kUnclosedQuote) {
+      fail("{}:{}: The quote that opens field {} is not closed {}. Close it, or remove it.", path(),
+           window_.line() + splitter_.inner_lines(), splitter_.cells().size() + 1,
+           window_.is_all() ? "by the end of the file" : "within " + limit);
+    }
+    fail("{}:{}: The row is longer than {}. Check that the file is a table, with line ends.", path(), window_.line(),
+         limit);
+  }
+
+  void check_width(std::span<const std::string_view> row) const {
+    const bool is_long = row.size() > names_.size();
+    if (is_long && std::ranges::all_of(row.subspan(names_.size()), &std::string_view::empty)) return;
+    const bool is_first = line_ == first_row_.line;
+    fail("{}:{}: The row has {} field{}, but {} {}. {}{}", path(), line_, row.size(), row.size() == 1 ? "" : "s",
+         names_are_given_ ? "data.names lists" : "the header has", names_.size(),
+         is_long ? "Put quotes around a value that holds the delimiter." : "Give every field, even if it is empty.",
+         is_first && names_are_given_ ? fmt::format(" If the line is a title, set data.skip_rows to {}.", line_) : "");
+  }
+
+  bool is_header(std::span<const std::string_view> row) {
+    if (row[0].size() != names_[0].size() || !std::ranges::equal(row.first(names_.size()), names_, names_alike)) {
+      return false;
+    }
+    if (notices_ && !std::exchange(told_of_headers_, true)) {
+      notice("{}:{}: Skipped a repeat of the header, and will skip any others.", path(), line_);
+    }
+    return true;
+  }
+
+  TextWindow window_;
+  RowSplitter splitter_;
+  std::vector<std::string> names_;
+  bool names_are_given_;
+  bool notices_;
+  bool skips_headers_ = false;
+  bool told_of_headers_ = false;
+  Position first_row_;
+  std::span<const std::string_view> cells_;
+  int64_t line_ = 0;
+};
+
+TableReader::TableReader(std::string path, const Options& options)
+    : impl_(std::make_unique<Impl>(std::move(path), options)) {}
+
+TableReader::~TableReader() = default;
+
+const std::string& TableReader::path() const { return impl_->path(); }
+
+const std::vector<std::string>& TableReader::names() const { return impl_->names(); }
+
+std::optional<size_t> TableReader::find(std::string_view name) const {
+  std::vector<size_t> exact, alike;
+  for (size_t i = 0; i < names().size(); ++i) {
+    if (names_alike(names()[i], name)) (names()[i] == name ? exact : alike).push_back(i);
+  }
+  const std::vector<size_t>& found = exact.empty() ? alike : exact;
+  if (found.size() > 1) {
+    fail("{}: Fields {} ({}) and {} ({}) both go by the name {}. Rename one, in the header or with data.names.", path(),
+         found[0] + 1, quote(names()[found[0]]), found[1] + 1, quote(names()[found[1]]), quote(name));
+  }
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+bool TableReader::next() { return impl_->next(); }
+
+std::span<const std::string_view> TableReader::cells() const { return impl_->cells(); }
+
+int64_t TableReader::line() const { return impl_->line(); }
+
+TableReader::Position TableReader::position() const { return impl_->position(); }
+
+void TableReader::seek(const Position& position) { impl_->seek(position); }
+
+}  // namespace reckon
