@@ -5,10 +5,10 @@
 
 #include "base/messages.h"
 #include "formats/table/delimiter.h"
+#include "formats/table/doubts.h"
 #include "formats/table/field_names.h"
 #include "formats/table/head.h"
 #include "formats/table/row_splitter.h"
-#include "formats/utf8.h"
 
 namespace reckon {
 namespace {
@@ -33,7 +33,7 @@ class TableReader::Impl {
         names_are_given_(!names_.empty()),
         notices_(options.notices) {
     check_layout(options.layout);
-    check_encoding();
+    if (notices_) doubt_encoding(window_);
     const std::optional<char> declared = take_separator_line(window_);
     skip_lines(options.layout.skip_rows);
     const std::optional<char> delimiter = options.layout.delimiter ? options.layout.delimiter : declared;
@@ -68,6 +68,7 @@ class TableReader::Impl {
       const std::span<const std::string_view> row = splitter_.cells();
       if (row.size() != names_.size()) check_width(row);
       if (skips_headers_ && is_header(row)) continue;
+      if (notices_ && window_.is_all()) doubt_last_row(window_, row[0], line_);
       cells_ = row.first(names_.size());
       return true;
     }
@@ -75,13 +76,6 @@ class TableReader::Impl {
   }
 
  private:
-  void check_encoding() const {
-    const size_t at = notices_ ? find_invalid_utf8(window_.text()) : std::string_view::npos;
-    if (at == std::string_view::npos) return;
-    notice("{}:{}: The text is not UTF-8, so its accented letters will not match UTF-8 ones. Save it as UTF-8.", path(),
-           1 + count_line_ends(window_.text().substr(0, at)));
-  }
-
   void skip_lines(int64_t last) {
     while (window_.line() <= last) {
       if (const size_t size = line_size(window_.text(), window_.is_all()); size > 0) {
@@ -110,6 +104,7 @@ class TableReader::Impl {
     if (notices_ && head.has_header && names_are_given_) {
       notice("{}:{}: Took this line as a header, because it spells the names in data.names.", path(), first.line);
     }
+    if (notices_) doubt_first_rows(sample, sample.rows().subspan(head.titles + (head.has_header ? 1 : 0)), path());
     window_.pass(first.text.data() - window_.text().data(), first.line - window_.line());
     if (head.has_header) read_row();
   }

@@ -105,6 +105,7 @@ TEST_F(Table, SkipsTitlesAboveNamedRows) {
   }
   EXPECT_EQ(read("\"odd\n2,4\n1,2\n", {.layout = {.names = {"a", "b"}, .skip_rows = 2}}), "a|b / 1|2");
   EXPECT_EQ(read("#f00,1\nred,2\n", named({"a", "b"})), "a|b / #f00|1 / red|2");
+  EXPECT_EQ(read("#DIV/0!,1\n2,3\n", named({"a", "b"})), "a|b / #DIV/0!|1 / 2|3");
   EXPECT_EQ(read("Ann,,\nBob,1,2\n", named({"a", "b", "c"})), "a|b|c / Ann|| / Bob|1|2");
 }
 
@@ -114,7 +115,8 @@ TEST_F(Table, NeverTakesADamagedFirstRowForATitle) {
     EXPECT_TRUE(refuses(rows, named({"a", "b", "c", "d"}), {"t.csv:1: The row has", "data.names lists 4"})) << row;
     EXPECT_TRUE(refuses("a,b,c,d\n" + rows, {}, {"t.csv:2: The row has", "the header has 4"})) << row;
   }
-  EXPECT_TRUE(refuses("Ann\nBob,x\nCy,y\n", named({"a", "b"}), {"t.csv:1:", "1 field,"}));
+  EXPECT_TRUE(refuses("Ann\n\nBob,x\n\nCy,y\n", named({"a", "b"}), {"t.csv:1:"}));
+  EXPECT_TRUE(refuses("Ann Lee\nBob,x\nCy,y\n", named({"a", "b"}), {"t.csv:1:", "1 field,"}));
   EXPECT_TRUE(refuses("a,b\n1,2,3\n", {}, {"t.csv:2:", "3 fields"}));
   EXPECT_TRUE(refuses("a,b,c\nx,y\nu,v,w\n", {}, {"t.csv:2:", "2 fields"}));
   EXPECT_EQ(log.text(), "");
@@ -122,6 +124,7 @@ TEST_F(Table, NeverTakesADamagedFirstRowForATitle) {
 
 TEST_F(Table, NamesTheKeyToChange) {
   EXPECT_TRUE(refuses("1,2,3\n4,5,6\n", named({"a", "b"}), {"t.csv:1:", "3 fields", "data.names lists 2"}));
+  EXPECT_TRUE(refuses("1,2,\n1,2,\n1,2,\n1,2,3\n4,5,6\n", named({"a", "b"}), {"t.csv:1:", "The rows have 3"}));
   EXPECT_TRUE(refuses("a;b\n1;2\n", {.layout = {.delimiter = ','}}, {"data.delimiter to \";\""}));
   EXPECT_TRUE(refuses("1 2\n3 4\n", named({"a", "b"}), {"data.delimiter to \" \""}));
   EXPECT_TRUE(refuses("2,2,A,B\n1,2\n3,4\n", {}, {"t.csv:1:", "4 fields", "data.names", "data.skip_rows to 1"}));
@@ -148,8 +151,17 @@ TEST_F(Table, SkipsTheHeadersOfJoinedFiles) {
                         3),
                  {.notices = false}),
             "a|b / 1|2 / 1|2 / 1|2");
+  EXPECT_EQ(read("a,b\n1,2\n\na,b\n3,4\n5,6\n", {.notices = false}), "a|b / 1|2 / 3|4 / 5|6");
   EXPECT_EQ(read("0,1\n0,1\n", {.wanted = {"1"}}), "0|1 / 0|1");
   EXPECT_EQ(log.text(), "");
+}
+
+TEST_F(Table, PointsOutRowsThatMayNotBeData) {
+  EXPECT_EQ(read("a,b\n,kg\nx,1\ny,2\nTotal,3\n\n"), "a|b / |kg / x|1 / y|2 / Total|3");
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:2: This row has text where the others have numbers."));
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:5: The last row starts with \"Total\""));
+  EXPECT_EQ(read("a,b\n1,\" x\"\n2,\" y\"\n"), "a|b / 1| x / 2| y");
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Spaces inside quotes are kept"));
 }
 
 TEST_F(Table, FindsNamesLoosely) {

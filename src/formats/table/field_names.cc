@@ -12,14 +12,23 @@ char fold(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
-std::string folded(std::string name) {
-  std::ranges::transform(name, name.begin(), fold);
+std::string_view trimmed(std::string_view name) {
+  while (name.starts_with(' ')) name.remove_prefix(1);
+  while (name.ends_with(' ')) name.remove_suffix(1);
   return name;
+}
+
+std::string folded(std::string_view name) {
+  std::string result(trimmed(name));
+  std::ranges::transform(result, result.begin(), fold);
+  return result;
 }
 
 }  // namespace
 
-bool names_alike(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, fold, fold); }
+bool names_alike(std::string_view a, std::string_view b) {
+  return std::ranges::equal(trimmed(a), trimmed(b), {}, fold, fold);
+}
 
 size_t count_names(std::span<const std::string> names, std::span<const std::string> cells) {
   if (names.empty()) return 0;

@@ -1,4 +1,4 @@
-// People spell a field's name loosely: case does not count, and spaces, '_' and '-' are alike.
+// People spell a field's name loosely: case and padding do not count, and spaces, '_' and '-' are alike.
 #pragma once
 
 #include <span>

@@ -21,21 +21,26 @@ bool is_row_with_other_delimiter(const SampleRow& row, size_t width) {
 // Whether a lone cell reads like a sentence beside the values of the first column.
 bool is_wordier_than_column(const Sample& sample, const SampleRow& row) {
   return std::ranges::none_of(sample.body(), [&](const SampleRow& other) {
-    return other.filled > 1 && count_words(other.cells[0]) >= count_words(row.cells[0]);
+    return other.filled > 1 && 2 * count_words(other.cells[0]) >= count_words(row.cells[0]);
   });
+}
+
+// Data may start with '#' too: a colour, a ticket number, a spreadsheet's #N/A.
+bool is_comment(const Sample& sample, const SampleRow& row, size_t width) {
+  if (row.cells[0].starts_with("# ") || row.filled == 1) return true;
+  const NumberCount numbers = sample.count_numbers(row);
+  if (numbers.found > 0) return numbers.found < numbers.words;
+  const auto has_hash = [](const SampleRow& other) { return other.text.starts_with('#'); };
+  return !row.fits(width) || !(sample.shares_words(row) || std::ranges::any_of(sample.body(), has_hash));
 }
 
 // Skipping a damaged row of data would hide an error, so a title has to be plainly unlike the rows.
 bool is_title(const Sample& sample, size_t index, size_t width) {
   const SampleRow& row = sample.rows()[index];
+  if (index < sample.comments()) return is_comment(sample, row, width);
+  if (row.fits(width) && 2 * row.filled > width) return false;
   const NumberCount numbers = sample.count_numbers(row);
-  if (index < sample.comments()) {
-    const bool others_have_hash = std::ranges::any_of(sample.body(), [](auto& r) { return r.text.starts_with('#'); });
-    const bool is_data = row.fits(width) && !row.cells[0].starts_with("# ") && numbers.words == 0;
-    return !(is_data && (numbers.found > 0 || others_have_hash));
-  }
-  if (row.cells.empty() || (row.fits(width) && 2 * row.filled > width)) return false;
-  if (numbers.found > 0 && numbers.found >= numbers.words && !row.before_blank) return false;
+  if (numbers.found > 0 && numbers.found >= numbers.words) return false;
   if (numbers.anywhere == row.filled || sample.shares_words(row)) return false;
   if (row.filled == 1) {
     if (is_row_with_other_delimiter(row, width)) return false;

@@ -40,8 +40,9 @@ size_t header_by_shape(const Sample& sample) {
   if (header < rows.size()) {
     // A title as wide as the table stands apart from the header.
     for (size_t i = header; i + 1 < rows.size() && i < header + kSearchDepth; ++i) {
+      if (rows[i + 1].cells == rows[header].cells) break;
+      if (i > header && sample.count_numbers(rows[i]).found > 0) break;
       if (rows[i].before_blank && is_plain_header(sample, rows[i + 1])) return i + 1;
-      if (sample.count_numbers(rows[i]).found > 0) break;
     }
     if (is_plain_header(sample, rows[header])) return header;
   }

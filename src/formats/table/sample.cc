@@ -30,8 +30,10 @@ bool starts_with_hash(std::string_view text) {
 
 bool contradicts_width(std::span<const SampleRow> rows, size_t width) {
   const auto may_be_exact = [&](const SampleRow& row) { return row.is_malformed || row.cells.size() == width; };
-  const auto fitting = std::ranges::count_if(rows, [&](const SampleRow& row) { return row.fits(width); });
-  return rows.size() > 1 && std::ranges::none_of(rows, may_be_exact) && 2 * fitting < std::ssize(rows);
+  if (rows.size() < 2 || std::ranges::any_of(rows, may_be_exact)) return false;
+  // The rows may still fit, if each ends with a delimiter.
+  const auto misfits = std::ranges::count_if(rows, [&](const SampleRow& row) { return !row.fits(width); });
+  return misfits > 1 && 10 * misfits > std::ssize(rows);
 }
 
 bool looks_like_number(std::string_view cell) {
@@ -43,6 +45,10 @@ bool looks_like_number(std::string_view cell) {
 Sample::Sample(const TextWindow& window, char delimiter) : delimiter_(delimiter) {
   read_rows(window);
   if (comments_ == rows_.size() || comments_ == kMostComments) comments_ = 0;
+  // In a double-spaced file, a blank line sets nothing apart.
+  if (std::ranges::all_of(rows().first(std::max<size_t>(rows_.size(), 1) - 1), &SampleRow::before_blank)) {
+    for (SampleRow& row : rows_) row.before_blank = false;
+  }
   measure();
 }
 
