@@ -20,7 +20,9 @@ void doubt_encoding(const TextWindow& window) {
 void doubt_first_rows(const Sample& sample, std::span<const SampleRow> rows, const std::string& path) {
   if (rows.size() < 2 || !rows[0].fits(sample.width())) return;
   const SampleRow& first = rows[0];
-  if (const NumberCount numbers = sample.count_numbers(first); numbers.words > 0 && numbers.anywhere == 0) {
+  const NumberCount numbers = sample.count_numbers(first);
+  const bool has_dash = std::ranges::count(first.cells, "-") > 0;  // The unit of a plain number.
+  if (numbers.expected > 0 && numbers.anywhere == 0 && (numbers.words > 0 || has_dash)) {
     notice(
         "{}:{}: This row has text where the others have numbers. If it holds names or units, remove it or use "
         "data.skip_rows.",
