@@ -35,18 +35,18 @@ void write_chunks(AtomicFile& file, std::string_view bytes, Checksum& checksum) 
 StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
   Checksum checksum;
   std::string lengths;
-  size_t text_size = 0;
+  std::string_view text;  // The strings lie end to end.
   for (int64_t i = 0; i < tensor.size(); ++i) {
-    const size_t length = tensor.string(i).size();
-    append_varint(lengths, length);
-    add_length(checksum, length);
-    text_size += length;
+    const std::string_view element = tensor.string(i);
+    append_varint(lengths, element.size());
+    add_length(checksum, element.size());
+    text = {i == 0 ? element.begin() : text.begin(), element.end()};
   }
   append_fixed(lengths, checksum.masked());
   checksum.add(checksum.masked());
   file.write(lengths);
-  if (text_size > 0) write_chunks(file, {tensor.string(0).data(), text_size}, checksum);
-  return {static_cast<int64_t>(lengths.size() + text_size), checksum.masked()};
+  write_chunks(file, text, checksum);
+  return {static_cast<int64_t>(lengths.size() + text.size()), checksum.masked()};
 }
 
 std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredBytes stored) {

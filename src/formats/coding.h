@@ -6,7 +6,6 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,7 +42,7 @@ template <std::unsigned_integral Word>
 std::optional<Word> take_fixed(std::string_view& bytes) {
   if (bytes.size() < sizeof(Word)) return std::nullopt;
   Word word;
-  std::memcpy(&word, bytes.data(), sizeof(word));
+  bytes.copy(reinterpret_cast<char*>(&word), sizeof(word));
   bytes.remove_prefix(sizeof(word));
   return word;
 }

@@ -14,10 +14,10 @@ std::string_view without_plus(std::string_view text) {
 template <class Real>
 std::optional<Real> parse_real(std::string_view text) {
   text = without_plus(text);
-  const char* end = text.data() + text.size();
+  const char *begin = text.data(), *end = begin + text.size();
   Real number = 0;
   // Out of range is no failure: fast_float has then set infinity or zero.
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, number);
+  const auto [stop, error] = fast_float::from_chars(begin, end, number);
   return stop == end && error != std::errc::invalid_argument ? std::optional(number) : std::nullopt;
 }
 
@@ -29,9 +29,9 @@ std::optional<double> parse_double(std::string_view text) { return parse_real<do
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   text = without_plus(text);
-  const char* end = text.data() + text.size();
+  const char *begin = text.data(), *end = begin + text.size();
   int64_t number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto [stop, error] = std::from_chars(begin, end, number);
   if (error != std::errc()) return std::nullopt;
   const std::string_view fraction(stop, end);
   const bool is_whole = fraction.empty() || (fraction[0] == '.' && fraction.find_last_not_of('0') == 0);

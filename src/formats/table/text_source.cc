@@ -15,7 +15,7 @@ constexpr size_t kBlockSize = 32 << 10;
 
 struct Signature {
   std::string_view start;
-  std::string_view meaning;
+  const char* meaning;
 };
 
 constexpr std::array kEncodings{
@@ -56,7 +56,7 @@ TextSource::TextSource(std::string path) : file_(std::move(path)), ready_(kBlock
     refuse_other_formats(file_.path(), ready_);
     return;
   }
-  iconv_t converter = iconv_open("UTF-8", encoding->meaning.data());
+  iconv_t converter = iconv_open("UTF-8", encoding->meaning);
   if (reinterpret_cast<intptr_t>(converter) == -1) {
     fail("{} is in {}, which this system cannot convert. Save it as UTF-8.", file_.path(), encoding->meaning);
   }
