@@ -1,0 +1,115 @@
+#include "reckon/graph/graph.h"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <utility>
+
+#include "graph/graph_state.h"
+
+namespace reckon {
+namespace {
+
+thread_local GraphState* building = nullptr;
+std::atomic<uint64_t> next_graph_id = 1;
+
+}  // namespace
+
+std::string UniqueNames::claim(const std::string& name) {
+  const auto [entry, is_new] = next_suffix_.try_emplace(name, 1);
+  if (is_new) return name;
+  while (true) {
+    std::string candidate = fmt::format("{}_{}", name, entry->second++);
+    if (next_suffix_.try_emplace(candidate, 1).second) return candidate;
+  }
+}
+
+GraphState::GraphState() : id(next_graph_id++) {}
+
+void GraphState::add(const NodePtr& node, std::string_view name) {
+  for (const Tensor& input : node->inputs) {
+    const uint64_t home = input.node()->graph_id;
+    if (home != 0 && home != id && std::ranges::find(enclosing, home) == enclosing.end()) {
+      node->reject(
+          "{} belongs to another graph. An Estimator builds a new graph for each call, so make tensors inside "
+          "the input function or the model function, and do not keep them.",
+          quote(input.name()));
+    }
+  }
+  node->graph_id = id;
+  node->name = node_names.claim(name_prefix + std::string(name));
+  node->control_inputs = control_inputs;
+  nodes.emplace(node->name, node);
+}
+
+GraphState* current_graph() { return building; }
+
+GraphState& require_graph(std::string_view what) {
+  if (building == nullptr) {
+    fail<FailedPrecondition>("{} needs a graph. Call it in an input or model function, or under a Graph::Scope.", what);
+  }
+  return *building;
+}
+
+bool executing_eagerly() { return building == nullptr; }
+
+Graph::Graph() : state_(std::make_shared<GraphState>()) {}
+
+Tensor Graph::get_tensor_by_name(std::string_view name) const {
+  const size_t colon = std::min(name.rfind(':'), name.size());
+  const auto found = state_->nodes.find(name.substr(0, colon));
+  if (found == state_->nodes.end()) {
+    std::vector<std::string> known;
+    for (const auto& entry : state_->nodes) known.push_back(entry.first);
+    fail<NotFound>("The graph has no node {}. {}", quote(name), suggest(name, known));
+  }
+  unsigned index = 0;
+  const bool parsed =
+      colon == name.size() || std::from_chars(name.data() + colon + 1, name.end(), index).ec == std::errc();
+  if (!parsed || index >= found->second->types.size()) {
+    fail<NotFound>("The graph has no tensor {}; that node has {} results.", quote(name), found->second->types.size());
+  }
+  return {found->second, static_cast<int>(index)};
+}
+
+Graph::Scope::Scope(const Graph& graph) : graph_(graph.state_), outer_(std::exchange(building, graph_.get())) {}
+
+Graph::Scope::~Scope() { building = outer_; }
+
+NameScope::NameScope(std::string_view name) : graph_(building) {
+  if (graph_) outer_ = std::exchange(graph_->name_prefix, fmt::format("{}{}/", graph_->name_prefix, name));
+}
+
+NameScope::~NameScope() {
+  if (graph_) graph_->name_prefix = std::move(outer_);
+}
+
+ControlDependencies::ControlDependencies() : graph_(building) {
+  if (graph_) outer_ = std::exchange(graph_->control_inputs, {});
+}
+
+ControlDependencies::ControlDependencies(const Tensors& predecessors) : graph_(building) {
+  if (!graph_) return;
+  outer_ = graph_->control_inputs;
+  Tensors all = outer_;
+  for (const Tensor& predecessor : predecessors) {
+    if (!predecessor.has_value()) all.push_back(predecessor);
+  }
+  graph_->control_inputs = std::move(all);
+}
+
+ControlDependencies::~ControlDependencies() {
+  if (graph_) graph_->control_inputs = std::move(outer_);
+}
+
+void add_to_collection(std::string_view name, const Tensor& tensor) {
+  require_graph("add_to_collection").collections[std::string(name)].push_back(tensor);
+}
+
+Tensors get_collection(std::string_view name) {
+  const auto& collections = require_graph("get_collection").collections;
+  const auto found = collections.find(name);
+  return found == collections.end() ? Tensors{} : found->second;
+}
+
+}  // namespace reckon

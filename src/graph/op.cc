@@ -1,0 +1,55 @@
+#include "graph/op.h"
+
+#include <atomic>
+
+#include "base/denormals.h"
+#include "graph/graph_state.h"
+
+namespace reckon {
+namespace {
+
+std::atomic<int64_t> next_sequence = 1;
+
+}  // namespace
+
+NodePtr run_now(const Node& node) {
+  static const uint64_t process_seed = fresh_seed();
+  std::vector<const Value*> inputs;
+  for (const Tensor& input : node.inputs) inputs.push_back(&value_of(input));
+  std::vector<ResourceState*> states;
+  for (const auto& resource : node.resources) {
+    if (resource->eager_state() == nullptr) {
+      fail<FailedPrecondition>(
+          "{} belongs to a graph. Use it while that graph is built, and run the result in a Session.",
+          quote(resource->name()));
+    }
+    states.push_back(resource->eager_state());
+  }
+
+  const FlushDenormals flush;
+  const RunSeed seed{.session = process_seed, .run = static_cast<uint64_t>(node.sequence)};
+  KernelArgs args(node, std::move(inputs), std::move(states), seed);
+  node.op->kernel(args);
+  Values results;
+  for (Slot& slot : args.outputs()) results.push_back(std::move(slot.value));
+  return make_constant(std::move(results));
+}
+
+NodePtr make_node(const OpDef& op, Tensors inputs, Attrs attrs, Resources resources, std::string_view name) {
+  auto node = std::make_shared<Node>();
+  node->op = &op;
+  node->inputs = std::move(inputs);
+  node->attrs = std::move(attrs);
+  node->resources = std::move(resources);
+  node->sequence = next_sequence++;
+  for (size_t i = 0; i < node->inputs.size(); ++i) {
+    if (!node->inputs[i].defined()) node->reject("input {} is not defined: it is a Tensor that was never set.", i);
+  }
+  node->types = op.infer(*node);
+
+  if (executing_eagerly()) return run_now(*node);
+  current_graph()->add(node, name.empty() ? op.name : name);
+  return node;
+}
+
+}  // namespace reckon
