@@ -27,6 +27,9 @@ Tensor bias_add(const Tensor& x, const Tensor& bias);
 /// Zeroes each element with probability `rate`, in [0, 1), and scales the others by 1 / (1 − rate).
 Tensor dropout(const Tensor& x, double rate);
 
+/// The share of zeros among all elements of these float32 tensors.
+Tensor zero_fraction(const Tensors& tensors);
+
 /// The loss of each element. `labels` are probabilities, of the shape of `logits`.
 Tensor sigmoid_cross_entropy_with_logits(const Tensor& labels, const Tensor& logits);
 /// The loss of each row of `logits`, [batch, classes]. `labels` are integers in [0, classes), of shape [batch].

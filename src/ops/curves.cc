@@ -1,0 +1,93 @@
+#include "ops/curves.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/checks.h"
+
+namespace reckon {
+namespace {
+
+constexpr double kMargin = 1e-7;  // Puts the outer thresholds just outside [0, 1].
+
+const OpDef kThresholdCounts{
+    .name = "ThresholdCounts",
+    .infer =
+        [](const Node& node) { return Types{{DType::kFloat64, {2, node.attrs.get<Value>("thresholds").size() + 1}}}; },
+    .kernel =
+        [](KernelArgs& args) {
+          for (const size_t other : {0, 2}) merge_shapes(args.node(), args.input(other).shape(), args.input(1).shape());
+          const auto thresholds = args.attrs().get<Value>("thresholds").data<float>();
+          const auto labels = args.input(0).data<float>(), predictions = args.input(1).data<float>(),
+                     weights = args.input(2).data<float>();
+          const auto counts = args.output(0, args.node().types[0].shape).mutable_data<double>();
+          std::ranges::fill(counts, 0);
+          for (size_t i = 0; i < labels.size(); ++i) {
+            if (!(predictions[i] >= 0 && predictions[i] <= 1))
+              fail("auc needs predictions in [0, 1], and one is {}.", predictions[i]);
+            const auto above = std::ranges::lower_bound(thresholds, predictions[i]) - thresholds.begin();
+            counts[(labels[i] != 0 ? thresholds.size() + 1 : 0) + above] += weights[i];
+          }
+        },
+};
+
+double ratio(double a, double b) { return b == 0 ? 0 : a / b; }
+
+// The weight of the examples that one threshold calls positive.
+struct Called {
+  double wrongly = 0;
+  double rightly = 0;
+
+  [[nodiscard]] double all() const { return wrongly + rightly; }
+};
+
+double roc_strip(const Called& fewer, const Called& more) {
+  return (more.wrongly - fewer.wrongly) * (more.rightly + fewer.rightly) / 2;
+}
+
+// Between two thresholds, true positives t are taken as linear in the predicted positives p: t = slope·p + intercept
+// (Davis and Goadrich). Then ∫ t/p dt = slope·(Δt + intercept·ln(p₁/p₀)).
+double precision_recall_strip(const Called& fewer, const Called& more) {
+  const double gained = more.rightly - fewer.rightly;
+  const double slope = ratio(gained, std::max(more.all() - fewer.all(), 0.0));
+  const double intercept = fewer.rightly - slope * fewer.all();
+  const double growth = fewer.all() > 0 && more.all() > 0 ? more.all() / fewer.all() : 1;
+  return slope * (gained + intercept * std::log(growth));
+}
+
+const OpDef kAreaUnderCurve{
+    .name = "AreaUnderCurve",
+    .infer = [](const Node&) { return Types{{DType::kFloat32, {}}}; },
+    .kernel =
+        [](KernelArgs& args) {
+          const bool precision_recall = args.attrs().get<bool>("precision_recall");
+          const auto counts = args.input(0).data<double>();
+          const size_t bins = counts.size() / 2;
+          Called called;
+          double area = 0;
+          for (size_t bin = bins - 1; bin > 0; --bin) {
+            const Called more{called.wrongly + counts[bin], called.rightly + counts[bins + bin]};
+            area += precision_recall ? precision_recall_strip(called, more) : roc_strip(called, more);
+            called = more;
+          }
+          const double whole = precision_recall ? called.rightly : called.rightly * called.wrongly;
+          args.output(0, {}).mutable_data<float>()[0] = static_cast<float>(ratio(area, whole));
+        },
+};
+
+}  // namespace
+
+Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights, int64_t thresholds) {
+  std::vector<float> edges(thresholds);
+  for (int64_t i = 0; i < thresholds; ++i)
+    edges[i] = static_cast<float>(static_cast<double>(i) / static_cast<double>(thresholds - 1));
+  edges.front() = static_cast<float>(-kMargin);
+  edges.back() = static_cast<float>(1 + kMargin);
+  return make_op(kThresholdCounts, {labels, predictions, weights}, {{"thresholds", Value::of(edges)}});
+}
+
+Tensor area_under_curve(const Tensor& counts, bool precision_recall) {
+  return make_op(kAreaUnderCurve, {counts}, {{"precision_recall", precision_recall}});
+}
+
+}  // namespace reckon

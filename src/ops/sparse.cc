@@ -1,0 +1,211 @@
+#include "ops/sparse.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ops/checks.h"
+#include "ops/defs.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/math.h"
+
+namespace reckon {
+namespace {
+
+void expect_segment_inputs(const Node& node) {
+  expect_dtype(node, 0, DType::kFloat32);
+  expect_dtype(node, 1, DType::kInt64);
+  expect_dtype(node, 2, DType::kFloat32);
+  expect_rank(node, node.shape(0), 2);
+}
+
+// Calls visit(segment, entry, scale) for each entry.
+template <class Visit>
+void for_each_entry(const KernelArgs& args, int64_t segments, int64_t entries, const Visit& visit) {
+  const auto scales = args.input(2).data<float>();
+  const auto splits = checked_splits(args.node(), args.input(1), entries);
+  if (std::ssize(scales) != entries || std::ssize(splits) != segments + 1) {
+    args.node().reject("{} entries in {} rows do not go with {} scales and {} splits.", entries, segments,
+                       scales.size(), splits.size());
+  }
+  for (int64_t segment = 0; segment < segments; ++segment) {
+    for (int64_t entry = splits[segment]; entry < splits[segment + 1]; ++entry) visit(segment, entry, scales[entry]);
+  }
+}
+
+// The gradient for `scales`, in both directions, is the dot product of each entry's row with its segment's.
+Tensor scale_gradient(const GradArgs& args, const Tensor& per_entry, const Tensor& per_segment) {
+  return reduce_sum(per_entry * segment_spread(per_segment, args.input(1), ones_like(args.input(2))), {.axis = {1}});
+}
+
+const OpDef kGather{
+    .name = "GatherV2",
+    .infer =
+        [](const Node& node) {
+          expect_dtype(node, 1, DType::kInt64);
+          return Types{{node.dtype(0), gathered_shape(node, node.shape(0), node.shape(1))}};
+        },
+    .kernel = [](KernelArgs& args) { gather_into(args, args.input(0), args.input(1)); },
+    .gradient =
+        [](const GradArgs& args) {
+          const Tensor& rows = args.input(0);
+          return Tensors{reshape_like(sum_by_index(args.upstream(), args.input(1), dimension(rows, 0)), rows)};
+        },
+};
+
+Shape row_shape(const Node& node, const Shape& rows, const Shape& indices) {
+  if (!indices.has_rank()) return indices;
+  merge_shapes(node, rows.slice(0, indices.rank()), indices);
+  return rows.slice(indices.rank());
+}
+
+void add_rows_by_index(KernelArgs& args) {
+  const Value& rows = args.input(0);
+  const auto count = args.input(2).number<int64_t>();
+  const auto indices = checked_ids(args.node(), args.input(1), count);
+  const Shape row = row_shape(args.node(), rows.shape(), args.input(1).shape());
+  const int64_t width = row.num_elements();
+  Value& out = args.output(0, Shape{count}.concatenate(row));
+  std::ranges::fill(out.mutable_bytes(), std::byte{0});
+  visit_type(rows.dtype(), [&]<class T>(T) {
+    for (size_t j = 0; j < indices.size(); ++j) {
+      const auto sum = out.mutable_data<T>().subspan(indices[j] * width, width);
+      std::ranges::transform(sum, rows.data<T>().subspan(j * width, width), sum.begin(), std::plus<T>());
+    }
+  });
+}
+
+void find_unique(KernelArgs& args) {
+  const auto ids = args.input(0).data<int64_t>();
+  Value& distinct = args.output(0, {std::ssize(ids)});
+  const auto kept = distinct.mutable_data<int64_t>();
+  const auto positions = args.output(1, {std::ssize(ids)}).mutable_data<int64_t>();
+
+  // An open-addressing table of places in `kept`, at most a quarter full.
+  auto& table = args.scratch<std::vector<int32_t>>();
+  if (!std::in_range<int32_t>(ids.size())) args.node().reject("{} ids are too many for one batch.", ids.size());
+  table.assign(std::bit_ceil(4 * ids.size() + 2), -1);
+  const int shift = std::countl_zero(table.size() - 1);
+  int32_t count = 0;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    size_t cell = static_cast<uint64_t>(ids[i]) * 0x9E3779B97F4A7C15 >> shift;
+    while (table[cell] >= 0 && kept[table[cell]] != ids[i]) cell = (cell + 1) & (table.size() - 1);
+    if (table[cell] < 0) kept[table[cell] = count++] = ids[i];
+    positions[i] = table[cell];
+  }
+  distinct.resize({count});
+  args.output(2, {}).mutable_data<int64_t>()[0] = count;
+}
+
+}  // namespace
+
+const OpDef kSegmentSum{
+    .name = "SegmentSum",
+    .infer =
+        [](const Node& node) {
+          expect_segment_inputs(node);
+          return Types{{DType::kFloat32, {rows_of_splits(node.shape(1)), node.shape(0)[1]}}};
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const auto rows = as_matrix(args.input(0));
+          const auto out =
+              as_mutable_matrix(args.output(0, {std::max<int64_t>(args.input(1).size() - 1, 0), rows.cols}));
+          std::fill_n(out.data, out.rows * out.cols, 0);
+          for_each_entry(args, out.rows, rows.rows, [&](int64_t segment, int64_t entry, float scale) {
+            for (int64_t k = 0; k < rows.cols; ++k) out.row(segment)[k] += scale * rows.row(entry)[k];
+          });
+        },
+    .gradient =
+        [](const GradArgs& args) {
+          return Tensors{segment_spread(args.upstream(), args.input(1), args.input(2)),
+                         {},
+                         scale_gradient(args, args.input(0), args.upstream())};
+        },
+};
+
+const OpDef kSegmentSpread{
+    .name = "SegmentSpread",
+    .infer =
+        [](const Node& node) {
+          expect_segment_inputs(node);
+          return Types{{DType::kFloat32, {node.shape(2)[0], node.shape(0)[1]}}};
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const auto rows = as_matrix(args.input(0));
+          const auto out = as_mutable_matrix(args.output(0, {args.input(2).size(), rows.cols}));
+          for_each_entry(args, rows.rows, out.rows, [&](int64_t segment, int64_t entry, float scale) {
+            for (int64_t k = 0; k < rows.cols; ++k) out.row(entry)[k] = scale * rows.row(segment)[k];
+          });
+        },
+    .gradient =
+        [](const GradArgs& args) {
+          return Tensors{segment_sum(args.upstream(), args.input(1), args.input(2)),
+                         {},
+                         scale_gradient(args, args.upstream(), args.input(0))};
+        },
+};
+
+const OpDef kSumByIndex{
+    .name = "UnsortedSegmentSum",
+    .infer =
+        [](const Node& node) {
+          expect_number(node, 0);
+          expect_dtype(node, 1, DType::kInt64);
+          expect_dtype(node, 2, DType::kInt64);
+          const Tensor& count = node.inputs[2];
+          const Shape first{count.has_value() ? count.item<int64_t>() : Shape::kUnknown};
+          return Types{{node.dtype(0), first.concatenate(row_shape(node, node.shape(0), node.shape(1)))}};
+        },
+    .kernel = add_rows_by_index,
+    .gradient = [](const GradArgs& args) { return Tensors{gather(args.upstream(), args.input(1))}; },
+};
+
+const OpDef kUnique{
+    .name = "Unique",
+    .infer =
+        [](const Node& node) {
+          expect_dtype(node, 0, DType::kInt64);
+          return Types{
+              {DType::kInt64, {Shape::kUnknown}}, {DType::kInt64, {node.shape(0).num_elements()}}, {DType::kInt64, {}}};
+        },
+    .kernel = find_unique,
+};
+
+Shape gathered_shape(const Node& node, const Shape& rows, const Shape& indices) {
+  if (rows.rank() == 0) node.reject("a scalar has no rows.");
+  return indices.concatenate(rows.slice(1));
+}
+
+void gather_into(KernelArgs& args, const Value& rows, const Value& indices) {
+  Value& out = args.output(0, gathered_shape(args.node(), rows.shape(), indices.shape()));
+  const int64_t width = rows.shape().slice(1).num_elements();
+  int64_t filled = 0;
+  for (const int64_t index : checked_ids(args.node(), indices, rows.shape()[0])) {
+    out.copy_elements(filled, rows, index * width, width);
+    filled += width;
+  }
+}
+
+Tensor gather(const Tensor& rows, const Tensor& indices) {
+  return make_op(kGather, {rows, is_integer(indices.dtype()) ? cast(indices, DType::kInt64) : indices});
+}
+
+Tensor segment_sum(const Tensor& rows, const Tensor& splits, const Tensor& scales) {
+  return make_op(kSegmentSum, {rows, splits, scales});
+}
+
+Tensor segment_spread(const Tensor& rows, const Tensor& splits, const Tensor& scales) {
+  return make_op(kSegmentSpread, {rows, splits, scales});
+}
+
+Tensor sum_by_index(const Tensor& rows, const Tensor& indices, const Tensor& count) {
+  return make_op(kSumByIndex, {rows, indices, count});
+}
+
+UniqueIds unique(const Tensor& ids) {
+  const NodePtr node = make_node(kUnique, {ids});
+  return {{node, 0}, {node, 1}, {node, 2}};
+}
+
+}  // namespace reckon
