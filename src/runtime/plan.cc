@@ -1,0 +1,94 @@
+#include "runtime/plan.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/denormals.h"
+#include "graph/traversal.h"
+#include "runtime/schedule.h"
+
+namespace reckon {
+
+Plan::Plan(const Program& program, ResourceStore& store)
+    : nodes_(schedule(program.nodes())), seed_{.session = store.seed()}, feeds_(program.feeds().size()) {
+  std::map<TensorId, Slot*> slots;
+  for (size_t i = 0; i < feeds_.size(); ++i) slots[id_of(program.feeds()[i])] = &feeds_[i];
+  const auto place_of = [&](const Tensor& tensor) {
+    return tensor.has_value() ? &value_of(tensor) : &slots.at(id_of(tensor))->value;
+  };
+
+  std::map<Slot*, Step*> last_user;
+  for (const NodePtr& node : nodes_) {
+    if (node->is(kConst) || slots.contains({node.get(), 0})) continue;
+    std::vector<const Value*> inputs;
+    for (const Tensor& input : node->inputs) inputs.push_back(place_of(input));
+    std::vector<ResourceState*> states;
+    for (const auto& resource : node->resources) states.push_back(&store.get(resource));
+    Step& step = steps_.emplace_back(Step{KernelArgs(*node, std::move(inputs), std::move(states), seed_), {}});
+
+    for (const Tensor& output : outputs_of(node))
+      last_user[slots[id_of(output)] = &step.args.outputs()[output.index()]] = &step;
+    for (const Tensor& input : node->inputs) {
+      if (!input.has_value()) last_user[slots.at(id_of(input))] = &step;
+    }
+  }
+
+  for (const Tensor& fetch : program.fetches()) {
+    Slot* slot = fetch.has_value() ? nullptr : slots.at(id_of(fetch));
+    const bool is_only_fetch = std::ranges::count(program.fetches(), id_of(fetch), id_of) == 1;
+    fetches_.push_back({place_of(fetch), is_only_fetch ? slot : nullptr});
+    if (last_user.erase(slot) > 0) fetched_slots_.push_back(slot);
+  }
+  for (const auto& [slot, step] : last_user) step->last_uses.push_back(slot);
+}
+
+void Plan::run(const Values& feeds, Values& results, uint64_t run_number) {
+  const FlushDenormals flush;
+  seed_.run = run_number;
+  for (size_t i = 0; i < feeds_.size(); ++i) feeds_[i] = {feeds[i], /*borrowed=*/true};
+  try {
+    for (Step& step : steps_) {
+      step.args.node().op->kernel(step.args);
+      for (Slot* slot : step.last_uses) slot->release();
+    }
+  } catch (...) {
+    release_all();
+    throw;
+  }
+
+  results.resize(fetches_.size());
+  for (size_t i = 0; i < fetches_.size(); ++i) {
+    if (Slot* slot = fetches_[i].own_slot; slot && !slot->borrowed) {
+      std::swap(results[i], slot->value);
+    } else {
+      results[i].copy_from(*fetches_[i].value);
+    }
+  }
+  for (Slot* slot : fetched_slots_) slot->release();
+  for (Slot& slot : feeds_) slot.release();
+}
+
+void Plan::release_all() {
+  for (Slot& slot : feeds_) slot.release();
+  for (Step& step : steps_) std::ranges::for_each(step.args.outputs(), &Slot::release);
+}
+
+std::vector<std::string_view> Plan::ops() const {
+  std::vector<std::string_view> names;
+  for (const Step& step : steps_) names.push_back(step.args.node().op->name);
+  return names;
+}
+
+Value evaluate_constant(const Tensor& tensor, std::string_view what) {
+  if (tensor.has_value()) return value_of(tensor);
+  for (const NodePtr& node : ancestors({tensor})) {
+    if (node->op->effect != Effect::kPure)
+      fail("{} must be constant, and it depends on the {} node {}.", what, node->op->name, quote(node->name));
+  }
+  ResourceStore no_resources(0);
+  Values results;
+  Plan(Program({tensor}, {}), no_resources).run({}, results);
+  return results[0];
+}
+
+}  // namespace reckon

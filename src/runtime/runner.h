@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "reckon/ops/variable.h"
+#include "reckon/runtime/session.h"
+#include "runtime/plan.h"
+
+namespace reckon {
+
+/// What is behind a Session. The step loop uses it directly, to keep a plan and its buffers from step to step.
+class Runner {
+ public:
+  explicit Runner(const SessionOptions& options);
+
+  /// Sets a rewrite for every plan, which runs before the passes.
+  void set_first_pass(std::function<void(Program&)> pass) { first_pass_ = std::move(pass); }
+
+  /// Compiled on first use, and valid for as long as the runner lives.
+  Plan& plan(const Tensors& fetches, const Tensors& feeds = {});
+
+  [[nodiscard]] ResourceStore& store() { return store_; }
+  [[nodiscard]] uint64_t next_run_number() { return runs_++; }
+
+  /// Has no value until the variable is initialized or restored.
+  Value& value(const Variable& variable);
+  /// Gives their initial values to those that have none.
+  void initialize(const Variables& variables);
+
+ private:
+  struct Compiled {
+    Tensors key_tensors;  // Keeps the nodes alive whose addresses are the key.
+    std::unique_ptr<Plan> plan;
+  };
+
+  Passes passes_;
+  std::function<void(Program&)> first_pass_;
+  ResourceStore store_;
+  std::map<std::pair<std::vector<TensorId>, std::vector<TensorId>>, Compiled> plans_;
+  uint64_t runs_ = 0;
+};
+
+/// Throws ResourceExhausted, naming the largest variable, if they would not all fit in memory. Without this check the
+/// system would grant the memory and kill the process when it is touched.
+void expect_room_for(const Variables& variables);
+
+}  // namespace reckon
