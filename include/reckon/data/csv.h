@@ -30,7 +30,10 @@ struct CsvField {
   std::string parallel_to;
   /// Called for each value that is not missing, after it has parsed. It may return what is wrong with the value and
   /// how to mend that, which makes the row bad: "is not one of the classes a, b. Add it to label_vocabulary."
+  /// It may be called on any thread.
   std::function<std::optional<std::string>(std::string_view value)> check;
+  /// For a string that is only carried along, such as a row's key: `na_values` and `replace` do not apply.
+  bool verbatim = false;
 };
 
 struct CsvOptions {
@@ -57,7 +60,8 @@ struct CsvOptions {
 
 /// Streams the rows of a delimited text file, or of those that match a pattern, in memory that does not grow with the
 /// file. Each element is a map of scalars, or with `options.label` a tuple of such a map and the label.
-/// Throws NotFound at once. Iterating throws InvalidArgument, with the file, line and value, for a bad row.
+/// Throws NotFound at once. Iterating throws InvalidArgument for a bad row, with the file, line and value, and if
+/// there are no rows at all.
 Dataset csv_dataset(const std::string& pattern, const CsvOptions& options = {});
 /// The same for several paths or patterns, in order.
 Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options = {});

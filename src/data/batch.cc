@@ -1,0 +1,98 @@
+#include "data/stage.h"
+
+namespace reckon {
+namespace {
+
+struct BatchSettings {
+  int64_t size;
+  bool drop_remainder;
+};
+
+// Collects packed rows, and then turns them into columns, one tensor at a time.
+class BatchCursor : public Cursor {
+ public:
+  BatchCursor(const Stage& input, const BatchSettings& settings)
+      : types_(input.types()), parts_(parts_of(input.structure())), settings_(settings), input_(input.open()) {}
+
+  void rewind(const Pass& pass) override { input_->rewind(pass); }
+  void save(Position& out) const override { input_->save(out); }
+  void restore(PositionReader& position) override { input_->restore(position); }
+
+  bool next(Record& out) override {
+    size_t count = 0;
+    for (; std::cmp_less(count, settings_.size) && input_->next(record_); ++count) {
+      if (count == rows_.size()) rows_.emplace_back();
+      rows_[count].swap(record_.packed(types_));
+    }
+    if (count == 0 || (settings_.drop_remainder && std::cmp_less(count, settings_.size))) return false;
+
+    readers_.clear();
+    for (size_t row = 0; row < count; ++row) readers_.emplace_back(rows_[row]);
+    Values& batch = out.fill_values();
+    batch.resize(types_.size());
+    for (size_t i = 0; i < types_.size(); ++i) {
+      if (parts_[i] == Part::kDense) stack(types_[i], batch[i]);
+      if (parts_[i] == Part::kRaggedValues) join_rows(i, batch[i], batch[i + 1]);
+    }
+    return true;
+  }
+
+ private:
+  void stack(const TensorType& type, Value& out) {
+    const bool is_fixed = type.shape.is_fully_defined();
+    const Shape shape = Unpacker(readers_[0]).shape(type);
+    const int64_t width = shape.num_elements();
+    out.reset(type.dtype, Shape{std::ssize(readers_)}.concatenate(shape));
+    for (int64_t row = 0; row < std::ssize(readers_); ++row) {
+      if (!is_fixed) expect_same(shape, readers_[row].shape(type));
+      readers_[row].elements(out, row * width, width);
+    }
+  }
+
+  static void expect_same(const Shape& first, const Shape& other) {
+    if (first != other)
+      fail("batch cannot stack elements of shapes {} and {}. Make the feature a RaggedTensor.", first, other);
+  }
+
+  void join_rows(size_t i, Value& values, Value& splits) {
+    values.reset(types_[i].dtype, {0});
+    splits.reset(DType::kInt64, {1});
+    splits.mutable_data<int64_t>()[0] = 0;
+    for (Unpacker& reader : readers_) {
+      const int64_t before = values.size(), added = reader.shape(types_[i]).num_elements();
+      values.resize({before + added});
+      reader.elements(values, before, added);
+
+      const int64_t offsets = reader.shape(types_[i + 1]).num_elements();
+      if (offsets == 0 || reader.number<int64_t>() != 0)
+        fail("batch: the row splits of a RaggedTensor must start at 0.");
+      splits.resize({splits.size() + offsets - 1});
+      for (int64_t& split : splits.mutable_data<int64_t>().last(offsets - 1)) split = before + reader.number<int64_t>();
+    }
+  }
+
+  const Types& types_;
+  std::vector<Part> parts_;
+  BatchSettings settings_;
+  std::unique_ptr<Cursor> input_;
+  Record record_;
+  std::vector<std::string> rows_;
+  std::vector<Unpacker> readers_;
+};
+
+}  // namespace
+
+Dataset Dataset::batch(int64_t batch_size, const BatchOptions& options) const {
+  if (batch_size < 1) fail("batch_size is {}; it must be at least 1.", batch_size);
+  const Shape first{options.drop_remainder ? batch_size : Shape::kUnknown};
+  const std::vector<Part> parts = parts_of(stage_->structure());
+  Tensors batched;
+  for (const auto& [dtype, shape] : stage_->types()) {
+    const bool is_dense = parts[batched.size()] == Part::kDense;
+    batched.push_back(stand_in({dtype, is_dense ? first.concatenate(shape) : Shape{Shape::kUnknown}}));
+  }
+  return derive<BatchCursor>(stage_, stage_->structure().with_tensors(batched),
+                             BatchSettings{batch_size, options.drop_remainder});
+}
+
+}  // namespace reckon

@@ -1,0 +1,165 @@
+#include "reckon/data/csv.h"
+
+#include "base/files.h"
+#include "base/fingerprint.h"
+#include "data/csv_decoder.h"
+#include "data/csv_fields.h"
+#include "data/stage.h"
+
+namespace reckon {
+namespace {
+
+constexpr int64_t kBadRowsToShow = 5;
+
+class CsvCursor : public Cursor {
+ public:
+  CsvCursor(const std::vector<std::string>& paths, const CsvOptions& options)
+      : paths_(paths), options_(options), was_opened_(paths.size()) {
+    for (const std::string& path : paths) {
+      signature_ = fingerprint_cat64(fingerprint_cat64(signature_, fingerprint64(base_name(path))), file_size(path));
+    }
+  }
+
+  ~CsvCursor() override { report(); }
+
+  void rewind(const Pass&) override {
+    close();
+    file_ = bad_rows_ = unlabelled_rows_ = rows_ = 0;
+  }
+
+  bool next(Record& out) override {
+    while (file_ < std::ssize(paths_)) {
+      if (!table_) open();
+      try {
+        if (!table_->next()) {
+          close();
+          ++file_;
+        } else if (decoder_->decode(out.fill_packed())) {
+          ++rows_;
+          return true;
+        } else {
+          ++unlabelled_rows_;
+        }
+      } catch (const InvalidArgument& error) {
+        skip_or_throw(error);
+      }
+    }
+    if (rows_ == 0) refuse_empty();
+    report();
+    has_reported_ = true;
+    return false;
+  }
+
+  void save(Position& out) const override {
+    const TableReader::Position place = table_ ? table_->position() : TableReader::Position();
+    out.insert(out.end(), {kCsvTag, static_cast<int64_t>(signature_), file_, place.offset, place.line, rows_, bad_rows_,
+                           unlabelled_rows_});
+  }
+
+  void restore(PositionReader& position) override {
+    position.expect(kCsvTag);
+    position.expect(static_cast<int64_t>(signature_));
+    file_ = position.next();
+    const TableReader::Position place{position.next(), position.next()};
+    for (int64_t* count : {&rows_, &bad_rows_, &unlabelled_rows_}) *count = position.next();
+    if (place.offset == 0) return;
+    open();
+    try {
+      table_->seek(place);
+    } catch (const Error&) {
+      throw InputChanged();
+    }
+  }
+
+ private:
+  void open() {
+    const bool is_first_time = !was_opened_.at(file_);
+    was_opened_[file_] = true;
+    auto table = std::make_unique<TableReader>(paths_[file_], reader_options(options_, is_first_time));
+    if (!table->names().empty()) decoder_.emplace(options_, *table);
+    table_ = std::move(table);
+  }
+
+  void close() {
+    decoder_.reset();
+    table_.reset();
+  }
+
+  // A reader that cannot get past a row throws the same error again.
+  void skip_or_throw(const InvalidArgument& error) {
+    if (options_.max_bad_rows == 0 || (bad_rows_ > 0 && last_error_ == error.what())) throw error;
+    if (++bad_rows_ > options_.max_bad_rows)
+      fail("{} That makes more bad rows than max_bad_rows, {}.", error.what(), options_.max_bad_rows);
+    last_error_ = error.what();
+    if (!has_reported_ && bad_rows_ <= kBadRowsToShow) notice("Skipped a bad row. {}", error.what());
+  }
+
+  [[nodiscard]] std::string files() const {
+    return paths_.size() == 1 ? paths_[0] : fmt::format("{} and {} more files", paths_[0], paths_.size() - 1);
+  }
+
+  [[noreturn]] void refuse_empty() {
+    has_reported_ = true;
+    if (unlabelled_rows_ > 0) {
+      fail("{}: there are no rows with a label; {} is missing in all {}. Check label and na_values.", files(),
+           quote(options_.label), unlabelled_rows_);
+    }
+    fail("{}: the input is empty; there are no {}rows of data. Check the path and skip_rows.", files(),
+         bad_rows_ > 0 ? "good " : "");
+  }
+
+  // Once: at the end of the first pass, or when reading stops before that.
+  void report() const {
+    if (has_reported_) return;
+    if (unlabelled_rows_ > 0)
+      notice("{}: left out {} row{} without a label.", files(), unlabelled_rows_, unlabelled_rows_ == 1 ? "" : "s");
+    if (bad_rows_ > kBadRowsToShow && bad_rows_ <= options_.max_bad_rows)
+      notice("{}: skipped {} bad rows in all.", files(), bad_rows_);
+  }
+
+  const std::vector<std::string>& paths_;
+  const CsvOptions& options_;
+  uint64_t signature_ = 0;  // Of the files' names and sizes, so that an offset is never used on other files.
+  std::vector<bool> was_opened_;
+  bool has_reported_ = false;
+  std::string last_error_;
+
+  std::unique_ptr<TableReader> table_;
+  std::optional<CsvDecoder> decoder_;
+  int64_t file_ = 0;
+  int64_t rows_ = 0;
+  int64_t bad_rows_ = 0;
+  int64_t unlabelled_rows_ = 0;
+};
+
+class CsvStage : public Stage {
+ public:
+  CsvStage(Nest structure, std::vector<std::string> paths, CsvOptions options)
+      : Stage(std::move(structure)), paths_(std::move(paths)), options_(std::move(options)) {}
+  [[nodiscard]] std::unique_ptr<Cursor> open() const override { return std::make_unique<CsvCursor>(paths_, options_); }
+
+ private:
+  std::vector<std::string> paths_;
+  CsvOptions options_;
+};
+
+}  // namespace
+
+Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options) {
+  if (patterns.empty()) fail("csv_dataset needs at least one path.");
+  if (options.skip_rows < 0 || options.max_bad_rows < 0) fail("skip_rows and max_bad_rows cannot be negative.");
+  std::vector<std::string> paths;
+  for (const std::string& pattern : patterns) {
+    const std::vector<std::string> matches = glob_files(pattern);
+    paths.insert(paths.end(), matches.begin(), matches.end());
+  }
+  CsvOptions settled = options;
+  Nest structure = settle_fields(paths[0], settled);
+  return Dataset(std::make_shared<CsvStage>(std::move(structure), std::move(paths), std::move(settled)));
+}
+
+Dataset csv_dataset(const std::string& pattern, const CsvOptions& options) {
+  return csv_dataset(std::vector{pattern}, options);
+}
+
+}  // namespace reckon

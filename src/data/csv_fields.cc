@@ -1,0 +1,102 @@
+#include "data/csv_fields.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/csv_decoder.h"
+#include "data/stage.h"
+#include "formats/numbers.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kRowsToInferFrom = 10'000;
+
+std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& options) {
+  TableReader table(path, reader_options(options, /*notices=*/false));
+  if (table.names().empty()) fail("{} is empty. Check the path.", path);
+  std::vector<CsvField> fields;
+  for (const std::string& name : table.names()) fields.push_back({.name = name, .dtype = DType::kInt64});
+  if (const auto label = options.label.empty() ? std::nullopt : table.find(options.label))
+    fields[*label].name = options.label;
+
+  const MissingValues missing(options.na_values);
+  for (int row = 0; row < kRowsToInferFrom; ++row) {
+    try {
+      if (!table.next()) break;
+    } catch (const InvalidArgument&) {
+      continue;  // Iterating will report the row, or skip it.
+    }
+    for (size_t i = 0; i < fields.size(); ++i) {
+      std::string_view cell = table.cells()[i];
+      if (const auto rules = options.replace.find(fields[i].name); rules != options.replace.end()) {
+        if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
+      }
+      if (missing.contains(cell)) continue;
+      DType& dtype = fields[i].dtype;
+      if (dtype == DType::kInt64 && (!parse_integer(cell) || cell.find('.') != std::string_view::npos))
+        dtype = DType::kFloat32;
+      if (dtype == DType::kFloat32 && !parse_float(cell)) dtype = DType::kString;
+    }
+  }
+  std::erase_if(fields, [](const CsvField& field) { return field.name.empty(); });
+  return fields;
+}
+
+void check(const CsvField& field, const std::vector<CsvField>& all) {
+  const auto refuse = [&](std::string_view reason) { fail("The CSV feature {} {}.", quote(field.name), reason); };
+  if (field.dtype == DType::kVoid || field.dtype == DType::kBool || field.dtype == DType::kUInt8) {
+    refuse("must be float32, float64, int32, int64 or string");
+  }
+  if (std::ranges::count(all, field.name, &CsvField::name) > 1) refuse("is listed twice");
+  const double limit = field.dtype == DType::kInt32 ? 0x1p31 : 0x1p63;
+  if (is_integer(field.dtype) &&
+      !(std::abs(field.default_value) < limit && field.default_value == std::trunc(field.default_value))) {
+    refuse("is an integer, so its default_value must be one");
+  }
+  if (field.size && (*field.size < 1 || !field.separator))
+    refuse("has a size, which must be positive and needs a separator");
+  if (field.verbatim && (field.dtype != DType::kString || field.separator))
+    refuse("is verbatim, so it must be a plain string");
+  if (field.parallel_to.empty()) return;
+  const auto partner = std::ranges::find(all, field.parallel_to, &CsvField::name);
+  if (!field.separator || field.size || partner == all.end() || !partner->separator) {
+    refuse("has parallel_to, so it and that feature must both be lists");
+  }
+}
+
+Nest structure_of(const CsvField& field) {
+  if (field.size) return stand_in({field.dtype, {*field.size}});
+  if (!field.separator) return stand_in({field.dtype, {}});
+  return RaggedTensor{stand_in({field.dtype, {Shape::kUnknown}}), stand_in({DType::kInt64, {2}})};
+}
+
+}  // namespace
+
+TableReader::Options reader_options(const CsvOptions& options, bool notices) {
+  TableReader::Options result{
+      {options.names, options.delimiter, options.skip_rows}, {}, options.optional_name, notices};
+  for (const CsvField& field : options.fields) result.wanted.push_back(source_of(field));
+  if (options.fields.empty() && !options.label.empty()) result.wanted.push_back(options.label);
+  return result;
+}
+
+Nest settle_fields(const std::string& path, CsvOptions& options) {
+  if (options.fields.empty()) options.fields = infer_fields(path, options);
+  const auto is_label = [&](const CsvField& field) { return !options.label.empty() && field.name == options.label; };
+  std::ranges::sort(options.fields, {},
+                    [&](const CsvField& field) { return std::pair(is_label(field), std::string_view(field.name)); });
+
+  Nest features = Nest::map({});
+  for (const CsvField& field : options.fields) {
+    check(field, options.fields);
+    if (!is_label(field)) features.set(field.name, structure_of(field));
+  }
+  if (options.label.empty()) return features;
+  if (!is_label(options.fields.back())) {
+    fail("{} has no field {} to be the label. {}", path, quote(options.label), suggest(options.label, features.keys()));
+  }
+  return Nest::tuple({features, structure_of(options.fields.back())});
+}
+
+}  // namespace reckon

@@ -1,0 +1,143 @@
+#include "data/read_ahead.h"
+
+#include <algorithm>
+
+#include "base/fingerprint.h"
+
+namespace reckon {
+namespace {
+
+// With small batches the queue must be long to cover the pause in which a shuffle buffer fills for the next epoch.
+constexpr size_t kMostQueued = 512;
+constexpr size_t kQueuedBytes = size_t{12} << 20;
+
+size_t rough_bytes(const Values& values) {
+  constexpr size_t kOverhead = 256, kPerString = 24;
+  size_t bytes = 0;
+  for (const Value& value : values) {
+    bytes += kOverhead + value.size() * (value.dtype() == DType::kString ? kPerString : size_of(value.dtype()));
+    if (value.dtype() == DType::kString && value.size() > 0) bytes += value.size() * value.string(0).size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::unique_ptr<ResourceState> DatasetResource::make_state(uint64_t session_seed) const {
+  return std::make_unique<ReadAhead>(stage_, RandomStream(session_seed).bits(fingerprint64(name())));
+}
+
+ReadAhead::ReadAhead(StagePtr stage, uint64_t seed)
+    : stage_(std::move(stage)), cursor_(stage_->open()), ring_(kMostQueued) {
+  reseed(seed);
+}
+
+void ReadAhead::reseed(uint64_t seed) {
+  seed_ = seed;
+  cursor_->rewind({seed_});
+  save_position(delivered_);
+}
+
+bool ReadAhead::resume(const Position& position) {
+  const uint64_t own_seed = seed_;
+  try {
+    PositionReader reader(position);
+    reseed(reader.next());
+    cursor_->restore(reader);
+    save_position(delivered_);
+    return true;
+  } catch (const InputChanged&) {
+    reseed(own_seed);
+    return false;
+  }
+}
+
+void ReadAhead::save_position(Position& out) const {
+  out.assign(1, static_cast<int64_t>(seed_));
+  cursor_->save(out);
+}
+
+void ReadAhead::fill(Entry& entry, const std::shared_ptr<const Preparation>& preparation) noexcept {
+  entry.prepared_by = nullptr;
+  try {
+    entry.is_end = !cursor_->next(entry.record);
+    save_position(entry.position);
+    if (entry.is_end) return;
+    entry.record.values(stage_->types());
+  } catch (...) {
+    entry.error = std::current_exception();
+    return;
+  }
+  try {
+    if (preparation) preparation->run(entry.record.fill_values(), entry.prepared);
+    entry.prepared_by = preparation;
+  } catch (...) {
+    entry.prepared_by = nullptr;  // If a run really needs this preparation, it will meet the error itself.
+  }
+}
+
+void ReadAhead::produce(std::unique_lock<std::mutex>& lock, const std::shared_ptr<const Preparation>& preparation) {
+  if (spare_.empty()) spare_.push_back(std::make_unique<Entry>());
+  std::unique_ptr<Entry> entry = std::move(spare_.back());
+  spare_.pop_back();
+  is_producing_ = true;
+  lock.unlock();
+  fill(*entry, preparation);
+  const size_t bytes = rough_bytes(entry->record.fill_values()) + rough_bytes(entry->prepared);
+  lock.lock();
+  is_producing_ = false;
+  has_ended_ = entry->is_end || entry->error;
+  depth_ = std::clamp<size_t>(kQueuedBytes / (bytes + 1), 3, kMostQueued);
+  ring_[(front_ + queued_++) % kMostQueued] = std::move(entry);
+  produced_.notify_one();
+}
+
+bool ReadAhead::work() noexcept {
+  std::unique_lock lock(mutex_);
+  is_scheduled_ = !is_producing_ && !has_ended_ && queued_ < depth_;
+  if (is_scheduled_) produce(lock, std::shared_ptr(queued_ > 0 ? usual_preparation_ : nullptr));
+  return is_scheduled_;
+}
+
+// The last entry, an end or an error, stays at the front for good.
+ReadAhead::Entry& ReadAhead::await_front(std::unique_lock<std::mutex>& lock) {
+  produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
+  if (queued_ == 0) produce(lock, nullptr);
+  Entry& entry = *ring_[front_];
+  if (entry.error) std::rethrow_exception(entry.error);
+  return entry;
+}
+
+bool ReadAhead::has_next() {
+  std::unique_lock lock(mutex_);
+  return !await_front(lock).is_end;
+}
+
+void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Values& out) {
+  has_failed_ = true;
+  std::unique_lock lock(mutex_);
+  if (const Entry& front = await_front(lock); front.is_end) {
+    has_failed_ = false;
+    delivered_ = front.position;
+    fail<OutOfRange>("The input has ended.");
+  }
+  std::unique_ptr<Entry> entry = std::move(ring_[front_]);
+  front_ = (front_ + 1) % kMostQueued;
+  --queued_;
+  // Plans that run now and then, such as the one that also writes summaries, prepare their elements themselves.
+  if (std::exchange(last_asked_, preparation.get()) == preparation.get()) usual_preparation_ = preparation;
+  const bool needs_worker = !is_scheduled_ && !has_ended_ && 4 * queued_ <= 3 * depth_;
+  is_scheduled_ = is_scheduled_ || needs_worker;
+  lock.unlock();
+  if (needs_worker) schedule();
+
+  Values& element = entry->record.fill_values();
+  if (preparation && entry->prepared_by != preparation) preparation->run(element, entry->prepared);
+  out.swap(preparation ? entry->prepared : element);
+  delivered_.swap(entry->position);
+  has_failed_ = false;
+  lock.lock();
+  spare_.push_back(std::move(entry));
+}
+
+}  // namespace reckon

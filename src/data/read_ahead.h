@@ -1,0 +1,85 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "data/stage.h"
+#include "ops/input.h"
+
+namespace reckon {
+
+/// The resource behind Dataset::get_next. Its state is a ReadAhead.
+class DatasetResource : public Resource {
+ public:
+  DatasetResource(std::string name, StagePtr stage) : Resource(std::move(name)), stage_(std::move(stage)) {}
+  [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
+
+ private:
+  StagePtr stage_;
+};
+
+/// A dataset as a session reads it. An idle worker fills a queue with elements, and prepares them unless the step is
+/// waiting, in which case the step's thread has time for that. With no worker free, the step's thread does it all.
+/// Either way the elements, and any error among them, arrive in the same order.
+///
+/// One thread at a time may call the public methods.
+class ReadAhead final : public InputStream, private Chore {
+ public:
+  ReadAhead(StagePtr stage, uint64_t seed);
+  ~ReadAhead() override { withdraw(); }
+
+  /// Before the first element: starts over with other random numbers.
+  void reseed(uint64_t seed);
+  /// Before the first element: goes on from `position`. Returns false, and stays at the start, if that does not fit.
+  bool resume(const Position& position);
+
+  /// Whether there is a next element. Throws if reading it fails.
+  bool has_next();
+  void next(const std::shared_ptr<const Preparation>& preparation, Values& out) override;
+
+  /// Just after the last element that `next` delivered, however far reading has got.
+  [[nodiscard]] const Position& position() const { return delivered_; }
+  /// Whether `next` has thrown because an element could not be read or prepared.
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
+
+ private:
+  struct Entry {
+    Record record;
+    Values prepared;
+    std::shared_ptr<const Preparation> prepared_by;
+    Position position;
+    std::exception_ptr error;
+    bool is_end = false;
+  };
+
+  bool work() noexcept override;
+  void produce(std::unique_lock<std::mutex>& lock, const std::shared_ptr<const Preparation>& preparation);
+  void fill(Entry& entry, const std::shared_ptr<const Preparation>& preparation) noexcept;
+  Entry& await_front(std::unique_lock<std::mutex>& lock);
+  void save_position(Position& out) const;
+
+  const StagePtr stage_;
+  const std::unique_ptr<Cursor> cursor_;  // Belongs to whoever set is_producing_.
+  uint64_t seed_ = 0;
+  Position delivered_;
+  bool has_failed_ = false;
+  const Preparation* last_asked_ = nullptr;
+
+  std::mutex mutex_;  // Guards everything below.
+  std::condition_variable produced_;
+  std::vector<std::unique_ptr<Entry>> ring_;
+  size_t front_ = 0;
+  size_t queued_ = 0;
+  size_t depth_ = 2;
+  std::vector<std::unique_ptr<Entry>> spare_;
+  std::shared_ptr<const Preparation> usual_preparation_;
+  bool is_producing_ = false;
+  bool is_scheduled_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace reckon

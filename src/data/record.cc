@@ -1,0 +1,48 @@
+#include "data/record.h"
+
+namespace reckon {
+
+Values& Record::values(const Types& types) {
+  if (!is_packed_) return values_;
+  Unpacker unpacker(packed_);
+  values_.resize(types.size());
+  for (size_t i = 0; i < types.size(); ++i) {
+    values_[i].reset(types[i].dtype, unpacker.shape(types[i]));
+    unpacker.elements(values_[i], 0, values_[i].size());
+  }
+  return fill_values();
+}
+
+std::string& Record::packed(const Types& types) {
+  if (is_packed_) return packed_;
+  Packer packer(fill_packed());
+  for (size_t i = 0; i < types.size(); ++i) {
+    packer.shape(types[i], values_[i].shape());
+    packer.elements(values_[i], 0, values_[i].size());
+  }
+  return packed_;
+}
+
+void Packer::shape(const TensorType& type, const Shape& actual) {
+  if (type.shape.is_fully_defined()) return;
+  number(static_cast<uint8_t>(actual.rank()));
+  for (const int64_t size : actual.dims()) number(size);
+}
+
+void Packer::elements(const Value& value, int64_t first, int64_t count) {
+  if (value.dtype() == DType::kString) {
+    for (int64_t i = first; i < first + count; ++i) string(value.string(i));
+  } else {
+    const size_t width = size_of(value.dtype());
+    out_.append(reinterpret_cast<const char*>(value.bytes().data()) + first * width, count * width);
+  }
+}
+
+Shape Unpacker::shape(const TensorType& type) {
+  if (type.shape.is_fully_defined()) return type.shape;
+  Shape shape;
+  for (int axes = number<uint8_t>(); axes > 0; --axes) shape.push_back(number<int64_t>());
+  return shape;
+}
+
+}  // namespace reckon

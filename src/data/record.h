@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "graph/node.h"
+
+namespace reckon {
+
+/// One element on its way between stages, in whichever of two forms its last stage had: a Value for each tensor, or
+/// all of them packed into one string. A row of a table is born packed and stays so until it is batched, so a shuffle
+/// buffer costs about as much memory as the text, and moving a row is one swap.
+///
+/// Packed, each tensor is its rank and sizes, unless its type fixes them, and then its elements.
+class Record {
+ public:
+  /// Both convert if need be. A caller may swap the contents away.
+  Values& values(const Types& types);
+  std::string& packed(const Types& types);
+
+  /// For a stage to fill with a new element. The old contents are there to be reused.
+  Values& fill_values() {
+    is_packed_ = false;
+    return values_;
+  }
+  std::string& fill_packed() {
+    is_packed_ = true;
+    packed_.clear();
+    return packed_;
+  }
+
+ private:
+  bool is_packed_ = false;
+  Values values_;
+  std::string packed_;
+};
+
+class Packer {
+ public:
+  explicit Packer(std::string& out) : out_(out) {}
+
+  template <class T>
+  void number(T value) {
+    out_.append(reinterpret_cast<const char*>(&value), sizeof(T));
+  }
+  void string(std::string_view text) {
+    if (!std::in_range<uint32_t>(text.size())) fail("A string of {} bytes is too long for a dataset.", text.size());
+    number(static_cast<uint32_t>(text.size()));
+    out_.append(text);
+  }
+  void shape(const TensorType& type, const Shape& actual);
+  void elements(const Value& value, int64_t first, int64_t count);
+
+ private:
+  std::string& out_;
+};
+
+class Unpacker {
+ public:
+  explicit Unpacker(const std::string& packed) : next_(packed.data()) {}
+
+  template <class T>
+  T number() {
+    T value;
+    std::memcpy(&value, take(sizeof(T)), sizeof(T));
+    return value;
+  }
+  Shape shape(const TensorType& type);
+  /// Fills `count` elements of `out`, from `first` on.
+  void elements(Value& out, int64_t first, int64_t count) {
+    if (out.dtype() == DType::kString) {
+      for (int64_t i = 0; i < count; ++i) {
+        const auto length = number<uint32_t>();
+        out.append_string({take(length), length});
+      }
+    } else {
+      const size_t width = size_of(out.dtype());
+      std::memcpy(out.mutable_bytes().data() + first * width, take(count * width), count * width);
+    }
+  }
+
+ private:
+  const char* take(size_t bytes) { return std::exchange(next_, next_ + bytes); }
+
+  const char* next_;
+};
+
+}  // namespace reckon

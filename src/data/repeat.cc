@@ -1,0 +1,119 @@
+// The stages that only count: repeat, take and skip.
+#include <limits>
+
+#include "data/stage.h"
+
+namespace reckon {
+namespace {
+
+constexpr int64_t kEndless = std::numeric_limits<int64_t>::max();
+
+// The number of epochs is not part of the position, so a pipeline with more of them goes on from it.
+class RepeatCursor : public Cursor {
+ public:
+  RepeatCursor(const Stage& input, int64_t epochs) : epochs_(epochs), input_(input.open()) {}
+
+  void rewind(const Pass& pass) override {
+    pass_ = pass;
+    start_epoch(0);
+  }
+
+  bool next(Record& out) override {
+    while (epoch_ < epochs_) {
+      if (input_->next(out)) return has_yielded_ = true;
+      if (!has_yielded_) break;  // An empty input would be repeated for ever.
+      start_epoch(epoch_ + 1);
+    }
+    return false;
+  }
+
+  void save(Position& out) const override {
+    out.insert(out.end(), {kRepeatTag, epoch_, has_yielded_ ? 1 : 0});
+    input_->save(out);
+  }
+
+  void restore(PositionReader& position) override {
+    position.expect(kRepeatTag);
+    start_epoch(position.next());
+    has_yielded_ = position.next() != 0;
+    if (!has_yielded_ || epoch_ >= epochs_) return;
+    try {
+      input_->restore(position);
+    } catch (const InputChanged&) {
+      notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
+      start_epoch(epoch_);
+    }
+  }
+
+ private:
+  void start_epoch(int64_t epoch) {
+    epoch_ = epoch;
+    has_yielded_ = false;
+    input_->rewind({pass_.seed, RandomStream(pass_.epoch).bits(epoch)});
+  }
+
+  int64_t epochs_;
+  std::unique_ptr<Cursor> input_;
+  Pass pass_;
+  int64_t epoch_ = 0;
+  bool has_yielded_ = false;
+};
+
+struct Range {
+  int64_t begin;
+  int64_t end;
+};
+
+class RangeCursor : public Cursor {
+ public:
+  RangeCursor(const Stage& input, const Range& range) : range_(range), input_(input.open()) {}
+
+  void rewind(const Pass& pass) override {
+    read_ = 0;
+    input_->rewind(pass);
+  }
+
+  bool next(Record& out) override {
+    while (read_ < range_.end && input_->next(out)) {
+      if (read_++ >= range_.begin) return true;
+    }
+    return false;
+  }
+
+  void save(Position& out) const override {
+    out.insert(out.end(), {kRangeTag, read_});
+    input_->save(out);
+  }
+
+  void restore(PositionReader& position) override {
+    position.expect(kRangeTag);
+    read_ = position.next();
+    input_->restore(position);
+  }
+
+ private:
+  Range range_;
+  std::unique_ptr<Cursor> input_;
+  int64_t read_ = 0;
+};
+
+int64_t checked_count(std::string_view stage, int64_t count) {
+  if (count < 0) fail("{}: the count is {}; it cannot be negative.", stage, count);
+  return count;
+}
+
+}  // namespace
+
+Dataset Dataset::repeat(std::optional<int64_t> count) const {
+  return derive<RepeatCursor>(stage_, stage_->structure(), checked_count("repeat", count.value_or(kEndless)));
+}
+
+Dataset Dataset::take(int64_t count) const {
+  return derive<RangeCursor>(stage_, stage_->structure(), Range{0, checked_count("take", count)});
+}
+
+Dataset Dataset::skip(int64_t count) const {
+  return derive<RangeCursor>(stage_, stage_->structure(), Range{checked_count("skip", count), kEndless});
+}
+
+}  // namespace reckon

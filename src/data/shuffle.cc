@@ -1,0 +1,127 @@
+// Row i of the input pushes a random row out of the buffer, and which one depends only on the seed and on i. So the
+// buffer need not be saved: reading the input again, from any point before its oldest row, rebuilds it.
+#include <algorithm>
+
+#include "base/random.h"
+#include "data/stage.h"
+
+namespace reckon {
+namespace {
+
+struct ShuffleSettings {
+  int64_t buffer_size;
+  ShuffleOptions options;
+};
+
+class ShuffleCursor : public Cursor {
+ public:
+  ShuffleCursor(const Stage& input, const ShuffleSettings& settings)
+      : types_(input.types()), settings_(settings), input_(input.open()) {}
+
+  void rewind(const Pass& pass) override {
+    const ShuffleOptions& options = settings_.options;
+    random_ = RandomStream(options.seed.value_or(pass.seed)).fork(options.reshuffle_each_iteration ? pass.epoch : 0);
+    input_->rewind(pass.for_input());
+    start_at(0);
+  }
+
+  bool next(Record& out) override {
+    while (drained_ == 0 && read(out)) {
+      if (read_ > settings_.buffer_size) return true;
+    }
+    return drain(out);
+  }
+
+  void save(Position& out) const override {
+    out.insert(out.end(), {kShuffleTag, settings_.buffer_size, signature(), marks_[0].row, read_, drained_});
+    out.insert(out.end(), marks_[0].position.begin(), marks_[0].position.end());
+  }
+
+  void restore(PositionReader& position) override {
+    for (const int64_t expected : {int64_t{kShuffleTag}, settings_.buffer_size, signature()}) position.expect(expected);
+    const int64_t marked = position.next(), rows_read = position.next(), rows_drained = position.next();
+    input_->restore(position);
+    start_at(marked);
+    Record discarded;
+    while (read_ < rows_read) {
+      if (!read(discarded)) throw InputChanged();
+    }
+    while (drained_ < rows_drained) {
+      if (!drain(discarded)) throw InputChanged();
+    }
+  }
+
+ private:
+  struct Held {
+    std::string packed;
+    int64_t row = 0;
+  };
+  // The input's position just before `row`.
+  struct Mark {
+    int64_t row = 0;
+    Position position;
+  };
+
+  [[nodiscard]] int64_t signature() const { return static_cast<int64_t>(random_.bits(0)); }
+  [[nodiscard]] int64_t filled() const { return std::min(read_, settings_.buffer_size); }
+
+  void start_at(int64_t row) {
+    read_ = row;
+    drained_ = live_marks_ = 0;
+    if (std::ssize(buffer_) < filled()) buffer_.resize(filled());
+    for (Held& held : buffer_) held.row = row;
+    mark();
+  }
+
+  // Adds a mark, and drops those that a later one makes needless. Dropped ones go to the end, to be reused.
+  void mark() {
+    if (live_marks_ == std::ssize(marks_)) marks_.emplace_back();
+    Mark& added = marks_[live_marks_++];
+    added.row = read_;
+    added.position.clear();
+    input_->save(added.position);
+
+    int64_t oldest = read_;
+    for (int64_t i = 0; i < filled(); ++i) oldest = std::min(oldest, buffer_[i].row);
+    for (; live_marks_ > 1 && marks_[1].row <= oldest; --live_marks_)
+      std::rotate(marks_.begin(), marks_.begin() + 1, marks_.end());
+  }
+
+  // Reads a row into the buffer. Once that is full, `out` is left with the row that it replaced.
+  bool read(Record& out) {
+    if (read_ - marks_[live_marks_ - 1].row >= settings_.buffer_size) mark();
+    if (!input_->next(out)) return false;
+    const size_t place = read_ < settings_.buffer_size ? read_ : random_.below(read_, settings_.buffer_size);
+    if (place == buffer_.size()) buffer_.emplace_back();
+    buffer_[place].packed.swap(out.packed(types_));
+    buffer_[place].row = read_++;
+    return true;
+  }
+
+  bool drain(Record& out) {
+    const int64_t left = filled() - drained_;
+    if (left == 0) return false;
+    std::swap(buffer_[random_.below(read_ + drained_++, left)], buffer_[left - 1]);
+    out.fill_packed().swap(buffer_[left - 1].packed);
+    return true;
+  }
+
+  const Types& types_;
+  ShuffleSettings settings_;
+  std::unique_ptr<Cursor> input_;
+  RandomStream random_{0};
+  std::vector<Held> buffer_;
+  std::vector<Mark> marks_;
+  int64_t live_marks_ = 0;
+  int64_t read_ = 0;     // Rows taken from the input.
+  int64_t drained_ = 0;  // Rows given out since the input ended.
+};
+
+}  // namespace
+
+Dataset Dataset::shuffle(int64_t buffer_size, const ShuffleOptions& options) const {
+  if (buffer_size < 1) fail("shuffle: buffer_size is {}; it must be at least 1.", buffer_size);
+  return derive<ShuffleCursor>(stage_, stage_->structure(), ShuffleSettings{buffer_size, options});
+}
+
+}  // namespace reckon
