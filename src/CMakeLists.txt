@@ -23,6 +23,16 @@ reckon_layer(base)
 reckon_layer(tensor ATen)
 reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf)
 reckon_layer(kernels hwy::hwy)
+reckon_layer(graph)
+reckon_layer(ops ATen)
+reckon_layer(autodiff)
+reckon_layer(runtime)
+reckon_layer(checkpoint)
+reckon_layer(data)
+reckon_layer(nn)
+reckon_layer(columns)
+reckon_layer(estimator)
+reckon_layer(models)
 
 file(GLOB protos CONFIGURE_DEPENDS formats/proto/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -31,3 +41,6 @@ protobuf_generate(TARGET reckon_formats PROTOS ${protos} IMPORT_DIRS ${CMAKE_CUR
 target_include_directories(reckon_formats SYSTEM PRIVATE ${generated})
 # It subclasses LevelDB's files, and LevelDB is usually built without type information.
 set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -fno-rtti)
+
+# The ops' plain loops are left to the compiler to vectorize.
+target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)

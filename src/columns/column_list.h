@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "reckon/columns/feature_column.h"
+
+namespace reckon {
+
+/// In the order of their names. Throws InvalidArgument, naming `user`, if there are none or two share a name.
+FeatureColumns sorted_columns(FeatureColumns columns, std::string_view user);
+
+/// The same, and each must be dense.
+FeatureColumns sorted_dense_columns(const FeatureColumns& columns, std::string_view user);
+
+}  // namespace reckon

@@ -1,0 +1,77 @@
+#include "reckon/columns/input_layer.h"
+
+#include <algorithm>
+
+#include "base/messages.h"
+#include "columns/column.h"
+#include "columns/column_list.h"
+#include "ops/sparse.h"
+#include "reckon/nn/variable_scope.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/math.h"
+#include "reckon/ops/nn.h"
+
+namespace reckon {
+namespace {
+
+// As in TF, each character that a variable's name cannot hold becomes "_". Names that then clash get a number.
+std::string scope_for(const FeatureColumn& column) {
+  std::string name;
+  for (const char c : column.name()) {
+    const bool is_allowed =
+        (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' || c == '-';
+    const bool continues_character = (static_cast<unsigned char>(c) & 0xC0) == 0x80 && !name.empty();
+    if (!continues_character) name += is_allowed ? c : '_';
+  }
+  return VariableScope::name_or_unique("", name);
+}
+
+Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options) {
+  const VariableScope scope(scope_for(column));
+  const int64_t rows = column.num_buckets() ? *column.num_buckets() : *column.width();
+  const Variable weights = get_variable("weights", {rows, options.units}, {.initializer = zeros_initializer()});
+  if (!column.num_buckets()) return matmul(column.column().dense(features), weights);
+  const ScaledIds entries = scaled_ids(column.column(), features, options.sparse_combiner);
+  return segment_sum(weights.gather_rows(entries.ids), entries.row_splits, entries.scales);
+}
+
+}  // namespace
+
+FeatureColumns sorted_columns(FeatureColumns columns, std::string_view user) {
+  if (columns.empty()) fail("{} needs at least one feature column.", user);
+  std::ranges::sort(columns, {}, &FeatureColumn::name);
+  if (const auto twin = std::ranges::adjacent_find(columns, {}, &FeatureColumn::name); twin != columns.end()) {
+    fail("{} has two columns named {}, and their variables would clash. Keep one.", user, quote(twin->name()));
+  }
+  return columns;
+}
+
+FeatureColumns sorted_dense_columns(const FeatureColumns& columns, std::string_view user) {
+  for (const FeatureColumn& column : columns) {
+    if (column.width()) continue;
+    fail("{} needs dense columns, and {} is categorical. Wrap it in an embedding or an indicator column.", user,
+         quote(column.name()));
+  }
+  return sorted_columns(columns, user);
+}
+
+Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns) {
+  const VariableScope scope(VariableScope::name_or_unique("", "input_layer"));
+  Tensors parts;
+  for (const FeatureColumn& column : sorted_dense_columns(feature_columns, "input_layer")) {
+    const VariableScope column_scope(scope_for(column));
+    parts.push_back(column.column().dense(features));
+  }
+  return concat(parts, 1);
+}
+
+Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns, const LinearModelOptions& options) {
+  if (options.units < 1) fail("linear_model needs at least 1 unit, not {}.", options.units);
+  const VariableScope scope(VariableScope::name_or_unique("", "linear_model"));
+  Tensors terms;
+  for (const FeatureColumn& column : sorted_columns(feature_columns, "linear_model"))
+    terms.push_back(linear_term(features, column, options));
+  return bias_add(add_n(terms), get_variable("bias_weights", {options.units}, {.initializer = zeros_initializer()}));
+}
+
+}  // namespace reckon
