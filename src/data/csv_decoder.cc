@@ -99,6 +99,10 @@ T CsvDecoder::parse(const Feature& feature, std::string_view text) const {
 void CsvDecoder::pack_value(const Feature& feature, std::string_view text, Packer& out) const {
   const CsvField& field = *feature.field;
   const bool is_missing = !field.verbatim && missing_.contains(text);
+  if (is_missing && field.required)
+    refuse(feature, text, "counts as missing, but the field needs a value. Fill it in.");
+  if (const auto complaint = is_missing || !field.check ? std::nullopt : field.check(text))
+    refuse(feature, text, *complaint);
   const auto pack = [&]<class T>(T) {
     out.number(is_missing ? static_cast<T>(field.default_value) : parse<T>(feature, text));
   };
@@ -118,8 +122,6 @@ void CsvDecoder::pack_value(const Feature& feature, std::string_view text, Packe
     default:
       out.string(is_missing ? "" : text);
   }
-  if (is_missing || !field.check) return;
-  if (const std::optional<std::string> complaint = field.check(text)) refuse(feature, text, *complaint);
 }
 
 void CsvDecoder::split(const Feature& feature, std::vector<std::string_view>& items) const {

@@ -28,12 +28,13 @@ struct CsvField {
   /// Another list feature, whose items these belong to one by one, as weights do to their ids. The two cells must be
   /// equally long, and an item here is left out when that one is missing.
   std::string parallel_to;
-  /// Called for each value that is not missing, after it has parsed. It may return what is wrong with the value and
+  /// Called for each value that is not missing, before it is parsed. It may return what is wrong with the value and
   /// how to mend that, which makes the row bad: "is not one of the classes a, b. Add it to label_vocabulary."
   /// It may be called on any thread.
   std::function<std::optional<std::string>(std::string_view value)> check;
   /// For a string that is only carried along, such as a row's key: `na_values` and `replace` do not apply.
   bool verbatim = false;
+  bool required = false;  ///< A missing value makes the row bad, instead of taking the default.
 };
 
 struct CsvOptions {
