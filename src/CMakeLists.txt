@@ -33,6 +33,7 @@ reckon_layer(nn)
 reckon_layer(columns)
 reckon_layer(estimator)
 reckon_layer(models)
+reckon_layer(job yaml-cpp::yaml-cpp)
 
 file(GLOB protos CONFIGURE_DEPENDS formats/proto/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -44,3 +45,4 @@ set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -
 
 # The ops' plain loops are left to the compiler to vectorize.
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
+

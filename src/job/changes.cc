@@ -1,0 +1,92 @@
+#include "job/changes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/numbers.h"
+
+namespace reckon::job {
+namespace {
+
+constexpr size_t kLongestShownList = 8;
+constexpr size_t kLongestShownValue = 40;
+
+std::string show(const Trait& trait) {
+  return trait.is_list ? fmt::format("[{}]", list_names(trait.value)) : list_names(trait.value);
+}
+
+Names only_in(const Names& these, const Names& those) {
+  const std::set<std::string_view> others(those.begin(), those.end());
+  Names extra;
+  std::ranges::copy_if(these, std::back_inserter(extra), [&](const auto& name) { return !others.contains(name); });
+  return extra;
+}
+
+std::string describe(const Trait& now, const Trait& then) {
+  if (std::max(now.value.size(), then.value.size()) <= kLongestShownList) {
+    return fmt::format("it is {}, and was {}", show(now), show(then));
+  }
+  const Names added = only_in(now.value, then.value), removed = only_in(then.value, now.value);
+  if (!added.empty() && !removed.empty())
+    return fmt::format("it has {} for {}", list_names(added), list_names(removed));
+  if (!added.empty()) return fmt::format("it adds {}", list_names(added));
+  if (!removed.empty()) return fmt::format("it lacks {}", list_names(removed));
+  const auto [is, was] = std::ranges::mismatch(now.value, then.value);
+  if (is == now.value.end() || was == then.value.end()) {
+    return fmt::format("it has {} items, and had {}", now.value.size(), then.value.size());
+  }
+  return fmt::format("item {} is {}, and was {}", is - now.value.begin() + 1, quote(*is), quote(*was));
+}
+
+std::optional<double> as_number(const Yaml& node) {
+  return node.kind == Yaml::Kind::kScalar ? parse_double(node.text) : std::nullopt;
+}
+
+bool same_value(const Yaml& a, const Yaml& b) {
+  if (a.kind != b.kind) return false;
+  if (a.kind == Yaml::Kind::kScalar) return a.text == b.text || (as_number(a) && as_number(a) == as_number(b));
+  return std::ranges::equal(a.items, b.items,
+                            [](const Yaml& x, const Yaml& y) { return x.key == y.key && same_value(x, y); });
+}
+
+void collect_changes(const Yaml& before, const Yaml& after, const std::string& path, Names& changes) {
+  const auto has_keys = [](const Yaml& node) {
+    return node.kind == Yaml::Kind::kMap || node.kind == Yaml::Kind::kNull;
+  };
+  if (has_keys(before) && has_keys(after)) {
+    std::set<std::string> keys;
+    for (const Yaml& entry : before.items) keys.insert(entry.key);
+    for (const Yaml& entry : after.items) keys.insert(entry.key);
+    const Yaml unset;
+    for (const std::string& key : keys) {
+      const Yaml *was = before.find(key), *is = after.find(key);
+      collect_changes(was ? *was : unset, is ? *is : unset, (path.empty() ? "" : path + ".") + list_names({&key, 1}),
+                      changes);
+    }
+    return;
+  }
+  const bool is_limit = path == "train.max_steps" || path == "train.epochs";
+  if (same_value(before, after) || (is_limit && as_number(before) && as_number(before) < as_number(after))) return;
+
+  const auto show_value = [](const Yaml& node) { return node.kind == Yaml::Kind::kNull ? "unset" : format_flow(node); };
+  const std::string values = fmt::format("{} -> {}", show_value(before), show_value(after));
+  changes.push_back(values.size() > kLongestShownValue ? path : fmt::format("{} ({})", path, values));
+}
+
+}  // namespace
+
+void check_fit(const Job& job, const Job& trained, const std::string& model_dir) {
+  const Traits &now = job.model.traits, &then = trained.model.traits;
+  const auto [is, was] = std::ranges::mismatch(now, then, {}, &Trait::value, &Trait::value);
+  if (is == now.end() || was == then.end()) return;
+  fail<FailedPrecondition>("{} does not fit the checkpoint in {}: {}. Undo that change, or train in a new --model-dir.",
+                           is->where, model_dir, describe(*is, *was));
+}
+
+Names list_changes(const Yaml& before, const Yaml& after) {
+  Names changes;
+  collect_changes(before, after, "", changes);
+  return changes;
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,16 @@
+// How a job differs from the one that a model folder was trained with.
+#pragma once
+
+#include <string>
+
+#include "job/job.h"
+
+namespace reckon::job {
+
+/// Throws FailedPrecondition, naming the first difference, if the weights of `trained` would mean something else.
+void check_fit(const Job& job, const Job& trained, const std::string& model_dir);
+
+/// Each key whose value differs, as "train.batch_size (40 -> 64)". Training for longer is not a change.
+Names list_changes(const Yaml& before, const Yaml& after);
+
+}  // namespace reckon::job

@@ -1,0 +1,183 @@
+#include "job/commands.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/files.h"
+#include "formats/numbers.h"
+#include "job/changes.h"
+#include "job/input.h"
+#include "job/saved_job.h"
+#include "job/statistics.h"
+#include "reckon/base/threads.h"
+#include "reckon/checkpoint/checkpoint.h"
+
+namespace reckon::job {
+namespace {
+
+// Each rank would train alone, and all would write to one folder.
+void refuse_mpi() {
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    const char* ranks = std::getenv(variable);
+    if (ranks != nullptr && parse_integer(ranks) > 1) {
+      fail<Unimplemented>("Training under mpirun ({}={}) is not supported in this version of Reckon. Run one process.",
+                          variable, ranks);
+    }
+  }
+}
+
+Job with_overrides(Yaml document, const Names& overrides) {
+  if (Setting(document).is_map()) {
+    for (const std::string& assignment : overrides) apply_override(document, assignment);
+  }
+  return read_job(std::move(document));
+}
+
+void check_files(const Setting& paths) {
+  for (const Setting& path : paths.items()) path.blame([&] { return glob_files(path.path()); });
+}
+
+// The job that the folder's checkpoint was trained with. A folder that TensorFlow wrote has none.
+std::optional<Job> trained_job(const std::string& model_dir) {
+  const std::string path = SavedJob::path_in(model_dir);
+  if (!path_exists(path) || !latest_checkpoint(model_dir)) return std::nullopt;
+  return read_job(read_yaml(path));
+}
+
+void refuse_to_overwrite_own_job(const std::string& model_dir) {
+  const std::string path = SavedJob::path_in(model_dir);
+  if (path_exists(path) && read_yaml(path).find("version") == nullptr) {
+    fail<FailedPrecondition>(
+        "{} was not written by reckon train, which would overwrite it. Rename it, or choose another --model-dir.",
+        path);
+  }
+}
+
+Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
+  set_num_threads(job.threads);
+  if (trained) {
+    job = reuse_statistics(std::move(job), *trained);
+    check_fit(job, *trained, model_dir);
+  }
+  return fit_statistics(std::move(job));
+}
+
+Estimator make_estimator(const Job& job, const std::string& model_dir) {
+  return job.model.make_estimator({.model_dir = model_dir, .config = job.config});
+}
+
+Job job_for_inference(const Request& request) {
+  const std::string& folder = request.model_dir;
+  if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
+    fail<NotFound>("There is no folder {}. Give the --model-dir of an earlier reckon train.", folder);
+  }
+  if (!latest_checkpoint(folder)) {
+    fail<NotFound>("{0} holds no checkpoint. Train first, with: reckon train JOB.yaml --model-dir {0}", folder);
+  }
+  const std::optional<Job> trained = trained_job(folder);
+  if (request.job_file.empty() && !trained) {
+    fail<NotFound>("{} has a checkpoint but no job.yaml. Describe its model in a job file, and pass that with --job.",
+                   folder);
+  }
+  Yaml document = request.job_file.empty() ? trained->document : read_yaml(request.job_file);
+  // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
+  if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
+  return complete(with_overrides(std::move(document), request.overrides), trained, folder);
+}
+
+EvaluateResult evaluate_files(const Estimator& estimator, const Job& job, const Names& files) {
+  return estimator.evaluate([&] { return evaluation_batches(job, files); }, {.steps = job.eval.steps});
+}
+
+// The job replaces the folder's only once the checkpoint has loaded and the input has given a batch.
+class SaveJobHook : public Hook {
+ public:
+  SaveJobHook(SavedJob job, std::string model_dir) : job_(std::move(job)), model_dir_(std::move(model_dir)) {}
+
+  void after_create_session(RunContext&) override { save(); }
+  [[nodiscard]] Due next_due(const RunContext&) const override { return {}; }
+
+  [[nodiscard]] bool has_saved() const { return has_saved_; }
+  void save() {
+    job_.write_to(model_dir_);
+    has_saved_ = true;
+  }
+
+ private:
+  SavedJob job_;
+  std::string model_dir_;
+  bool has_saved_ = false;
+};
+
+}  // namespace
+
+struct Training::State {
+  Job job;
+  Estimator estimator;
+  std::shared_ptr<SaveJobHook> saver;
+};
+
+Training::Training(const Request& request) {
+  refuse_mpi();
+  Job job = with_overrides(read_yaml(request.job_file), request.overrides);
+  if (job.data.train.empty()) job["data"]["train"].refuse("is missing. Set it to the table to train on.");
+  check_files(job["data"]["train"]);
+  check_files(job["data"]["eval"]);
+  refuse_to_overwrite_own_job(request.model_dir);
+
+  const std::optional<Job> trained = trained_job(request.model_dir);
+  job = complete(std::move(job), trained, request.model_dir);
+  SavedJob saved(job);
+  for (const std::string& doubt : job.doubts) notice("{}", doubt);
+  if (const Names changes = trained ? list_changes(trained->document, saved.document()) : Names(); !changes.empty()) {
+    notice("Taking these changes to {}: {}.", SavedJob::path_in(request.model_dir), fmt::join(changes, ", "));
+  }
+  const Estimator estimator = make_estimator(job, request.model_dir);
+  state_ = std::make_unique<State>(std::move(job), estimator,
+                                   std::make_shared<SaveJobHook>(std::move(saved), request.model_dir));
+}
+
+Training::~Training() = default;
+
+std::optional<int64_t> Training::last_step() const { return estimate_last_step(state_->job); }
+
+TrainResult Training::train(Hooks hooks) {
+  const Job& job = state_->job;
+  hooks.insert(hooks.begin(), state_->saver);
+  return state_->estimator.train([&] { return training_batches(job); },
+                                 {.hooks = std::move(hooks), .max_steps = job.train.max_steps, .continue_input = true});
+}
+
+std::optional<EvaluateResult> Training::finish() {
+  const auto& [job, estimator, saver] = *state_;
+  std::optional<EvaluateResult> result;
+  if (!job.data.eval.empty()) result = evaluate_files(estimator, job, job.data.eval);
+  if (saver->has_saved()) return result;
+
+  // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
+  if (!result) std::ignore = estimator.predict([&] { return prediction_batches(job, job.data.train, {}); }).begin();
+  saver->save();
+  return result;
+}
+
+EvaluateResult evaluate(const Request& request, const Names& files) {
+  const Job job = job_for_inference(request);
+  if (files.empty()) {
+    if (job.data.eval.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
+    check_files(job["data"]["eval"]);
+  }
+  return evaluate_files(make_estimator(job, request.model_dir), job, files.empty() ? job.data.eval : files);
+}
+
+Predictions predict(const Request& request, const Names& files, const Names& kept) {
+  const Job job = job_for_inference(request);
+  PredictOptions options{.yield_single_examples = false};
+  std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);
+  const Dataset batches = prediction_batches(job, files, kept);
+  return make_estimator(job, request.model_dir).predict([batches] { return Input(batches); }, options);
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,48 @@
+// What the `reckon` command does with a job and a model folder, without the parsing and the printing.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/kept_key.h"
+#include "reckon/estimator/estimator.h"
+
+namespace reckon::job {
+
+struct Request {
+  std::string model_dir;
+  std::string job_file;                ///< Empty: the one in the model folder.
+  std::vector<std::string> overrides;  ///< Each "a.b=VALUE".
+};
+
+/// One run of `reckon train`: call `train`, and then `finish` unless training was interrupted.
+class Training {
+ public:
+  /// Checks all that can be checked without training, and fits the statistics. Writes nothing.
+  explicit Training(const Request& request);
+  ~Training();
+
+  /// The global step at which `train` is expected to end, if that can be told.
+  [[nodiscard]] std::optional<int64_t> last_step() const;
+
+  TrainResult train(Hooks hooks);
+
+  /// Evaluates, if the job has `data.eval`.
+  std::optional<EvaluateResult> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Over all of `files`, or without any over the job's `data.eval`.
+EvaluateResult evaluate(const Request& request, const std::vector<std::string>& files);
+
+/// Whole batches. Each of the `kept` fields is in them too, under its `kept_key`, as a vector of strings.
+Predictions predict(const Request& request, const std::vector<std::string>& files,
+                    const std::vector<std::string>& kept);
+
+}  // namespace reckon::job

@@ -1,0 +1,50 @@
+#include "job/data.h"
+
+#include <algorithm>
+
+namespace reckon::job {
+namespace {
+
+const Choices<bool> kIsFormatSupported = {{"csv", true}, {"tfrecord", false}, {"parquet", false}};
+
+Names read_paths(const Setting& setting) {
+  Names paths;
+  for (const Setting& item : setting.items()) paths.push_back(item.path());
+  return paths;
+}
+
+}  // namespace
+
+std::optional<char> Data::separator(const std::string& field) const {
+  const auto list = lists.find(field);
+  return list == lists.end() ? std::nullopt : std::optional(list->second);
+}
+
+bool Data::is_missing(const std::string& cell) const {
+  return cell.empty() || std::ranges::count(table.na_values, cell) > 0;
+}
+
+Data read_data(const Setting& section) {
+  section.allow_keys({"train", "eval", "label", "format", "names", "delimiter", "skip_rows", "na_values", "replace",
+                      "lists", "max_bad_rows"});
+  if (const auto [format, is_supported] = section["format"].choose_or_first(kIsFormatSupported); !is_supported) {
+    section["format"].refuse("{} is not supported in this version of Reckon. Convert the files to CSV.", format);
+  }
+
+  Data data{
+      .train = read_paths(section["train"]), .eval = read_paths(section["eval"]), .label = section["label"].texts()};
+  for (const Setting& list : section["lists"].entries()) data.lists[list.key()] = list.character();
+
+  CsvOptions& table = data.table;
+  table.names = section["names"].texts();
+  if (section["delimiter"]) table.delimiter = section["delimiter"].character();
+  table.skip_rows = section["skip_rows"].maybe_integer(0).value_or(0);
+  if (section["na_values"]) table.na_values = section["na_values"].texts();
+  for (const Setting& field : section["replace"].entries()) {
+    for (const Setting& cell : field.entries()) table.replace[field.key()][cell.key()] = cell ? cell.text() : "";
+  }
+  table.max_bad_rows = section["max_bad_rows"].maybe_integer(0).value_or(0);
+  return data;
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,86 @@
+#include "job/input.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/open_files.h"
+#include "reckon/ops/array.h"
+
+namespace reckon::job {
+namespace {
+
+constexpr size_t kSampleBytes = 256 << 10;
+
+// A row has one label, so the other label fields travel as features until they are batched.
+Dataset join_labels(const Dataset& batches, const std::vector<CsvField>& labels) {
+  if (labels.size() == 1) return batches;
+  return batches.map([&](const Nest& batch) {
+    Tensors parts = {expand_dims(batch.at(1), 1)};
+    for (const CsvField& label : std::span(labels).subspan(1))
+      parts.push_back(expand_dims(batch.at(0).at(label.name), 1));
+    return Nest::tuple({batch.at(0), concat(parts, 1)});
+  });
+}
+
+// Nothing for a pipe, which can be read only once.
+std::optional<double> estimate_rows(const Names& patterns) {
+  double bytes = 0;
+  std::string sample;
+  for (const std::string& pattern : patterns) {
+    for (const std::string& path : glob_files(pattern)) {
+      if (!std::filesystem::is_regular_file(path)) return std::nullopt;
+      bytes += static_cast<double>(file_size(path));
+      if (!sample.empty()) continue;
+      sample.resize(kSampleBytes);
+      sample.resize(InputFile(path).read(std::as_writable_bytes(std::span(sample))));
+    }
+  }
+  const auto lines = std::max(std::ranges::count(sample, '\n'), std::ranges::count(sample, '\r'));
+  if (lines == 0) return std::nullopt;
+  return bytes * static_cast<double>(lines) / static_cast<double>(sample.size());
+}
+
+}  // namespace
+
+Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> features) {
+  if (job.model.labels.empty()) job["data"]["label"].refuse("is missing. Set it to the field to predict.");
+  CsvOptions options = job.data.table;
+  options.fields = job.model.labels;
+  std::ranges::move(features, std::back_inserter(options.fields));
+  options.label = job.model.labels.front().name;
+  return csv_dataset(files, options);
+}
+
+Dataset training_batches(const Job& job) {
+  Dataset rows = labelled_rows(job, job.data.train, job.model.weighted_features);
+  if (job.train.shuffle_buffer > 0) rows = rows.shuffle(job.train.shuffle_buffer);
+  return join_labels(rows.repeat(job.train.epochs).batch(job.train.batch_size), job.model.labels);
+}
+
+Dataset evaluation_batches(const Job& job, const Names& files) {
+  const Dataset rows = labelled_rows(job, files, job.model.weighted_features);
+  return join_labels(rows.batch(job.eval.batch_size), job.model.labels);
+}
+
+Dataset prediction_batches(const Job& job, const Names& files, const Names& kept) {
+  CsvOptions options = job.data.table;
+  options.fields = job.model.features;
+  for (const std::string& field : kept) {
+    options.fields.push_back({.name = kept_key(field), .dtype = DType::kString, .source = field, .verbatim = true});
+  }
+  if (!options.names.empty() && job.data.label.size() == 1) options.optional_name = job.data.label.front();
+  options.max_bad_rows = 0;
+  return csv_dataset(files, options).batch(job.eval.batch_size);
+}
+
+std::optional<int64_t> estimate_last_step(const Job& job) {
+  const std::optional<double> rows = job.train.epochs ? estimate_rows(job.data.train) : std::nullopt;
+  if (!rows) return job.train.max_steps;
+  const double steps = *rows * static_cast<double>(*job.train.epochs) / static_cast<double>(job.train.batch_size);
+  return std::min(std::llround(std::min(std::ceil(steps), 0x1p62)),
+                  static_cast<long long>(job.train.max_steps.value_or(Setting::kLargest)));
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,25 @@
+// The datasets of a job. Each throws NotFound at once for a file that is not there.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/job.h"
+#include "job/kept_key.h"
+
+namespace reckon::job {
+
+/// Single rows, in the files' order, as tuples of `features` and the first label field.
+Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> features);
+
+Dataset training_batches(const Job& job);
+Dataset evaluation_batches(const Job& job, const Names& files);
+/// Never drops a row. Each of the `kept` fields becomes one more string feature, under its `kept_key`.
+Dataset prediction_batches(const Job& job, const Names& files, const Names& kept);
+
+/// The global step at which training will end: exact for `max_steps`, and a guess from the files' sizes for `epochs`.
+std::optional<int64_t> estimate_last_step(const Job& job);
+
+}  // namespace reckon::job

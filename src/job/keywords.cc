@@ -1,0 +1,187 @@
+#include "job/keywords.h"
+
+#include <algorithm>
+
+#include "reckon/ops/nn.h"
+
+namespace reckon::job {
+namespace {
+
+const Choices<Combiner> kCombiners = {{"sum", Combiner::kSum}, {"mean", Combiner::kMean}, {"sqrtn", Combiner::kSqrtN}};
+
+const Choices<Reduction> kReductions = {{"sum_over_batch_size", Reduction::kSumOverBatchSize},
+                                        {"sum", Reduction::kSum},
+                                        {"mean", Reduction::kMean},
+                                        {"sum_by_nonzero_weights", Reduction::kSumByNonzeroWeights}};
+
+const Choices<Tensor (*)(const Tensor&)> kActivations = {
+    {"relu", relu},       {"relu6", relu6}, {"leaky_relu", leaky_relu}, {"elu", elu},
+    {"selu", selu},       {"gelu", gelu},   {"swish", swish},           {"silu", swish},
+    {"sigmoid", sigmoid}, {"tanh", tanh},   {"softplus", softplus},     {"softsign", softsign},
+    {"linear", nullptr},  {"none", nullptr}};
+
+// The keys beside `type`, which a bare name leaves all unset.
+class Arguments {
+ public:
+  explicit Arguments(const Setting& setting) : setting_(setting) {}
+
+  [[nodiscard]] Setting type() const { return setting_.is_map() ? setting_["type"] : setting_; }
+
+  Setting take(const std::string& key) {
+    taken_.push_back(key);
+    return setting_.is_map() ? setting_[key] : Setting(nothing_);
+  }
+  void take(const std::string& key, double& value) { value = take(key).number_or(value); }
+  void take(const std::string& key, bool& value) { value = take(key).boolean_or(value); }
+
+  void refuse_others(const Names& unsupported = {}) const {
+    if (setting_.is_map()) setting_.allow_keys(taken_, unsupported);
+  }
+
+ private:
+  Setting setting_;
+  Yaml nothing_;
+  Names taken_ = {"type"};
+};
+
+NormalInitializerOptions take_normal(Arguments& arguments) {
+  NormalInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
+  arguments.take("mean", options.mean);
+  arguments.take("stddev", options.stddev);
+  return options;
+}
+
+Initializer take_uniform(Arguments& arguments) {
+  UniformInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
+  arguments.take("minval", options.minval);
+  arguments.take("maxval", options.maxval);
+  return random_uniform_initializer(options);
+}
+
+Initializer take_constant(Arguments& arguments) {
+  const std::vector<double> numbers = arguments.take("value").numbers();
+  if (numbers.size() <= 1) return constant_initializer(numbers.empty() ? 0 : numbers.front());
+  return constant_initializer(constant(std::vector<float>(numbers.begin(), numbers.end())));
+}
+
+const Choices<Initializer (*)(Arguments&)> kInitializers = {
+    {"zeros", [](Arguments&) { return zeros_initializer(); }},
+    {"ones", [](Arguments&) { return ones_initializer(); }},
+    {"constant", take_constant},
+    {"truncated_normal", [](Arguments& arguments) { return truncated_normal_initializer(take_normal(arguments)); }},
+    {"random_normal", [](Arguments& arguments) { return random_normal_initializer(take_normal(arguments)); }},
+    {"random_uniform", take_uniform},
+    {"glorot_uniform",
+     [](Arguments& arguments) { return glorot_uniform_initializer(arguments.take("seed").maybe_seed()); }},
+};
+
+// An optimizer, and a name that it shares with just those that keep the same slots in a checkpoint.
+struct SlottedOptimizer {
+  Optimizer optimizer;
+  std::string slots;
+};
+
+using Rate = std::optional<double>;
+
+template <class Options>
+Options with_rate(Rate rate) {
+  Options options;
+  if (rate) options.learning_rate = *rate;
+  return options;
+}
+
+SlottedOptimizer take_sgd(Arguments& arguments, Rate rate) {
+  auto options = with_rate<SGDOptions>(rate);
+  arguments.take("momentum", options.momentum);
+  arguments.take("nesterov", options.nesterov);
+  return {SGD(options), options.momentum > 0 ? "momentum" : "sgd"};
+}
+
+SlottedOptimizer take_momentum(Arguments& arguments, Rate rate) {
+  auto options = with_rate<MomentumOptions>(rate);
+  arguments.take("momentum", options.momentum);
+  arguments.take("use_nesterov", options.use_nesterov);
+  arguments.take("nesterov", options.use_nesterov);
+  return {Momentum(options), options.momentum > 0 ? "momentum" : "sgd"};
+}
+
+SlottedOptimizer take_adagrad(Arguments& arguments, Rate rate) {
+  auto options = with_rate<AdagradOptions>(rate);
+  arguments.take("initial_accumulator_value", options.initial_accumulator_value);
+  arguments.take("epsilon", options.epsilon);
+  return {Adagrad(options), "adagrad"};
+}
+
+SlottedOptimizer take_ftrl(Arguments& arguments, Rate rate) {
+  auto options = with_rate<FtrlOptions>(rate);
+  arguments.take("learning_rate_power", options.learning_rate_power);
+  arguments.take("initial_accumulator_value", options.initial_accumulator_value);
+  arguments.take("l1_regularization_strength", options.l1_regularization_strength);
+  arguments.take("l2_regularization_strength", options.l2_regularization_strength);
+  arguments.take("l2_shrinkage_regularization_strength", options.l2_shrinkage_regularization_strength);
+  arguments.take("beta", options.beta);
+  return {Ftrl(options), "ftrl"};
+}
+
+SlottedOptimizer take_rmsprop(Arguments& arguments, Rate rate) {
+  auto options = with_rate<RMSpropOptions>(rate);
+  arguments.take("rho", options.rho);
+  arguments.take("momentum", options.momentum);
+  arguments.take("epsilon", options.epsilon);
+  return {RMSprop(options), options.momentum > 0 ? "rmsprop with momentum" : "rmsprop"};
+}
+
+template <class AdamKind>
+SlottedOptimizer take_adam(Arguments& arguments, Rate rate) {
+  auto options = with_rate<AdamOptions>(rate);
+  arguments.take("beta_1", options.beta_1);
+  arguments.take("beta_2", options.beta_2);
+  arguments.take("epsilon", options.epsilon);
+  return {AdamKind(options), "adam"};
+}
+
+const Choices<SlottedOptimizer (*)(Arguments&, Rate)> kOptimizers = {
+    {"sgd", take_sgd},         {"momentum", take_momentum}, {"adagrad", take_adagrad},         {"ftrl", take_ftrl},
+    {"rmsprop", take_rmsprop}, {"adam", take_adam<Adam>},   {"lazy_adam", take_adam<LazyAdam>}};
+
+}  // namespace
+
+Combiner read_combiner(const Setting& setting, Combiner fallback, Traits& traits) {
+  const auto [name, combiner] =
+      setting ? setting.choose(kCombiners) : *std::ranges::find(kCombiners, fallback, [](auto& c) { return c.second; });
+  traits.emplace_back(setting, name);
+  return combiner;
+}
+
+Activation read_activation(const Setting& setting, Traits& traits) {
+  const auto function = setting.choose_or_first(kActivations).second;
+  traits.emplace_back(setting, std::ranges::find(kActivations, function, [](auto& c) { return c.second; })->first);
+  return function;
+}
+
+Reduction read_reduction(const Setting& setting) { return setting.choose_or_first(kReductions).second; }
+
+Initializer read_initializer(const Setting& setting) {
+  if (!setting) return {};
+  Arguments arguments(setting);
+  Initializer initializer = setting.blame([&] { return arguments.type().choose(kInitializers).second(arguments); });
+  arguments.refuse_others();
+  return initializer;
+}
+
+Optimizer read_optimizer(const Setting& setting, const OptimizerDefaults& defaults, Traits& traits) {
+  Arguments arguments(setting);
+  const Setting type = arguments.type();
+  const auto take = type ? type.choose(kOptimizers).second
+                         : std::ranges::find(kOptimizers, defaults.type, [](auto& c) { return c.first; })->second;
+  // A map with a type stands for one of TF's optimizer objects, which the model does not touch.
+  Rate rate = setting.is_map() && type ? std::nullopt : defaults.learning_rate;
+  if (const Setting given = arguments.take("learning_rate")) rate = given.number();
+
+  const auto [optimizer, slots] = setting.blame([&] { return take(arguments, rate); });
+  arguments.refuse_others({"amsgrad", "centered", "clipnorm", "clipvalue", "global_clipnorm", "decay"});
+  traits.emplace_back(setting, slots);
+  return optimizer;
+}
+
+}  // namespace reckon::job

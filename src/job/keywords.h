@@ -1,0 +1,28 @@
+// Keyword arguments that are objects in TF, and a name or a map with a `type` in a job.
+#pragma once
+
+#include "job/setting.h"
+#include "job/trait.h"
+#include "reckon/nn/initializers.h"
+#include "reckon/nn/layers.h"
+#include "reckon/nn/losses.h"
+#include "reckon/nn/optimizers.h"
+#include "reckon/ops/combiner.h"
+
+namespace reckon::job {
+
+Combiner read_combiner(const Setting& setting, Combiner fallback, Traits& traits);
+Activation read_activation(const Setting& setting, Traits& traits);
+Reduction read_reduction(const Setting& setting);
+/// Empty if the setting is not set.
+Initializer read_initializer(const Setting& setting);
+
+/// What a model does about its optimizer when the job does not say.
+struct OptimizerDefaults {
+  std::string type;
+  /// As in TF, a model may give its own rate to any optimizer that is only named. Unset: the optimizer's.
+  std::optional<double> learning_rate;
+};
+Optimizer read_optimizer(const Setting& setting, const OptimizerDefaults& defaults, Traits& traits);
+
+}  // namespace reckon::job

@@ -1,0 +1,204 @@
+#include "job/model.h"
+
+#include <algorithm>
+#include <variant>
+
+#include "job/features.h"
+#include "job/head.h"
+#include "job/keywords.h"
+
+namespace reckon::job {
+namespace {
+
+using Network = std::variant<LinearOptions, DNNOptions, DNNLinearCombinedOptions>;
+
+// Reads the keys that say how features become logits, and notes the columns and traits on the way.
+class NetworkReader {
+ public:
+  NetworkReader(Setting model, Columns& columns, Traits& traits)
+      : model_(std::move(model)), columns_(columns), traits_(traits) {}
+
+  [[nodiscard]] const std::vector<const DeclaredColumn*>& used() const { return used_; }
+
+  Network read_linear() { return linear("feature_columns", "", 0.2); }
+  Network read_dnn() { return dnn("feature_columns", "", std::nullopt); }
+
+  Network read_combined() {
+    const LinearOptions wide = linear("linear_feature_columns", "linear_", 0.005);
+    const DNNOptions deep = dnn("dnn_feature_columns", "dnn_", 0.001);
+    return DNNLinearCombinedOptions{.linear_feature_columns = wide.feature_columns,
+                                    .linear_optimizer = wide.optimizer,
+                                    .dnn_feature_columns = deep.feature_columns,
+                                    .dnn_optimizer = deep.optimizer,
+                                    .dnn_hidden_units = deep.hidden_units,
+                                    .dnn_activation_fn = deep.activation_fn,
+                                    .dnn_dropout = deep.dropout,
+                                    .batch_norm = deep.batch_norm,
+                                    .linear_sparse_combiner = wide.sparse_combiner};
+  }
+
+ private:
+  LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {
+    return {.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/false),
+            .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate}, traits_),
+            .sparse_combiner = read_combiner(model_[prefix + "sparse_combiner"], Combiner::kSum, traits_)};
+  }
+
+  DNNOptions dnn(const std::string& columns_key, const std::string& prefix, std::optional<double> rate) {
+    const Setting hidden_units = model_[prefix + "hidden_units"], dropout = model_[prefix + "dropout"];
+    DNNOptions options{.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/true),
+                       .optimizer = read_optimizer(model_[prefix + "optimizer"], {"adagrad", rate}, traits_),
+                       .activation_fn = read_activation(model_[prefix + "activation_fn"], traits_),
+                       .dropout = dropout.number_or(0),
+                       .batch_norm = model_["batch_norm"].boolean_or(false)};
+    if (options.dropout < 0 || options.dropout >= 1)
+      dropout.refuse("must be at least 0 and below 1, not {}.", options.dropout);
+    if (!hidden_units && !options.feature_columns.empty()) {
+      hidden_units.refuse("is missing. Set it to the widths of the hidden layers, such as [64, 32].");
+    }
+    for (const Setting& units : hidden_units.items()) options.hidden_units.push_back(units.integer(1));
+    traits_.emplace_back(hidden_units, options.hidden_units);
+    traits_.emplace_back(model_["batch_norm"], options.batch_norm);
+    return options;
+  }
+
+  FeatureColumns read_columns(const Setting& list, bool must_be_dense) {
+    FeatureColumns columns;
+    std::map<std::string, const DeclaredColumn*> by_name;
+    for (const Setting& item : list.items()) {
+      const DeclaredColumn& declared = columns_.named(item);
+      const FeatureColumn& column = columns.emplace_back(*declared.column);
+      if (must_be_dense && !column.width()) {
+        item.refuse(
+            "is {0}, a categorical column, which a DNN cannot take. Wrap it in {{type: embedding, categorical_column: "
+            "{0}}} or {{type: indicator, categorical_column: {0}}}.",
+            quote(declared.entry.key()));
+      }
+      if (const auto [other, is_new] = by_name.emplace(column.name(), &declared); !is_new) {
+        if (other->second == &declared) item.refuse("repeats {}. List each column once.", quote(item.text()));
+        item.refuse("is {}, but {} is listed too, and TensorFlow's name for both is {}. Keep one of them.",
+                    quote(item.text()), quote(other->second->entry.key()), quote(column.name()));
+      }
+    }
+    Names names;
+    for (const auto& [name, declared] : by_name) {
+      names.push_back(name);
+      used_.push_back(declared);
+    }
+    traits_.emplace_back(list, std::move(names));
+    return columns;
+  }
+
+  Setting model_;
+  Columns& columns_;
+  Traits& traits_;
+  std::vector<const DeclaredColumn*> used_;
+};
+
+struct NetworkType {
+  Network (NetworkReader::*read)();
+  Names keys;
+};
+
+struct HeadType {
+  Head (*read)(const Setting&, const Data&, Traits&);
+  Names keys;
+};
+
+const NetworkType kLinear{&NetworkReader::read_linear, {"feature_columns", "optimizer", "sparse_combiner"}};
+const NetworkType kDNN{&NetworkReader::read_dnn,
+                       {"feature_columns", "hidden_units", "optimizer", "activation_fn", "dropout", "batch_norm"}};
+const NetworkType kCombined{
+    &NetworkReader::read_combined,
+    {"linear_feature_columns", "linear_optimizer", "linear_sparse_combiner", "dnn_feature_columns", "dnn_hidden_units",
+     "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm"}};
+const HeadType kClassifier{read_classifier_head, {"n_classes", "label_vocabulary"}};
+const HeadType kRegressor{read_regressor_head, {"label_dimension"}};
+
+struct ModelType {
+  NetworkType network;
+  HeadType head;
+  Estimator (*make)(const Network&, const Head&, const EstimatorOptions&);
+};
+
+template <class ReadyMade, class NetworkOptions, class HeadOptions>
+Estimator make(const Network& network, const Head& head, const EstimatorOptions& options) {
+  return ReadyMade(std::get<NetworkOptions>(network), std::get<HeadOptions>(head.options), options);
+}
+
+const Choices<ModelType> kModelTypes = {
+    {"linear_classifier", {kLinear, kClassifier, make<LinearClassifier, LinearOptions, ClassifierOptions>}},
+    {"linear_regressor", {kLinear, kRegressor, make<LinearRegressor, LinearOptions, RegressorOptions>}},
+    {"dnn_classifier", {kDNN, kClassifier, make<DNNClassifier, DNNOptions, ClassifierOptions>}},
+    {"dnn_regressor", {kDNN, kRegressor, make<DNNRegressor, DNNOptions, RegressorOptions>}},
+    {"dnn_linear_combined_classifier",
+     {kCombined, kClassifier, make<DNNLinearCombinedClassifier, DNNLinearCombinedOptions, ClassifierOptions>}},
+    {"dnn_linear_combined_regressor",
+     {kCombined, kRegressor, make<DNNLinearCombinedRegressor, DNNLinearCombinedOptions, RegressorOptions>}},
+};
+
+void check_keys(const Setting& model, std::initializer_list<Names> groups) {
+  Names keys = {"type", "weight_column", "loss_reduction"};
+  for (const Names& group : groups) keys.insert(keys.end(), group.begin(), group.end());
+  model.allow_keys(keys, {"warm_start_from", "partitioner", "input_layer_partitioner"});
+}
+
+void refuse_label_as_feature(const std::vector<const DeclaredColumn*>& used, const Names& label) {
+  for (const DeclaredColumn* declared : with_parts(used)) {
+    for (const std::string& name : label) {
+      if ((declared->field && declared->field->source == name) || std::ranges::count(declared->raw_keys, name) > 0) {
+        declared->entry.refuse("reads the label {}, so the model would be shown the answer. Take it out of the model.",
+                               quote(name));
+      }
+    }
+  }
+}
+
+// A field that is named as the weight is read as a plain numeric column would read it.
+DeclaredColumn read_weight(const Setting& setting, Columns& columns) {
+  if (!columns.all().contains(setting.text())) {
+    const CsvField field{.name = setting.text() + " (weight)", .source = setting.text()};
+    return {.entry = setting, .column = numeric_column(field.source, {.feature = field.name}), .field = field};
+  }
+  const DeclaredColumn& declared = columns.named(setting);
+  if (declared.type != "numeric") {
+    setting.refuse("must name a field or a numeric column, but {} is of type {}.", quote(setting.text()),
+                   declared.type);
+  }
+  return declared;
+}
+
+}  // namespace
+
+Model read_model(const Setting& job, Columns& columns) {
+  const Setting section = job["model"];
+  if (!section["type"])
+    check_keys(section, {kLinear.keys, kDNN.keys, kCombined.keys, kClassifier.keys, kRegressor.keys});
+  const auto [name, type] = section["type"].choose(kModelTypes);
+  check_keys(section, {type.network.keys, type.head.keys});
+
+  Model model{.traits = {Trait(section["type"], name)}};
+  NetworkReader reader(section, columns, model.traits);
+  const Network network = (reader.*type.network.read)();
+  std::vector<const DeclaredColumn*> used = reader.used();
+  if (used.empty()) section[type.network.keys.front()].refuse("must list some of the names under columns.");
+  refuse_label_as_feature(used, columns.data().label);
+  Head head = type.head.read(job, columns.data(), model.traits);
+
+  Features features = gather_features(used, columns);
+  model.features = features.fields;
+  std::ranges::move(features.traits, std::back_inserter(model.traits));
+  if (section["weight_column"]) {
+    const DeclaredColumn weight = read_weight(section["weight_column"], columns);
+    std::visit([&](auto& options) { options.weight_column = *weight.column; }, head.options);
+    used.push_back(&weight);
+    features = gather_features(used, columns);
+  }
+  model.weighted_features = std::move(features.fields);
+  model.standardized = std::move(features.standardized);
+  model.labels = head.labels;
+  model.make_estimator = std::bind_front(type.make, network, head);
+  return model;
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,51 @@
+#include "job/saved_job.h"
+
+#include "base/files.h"
+#include "base/fingerprint.h"
+
+namespace reckon::job {
+namespace {
+
+constexpr std::string_view kHeading =
+    "# The job that trained this folder, with its fitted statistics. `reckon train` rewrites it, and checks other "
+    "jobs\n"
+    "# against it, so make changes in a copy or with --set.\n";
+
+Yaml to_yaml(const Names& paths) {
+  Yaml list{.kind = Yaml::Kind::kList};
+  for (const std::string& path : paths) list.items.push_back(Yaml::string(path));
+  return paths.size() == 1 ? list.items.front() : list;
+}
+
+}  // namespace
+
+SavedJob::SavedJob(const Job& job) {
+  document_.set("version", Yaml::plain(std::to_string(kJobVersion)));
+  for (const Yaml& section : job.document.items) {
+    if (section.key != "version") document_.set(section.key, section);
+  }
+  if (!job.data.train.empty()) document_.find("data")->set("train", to_yaml(job.data.train));
+  if (!job.data.eval.empty()) document_.find("data")->set("eval", to_yaml(job.data.eval));
+
+  for (const auto& [column, path] : job.vocabulary_files) {
+    std::string terms = read_file(path);
+    // Named by its contents, a copy never overwrites one that the previous job needs.
+    const std::string copy = fmt::format("vocabularies/{:016x}.txt", fingerprint64(terms));
+    vocabularies_[copy] = std::move(terms);
+    document_.find("columns")->find(column)->set("vocabulary_file", Yaml::string(copy));
+  }
+}
+
+std::string SavedJob::path_in(const std::string& model_dir) { return join_path(model_dir, "job.yaml"); }
+
+void SavedJob::write_to(const std::string& model_dir) const {
+  for (const auto& [name, terms] : vocabularies_) {
+    const std::string path = join_path(model_dir, name);
+    make_folder(parent_folder(path));
+    write_file(path, terms);
+  }
+  make_folder(model_dir);
+  write_file(path_in(model_dir), std::string(kHeading) + format_yaml(document_));
+}
+
+}  // namespace reckon::job

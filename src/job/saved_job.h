@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "job/job.h"
+
+namespace reckon::job {
+
+/// The job as its model folder keeps it. It needs nothing outside the folder but the tables, whose paths are absolute.
+class SavedJob {
+ public:
+  explicit SavedJob(const Job& job);
+
+  static std::string path_in(const std::string& model_dir);
+
+  [[nodiscard]] const Yaml& document() const { return document_; }
+
+  /// A kill at any point leaves this job or the one before, whole.
+  void write_to(const std::string& model_dir) const;
+
+ private:
+  Yaml document_;
+  std::map<std::string, std::string> vocabularies_;  ///< Their contents, by their paths in the folder.
+};
+
+}  // namespace reckon::job
