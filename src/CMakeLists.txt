@@ -46,3 +46,4 @@ set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -
 # The ops' plain loops are left to the compiler to vectorize.
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
 
+add_subdirectory(cli)

@@ -1,0 +1,181 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "base/messages.h"
+
+namespace reckon::cli {
+namespace {
+
+using Command = Arguments::Command;
+
+constexpr std::array kLaterCommands{"init", "export", "serve", "launch", "report", "inspect"};
+constexpr std::array kLaterTrainOptions{"--label", "--eval", "--task"};
+
+constexpr const char* kOverview = R"(Examples:
+  reckon train job.yaml --model-dir model
+  reckon evaluate model --data test.csv
+  reckon predict model --data new.csv --keep id --output scores.csv
+
+reckon COMMAND --help describes a command, and docs/job-file.md the job file.
+
+Exit codes: 0 done, 1 bad input, 2 wrong usage, 130 and 143 stopped by a signal.)";
+
+constexpr const char* kTrainExamples = R"(Examples:
+  reckon train job.yaml --model-dir model
+  reckon train job.yaml --model-dir model --set train.max_steps=50000
+  reckon train job.yaml --model-dir wide --set 'model.hidden_units=[256, 128]'
+
+max_steps and epochs are totals for the folder. Ctrl-C saves a checkpoint, and
+the same command goes on from there.
+
+A small job file:
+  data: {train: train.csv, eval: test.csv, label: churned}
+  columns:
+    age: {type: numeric, transform: standardize}
+    plan: {type: hash_bucket, hash_bucket_size: 100}
+  model:
+    type: linear_classifier
+    feature_columns: [age, plan]
+    label_vocabulary: [no, yes]
+  train: {epochs: 5})";
+
+constexpr const char* kEvaluateExamples = R"(Examples:
+  reckon evaluate model
+  reckon evaluate model --data test.csv --json
+  reckon evaluate folder-from-tensorflow --job job.yaml)";
+
+constexpr const char* kPredictExamples = R"(Examples:
+  reckon predict model --data new.csv
+  reckon predict model --data new.csv --keep id --output scores.jsonl
+
+The table need not have the label. No row is dropped: a bad one is an error.)";
+
+std::string check_not_empty(const std::string& value) { return value.empty() ? "it must not be empty" : ""; }
+
+std::string check_assignment(const std::string& value) {
+  if (value.find('=') != std::string::npos) return "";
+  return fmt::format("write KEY=VALUE, as in train.batch_size=64, not {}", quote(value));
+}
+
+template <class T>
+CLI::Option* add(CLI::App& command, const char* name, const char* value_name, T& value, const char* description) {
+  CLI::Option* option = command.add_option(name, value, description)->check(check_not_empty)->allow_extra_args(false);
+  return name[0] == '-' ? option->option_text(value_name) : option->option_text(" ");
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, Command which, const char* name, const char* description) {
+  return *app.add_subcommand(name, description)->group("COMMANDS")->callback([&arguments, which] {
+    arguments.command = which;
+  });
+}
+
+void add_shared_options(CLI::App& command, Arguments& arguments, const char* json_description) {
+  add(command, "--set", "KEY=VALUE", arguments.overrides, "Override a key of the job; VALUE is YAML. May be repeated")
+      ->check(check_assignment);
+  command.add_flag("--json", arguments.json, json_description);
+  command.add_flag("-v,--verbose", arguments.verbose, "Also log routine events, such as each checkpoint");
+}
+
+void add_trained_folder(CLI::App& command, Arguments& arguments) {
+  add(command, "DIR", "", arguments.model_dir, "The model folder")->required();
+  add(command, "--job", "JOB", arguments.job_file, "Use this job file, as for a folder that TensorFlow wrote");
+}
+
+void add_train(CLI::App& app, Arguments& arguments) {
+  CLI::App& train = add_command(app, arguments, Command::kTrain, "train", "Train a job's model, then evaluate it");
+  train.usage("Usage: reckon train JOB --model-dir DIR [OPTIONS]")->footer(kTrainExamples);
+  add(train, "JOB", "", arguments.job_file, "The job file, in YAML")->required();
+  add(train, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
+      ->required();
+  add_shared_options(train, arguments, "Print the results as one JSON object");
+}
+
+void add_evaluate(CLI::App& app, Arguments& arguments) {
+  CLI::App& evaluate = add_command(app, arguments, Command::kEvaluate, "evaluate", "Print a trained model's metrics");
+  evaluate.usage("Usage: reckon evaluate DIR [--data FILE] [OPTIONS]")->footer(kEvaluateExamples);
+  add(evaluate, "--data", "FILE", arguments.data, "A table or a pattern, instead of data.eval. May be repeated");
+  add_trained_folder(evaluate, arguments);
+  add_shared_options(evaluate, arguments, "Print the metrics as one JSON object");
+}
+
+void add_predict(CLI::App& app, Arguments& arguments) {
+  CLI::App& predict =
+      add_command(app, arguments, Command::kPredict, "predict", "Predict each row of a table, in order");
+  predict.usage("Usage: reckon predict DIR --data FILE [OPTIONS]")->footer(kPredictExamples);
+  add(predict, "--data", "FILE", arguments.data, "A table or a pattern. May be repeated")->required();
+  add(predict, "--output", "FILE", arguments.output, "Write to this file: CSV, or JSON Lines if it ends in .jsonl");
+  add(predict, "--keep", "FIELD", arguments.kept, "Copy this field, such as an id, to the output. May be repeated");
+  add_trained_folder(predict, arguments);
+  add_shared_options(predict, arguments, "Write JSON Lines instead of CSV");
+}
+
+void refuse_later_features(const std::vector<std::string>& words) {
+  if (std::ranges::count(kLaterCommands, words.front()) > 0) {
+    fail<Unimplemented>("reckon {} is not supported in this version, which has train, evaluate and predict.",
+                        words.front());
+  }
+  for (const std::string& word : words) {
+    const std::string option = word.substr(0, word.find('='));
+    if (words.front() == "train" && std::ranges::count(kLaterTrainOptions, option) > 0) {
+      fail<Unimplemented>(
+          "reckon train TABLE {} is not supported in this version. Write a job file: see reckon train --help.", option);
+    }
+  }
+}
+
+// CLI11 would first complain that an option is missing, when it is only misspelt.
+void refuse_unknown_words(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const CLI::App& command = chosen.empty() ? app : *chosen.front();
+  const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
+  if (unknown.empty()) return;
+
+  std::vector<std::string> known;
+  if (unknown.front().starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    }
+    const std::string option = unknown.front().substr(0, unknown.front().find('='));
+    fail<UsageError>("There is no option {} here. {}", quote(option), suggest(option, known));
+  }
+  if (!chosen.empty()) {
+    fail<UsageError>("{} is one argument too many. Put a pattern in quotes, and see reckon {} --help.",
+                     quote(unknown.front()), command.get_name());
+  }
+  for (const CLI::App* other : app.get_subcommands({})) known.push_back(other->get_name());
+  fail<UsageError>("There is no command {}. {}", quote(unknown.front()), suggest(unknown.front(), known));
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Reckon trains, evaluates and predicts with models of tables.", "reckon");
+  app.usage("Usage: reckon COMMAND [OPTIONS]")->footer(kOverview)->require_subcommand(1);
+  app.set_version_flag("--version", "reckon " RECKON_VERSION, "Print the version");
+  app.get_formatter()->enable_footer_formatting(false);
+  app.get_formatter()->column_width(28);
+  add_train(app, arguments);
+  add_evaluate(app, arguments);
+  add_predict(app, arguments);
+
+  if (argc < 2) throw UsageError("Give a command: train, evaluate or predict. reckon --help has examples.");
+  refuse_later_features({argv + 1, argv + argc});
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return {.text = app.help()};
+  } catch (const CLI::CallForVersion&) {
+    return {.text = app.version() + "\n"};
+  } catch (const CLI::ParseError& error) {
+    refuse_unknown_words(app);
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    fail<UsageError>("{}. See reckon {}--help.", error.what(), chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  }
+  return arguments;
+}
+
+}  // namespace reckon::cli

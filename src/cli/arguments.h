@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace reckon::cli {
+
+struct Arguments {
+  enum class Command { kPrint, kTrain, kEvaluate, kPredict };
+
+  Command command = Command::kPrint;
+  std::string text;  ///< For kPrint: the help or the version.
+  std::string job_file;
+  std::string model_dir;
+  std::vector<std::string> overrides;
+  std::vector<std::string> data;
+  std::string output;
+  std::vector<std::string> kept;
+  bool json = false;
+  bool verbose = false;
+};
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws UsageError, or Unimplemented for what only a later version does.
+Arguments parse_arguments(int argc, const char* const* argv);
+
+}  // namespace reckon::cli

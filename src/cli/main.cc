@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <filesystem>
+#include <new>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "cli/prediction_format.h"
+#include "cli/progress.h"
+#include "cli/results.h"
+#include "cli/signals.h"
+#include "job/commands.h"
+
+namespace reckon::cli {
+namespace {
+
+constexpr int kBadInput = 1;
+constexpr int kWrongUsage = 2;
+
+job::Request request_of(const Arguments& arguments) {
+  return {.model_dir = arguments.model_dir, .job_file = arguments.job_file, .overrides = arguments.overrides};
+}
+
+int print(const Results& results, const Arguments& arguments) {
+  print_result(arguments.json ? format_json(results) : format_table(results));
+  return 0;
+}
+
+int train(const Arguments& arguments) {
+  job::Training training(request_of(arguments));
+  const TrainResult trained = [&] {
+    const DeferredStop deferred;
+    return training.train({std::make_shared<ProgressHook>(training.last_step())});
+  }();
+  if (DeferredStop::exit_code() != 0) {
+    print_message(fmt::format("Stopped and saved at step {}. Run the same command to go on.", trained.global_step));
+    return DeferredStop::exit_code();
+  }
+  if (trained.steps == 0) {
+    notice("{} has finished this job, at step {}. To train on, raise train.max_steps or train.epochs.",
+           arguments.model_dir, trained.global_step);
+  }
+  return print({.evaluation = training.finish(), .training = trained}, arguments);
+}
+
+int evaluate(const Arguments& arguments) {
+  return print({.evaluation = job::evaluate(request_of(arguments), arguments.data)}, arguments);
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(a, b, ignored);
+}
+
+void refuse_to_overwrite_input(const Arguments& arguments) {
+  for (const std::string& pattern : arguments.data) {
+    for (const std::string& input : glob_files(pattern)) {
+      if (same_file(input, arguments.output))
+        fail("--output would overwrite the input {}. Choose another name.", input);
+    }
+  }
+}
+
+int predict(const Arguments& arguments) {
+  std::vector<std::string> kept;
+  for (const std::string& field : arguments.kept) {
+    if (std::ranges::count(kept, field) == 0) kept.push_back(field);
+  }
+  const std::string& output = arguments.output;
+  const Predictions batches = job::predict(request_of(arguments), arguments.data, kept);
+  PredictionFormatter formatter(arguments.json || output.ends_with(".jsonl") ? Format::kJsonLines : Format::kCsv, kept);
+  refuse_to_overwrite_input(arguments);
+
+  // Standard output may be a file that the shell has opened, which must be written to and not replaced.
+  if (output.empty() || output == "-" || output == "/dev/stdout" || same_file(output, "/dev/stdout")) {
+    for (const Nest& batch : batches) print_result(formatter.format(batch));
+    return 0;
+  }
+  const DeferredStop deferred;
+  AtomicFile file(output);
+  for (const Nest& batch : batches) {
+    if (DeferredStop::exit_code() != 0) break;
+    file.write(formatter.format(batch));
+  }
+  if (DeferredStop::exit_code() == 0) file.commit();
+  return DeferredStop::exit_code();
+}
+
+int run(const Arguments& arguments) {
+  print_library_log(arguments.verbose);
+  switch (arguments.command) {
+    case Arguments::Command::kTrain:
+      return train(arguments);
+    case Arguments::Command::kEvaluate:
+      return evaluate(arguments);
+    case Arguments::Command::kPredict:
+      return predict(arguments);
+    case Arguments::Command::kPrint:
+      print_result(arguments.text);
+  }
+  return 0;
+}
+
+int report(std::string_view message, int exit_code) {
+  print_message(fmt::format("error: {}", message));
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace reckon::cli
+
+int main(int argc, char** argv) {
+  namespace cli = reckon::cli;
+  cli::handle_signals();
+  try {
+    return cli::run(cli::parse_arguments(argc, argv));
+  } catch (const cli::OutputClosed&) {
+    return 0;
+  } catch (const cli::UsageError& error) {
+    return cli::report(error.what(), cli::kWrongUsage);
+  } catch (const std::bad_alloc&) {
+    return cli::report("Out of memory. Lower the batch size, the shuffle buffer or the model's size.", cli::kBadInput);
+  } catch (const std::exception& error) {
+    return cli::report(error.what(), cli::kBadInput);
+  }
+}

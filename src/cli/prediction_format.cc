@@ -1,0 +1,125 @@
+#include "cli/prediction_format.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <variant>
+
+#include "base/messages.h"
+#include "cli/json.h"
+#include "formats/csv_writer.h"
+#include "job/kept_key.h"
+
+namespace reckon::cli {
+namespace {
+
+using Elements = std::variant<std::vector<float>, std::vector<int64_t>, std::vector<std::string>>;
+
+struct Series {
+  Series(std::string key, const Tensor& tensor)
+      : name(std::move(key)), is_vector(tensor.shape().rank() > 1), width(tensor.shape().slice(1).num_elements()) {
+    if (tensor.dtype() == DType::kString) {
+      elements = tensor.to_vector<std::string>();
+    } else if (is_floating(tensor.dtype())) {
+      elements = tensor.to_vector<float>();
+    } else {
+      elements = tensor.to_vector<int64_t>();
+    }
+  }
+
+  std::string name;
+  bool is_vector;
+  int64_t width;
+  Elements elements;
+};
+
+std::vector<Series> split(const Nest& batch, const std::vector<std::string>& kept) {
+  std::vector<Series> all;
+  all.reserve(batch.keys().size());
+  for (const std::string& field : kept) all.emplace_back(field, batch.at(job::kept_key(field)));
+  for (const std::string& key : batch.keys()) {
+    if (std::ranges::count(kept, key, job::kept_key) == 0) all.emplace_back(key, batch.at(key));
+  }
+  return all;
+}
+
+std::vector<std::string> output_names(const std::vector<Series>& all, Format format) {
+  std::vector<std::string> names;
+  for (const Series& series : all) {
+    const bool is_spread = format == Format::kCsv && series.width > 1;
+    for (int64_t i = 0; i < (is_spread ? series.width : 1); ++i) {
+      names.push_back(is_spread ? fmt::format("{}_{}", series.name, i) : series.name);
+    }
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second) {
+      fail("--keep {} clashes with the prediction of that name. Rename the field, or leave it out.", quote(name));
+    }
+  }
+  return names;
+}
+
+void append(std::string& out, const std::string& text, Format format) {
+  format == Format::kCsv ? append_csv_cell(out, text) : append_json_string(out, text);
+}
+
+void append(std::string& out, float number, Format format) {
+  if (format == Format::kJsonLines) return append_json_number(out, number);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), number);
+}
+
+void append(std::string& out, int64_t number, Format) { out += fmt::format_int(number).c_str(); }
+
+void append_elements(std::string& out, const Series& series, int64_t row, Format format) {
+  const auto append_all = [&](const auto& elements) {
+    for (int64_t i = 0; i < series.width; ++i) {
+      if (i > 0) out += format == Format::kCsv ? "," : ", ";
+      append(out, elements[row * series.width + i], format);
+    }
+  };
+  std::visit(append_all, series.elements);
+}
+
+void append_csv_row(std::string& out, const std::vector<Series>& all, int64_t row) {
+  for (const Series& series : all) {
+    append_elements(out, series, row, Format::kCsv);
+    out += ',';
+  }
+  out.back() = '\n';
+}
+
+void append_json_row(std::string& out, const std::vector<Series>& all, int64_t row) {
+  for (const Series& series : all) {
+    out += &series == &all.front() ? "{" : ", ";
+    append_json_string(out, series.name);
+    out += series.is_vector ? ": [" : ": ";
+    append_elements(out, series, row, Format::kJsonLines);
+    if (series.is_vector) out += ']';
+  }
+  out += "}\n";
+}
+
+}  // namespace
+
+std::string PredictionFormatter::format(const Nest& batch) {
+  const std::vector<Series> all = split(batch, kept_);
+  std::string out;
+  if (std::exchange(is_first_batch_, false)) {
+    const std::vector<std::string> names = output_names(all, format_);
+    if (format_ == Format::kCsv) {
+      for (const std::string& name : names) {
+        append_csv_cell(out, name);
+        out += ',';
+      }
+      out.back() = '\n';
+    }
+  }
+  const int64_t rows = batch.items().front().tensor().shape()[0];
+  for (int64_t row = 0; row < rows; ++row) (format_ == Format::kCsv ? append_csv_row : append_json_row)(out, all, row);
+  return out;
+}
+
+}  // namespace reckon::cli

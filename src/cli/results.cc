@@ -1,0 +1,70 @@
+#include "cli/results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+#include <vector>
+
+#include "cli/json.h"
+
+namespace reckon::cli {
+namespace {
+
+struct Figure {
+  std::string name;
+  std::variant<float, int64_t> value;
+};
+
+std::vector<Figure> list_figures(const Results& results) {
+  const auto& [evaluation, training] = results;
+  std::vector<Figure> figures;
+  if (evaluation) {
+    for (const auto& [name, value] : evaluation->metrics) figures.push_back({name, static_cast<float>(value)});
+  }
+  figures.push_back({"global_step", evaluation ? evaluation->global_step : training->global_step});
+  if (evaluation) figures.push_back({"eval_examples", evaluation->examples});
+  if (training) {
+    const double rate = training->seconds > 0 ? static_cast<double>(training->examples) / training->seconds : 0;
+    figures.push_back({"train_examples", training->examples});
+    figures.push_back({"examples_per_sec", static_cast<float>(rate)});
+  }
+  return figures;
+}
+
+std::string readable(int64_t count) { return std::to_string(count); }
+std::string readable(float number) {
+  const bool is_large = std::abs(number) >= 1e3F && std::abs(number) < 1e12F;
+  return is_large ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
+}
+
+}  // namespace
+
+std::string format_table(const Results& results) {
+  const std::vector<Figure> figures = list_figures(results);
+  size_t width = 0;
+  for (const Figure& figure : figures) width = std::max(width, figure.name.size());
+  std::string table;
+  for (const auto& [name, value] : figures) {
+    table += fmt::format("{:{}}  {}\n", name, width, std::visit([](auto number) { return readable(number); }, value));
+  }
+  return table;
+}
+
+std::string format_json(const Results& results) {
+  std::string json;
+  for (const auto& [name, value] : list_figures(results)) {
+    json += json.empty() ? "{" : ", ";
+    append_json_string(json, name);
+    json += ": ";
+    if (const float* number = std::get_if<float>(&value)) {
+      append_json_number(json, *number);
+    } else {
+      json += std::to_string(std::get<int64_t>(value));
+    }
+  }
+  return json + "}\n";
+}
+
+}  // namespace reckon::cli
