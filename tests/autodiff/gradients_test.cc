@@ -1,0 +1,203 @@
+#include "ops/broadcast.h"
+#include "ops/defs.h"
+#include "ops/ids.h"
+#include "ops/ragged.h"
+#include "ops/sparse.h"
+#include "support/errors.h"
+#include "support/tensors.h"
+
+namespace reckon {
+namespace {
+
+using testing::ElementsAre;
+
+struct Case {
+  std::string name;
+  std::vector<Shape> shapes;
+  std::function<Tensor(const Tensors&)> f;
+  double low = -2;
+  DType dtype = DType::kFloat64;
+};
+
+std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.name; }
+
+Case unary(const std::string& name, Tensor (*f)(const Tensor&), double low = -2) {
+  return {name, {{2, 3}}, [=](const Tensors& x) { return f(x[0]); }, low};
+}
+
+Case binary(const std::string& name, Tensor (*f)(const Tensor&, const Tensor&), double low = -2) {
+  return {name, {{2, 1, 3}, {4, 1}}, [=](const Tensors& x) { return f(x[0], x[1]); }, low};
+}
+
+Case product(const std::string& name, bool ta, bool tb) {
+  return {name, {ta ? Shape{3, 2} : Shape{2, 3}, tb ? Shape{4, 3} : Shape{3, 4}}, [=](const Tensors& x) {
+            return matmul(x[0], x[1], {ta, tb});
+          }};
+}
+
+std::vector<Case> cases() {
+  const Tensor splits = constant<int64_t>({0, 2, 2, 3}), ids = constant<int64_t>({2, 0, 2});
+  return {
+      unary("negative", negative),
+      unary("square", square),
+      unary("sqrt", sqrt, 0.5),
+      unary("rsqrt", rsqrt, 0.5),
+      unary("exp", exp),
+      unary("log", log, 0.5),
+      unary("log1p", log1p, 0),
+      unary("erf", erf),
+      unary("relu", relu),
+      unary("leaky_relu", leaky_relu),
+      unary("elu", elu),
+      unary("selu", selu),
+      unary("gelu", gelu),
+      unary("swish", swish),
+      unary("softplus", softplus),
+      unary("softsign", softsign),
+      unary("sigmoid", sigmoid),
+      unary("tanh", tanh),
+      unary("softmax", softmax),
+      unary("bias_gradient", bias_gradient),
+      unary("relu6", [](const Tensor& x) { return relu6(x * 8); }),
+      unary("identity", [](const Tensor& x) { return identity(x); }),
+      unary("check_range", [](const Tensor& x) { return check_range(x, {-9, 9}, "", ""); }),
+      unary("sum_all", [](const Tensor& x) { return reduce_sum(x); }),
+      unary("sum_axis", [](const Tensor& x) { return reduce_sum(x, {.axis = {-1}}); }),
+      unary("mean_keepdims", [](const Tensor& x) { return reduce_mean(x, {.axis = {0}, .keepdims = true}); }),
+      unary("reshape", [](const Tensor& x) { return reshape(x, {3, -1}); }),
+      unary("expand_dims", [](const Tensor& x) { return expand_dims(x, 1); }),
+      unary("slice", [](const Tensor& x) { return slice(x, 1, 1, 2); }),
+      unary("fill", [](const Tensor& x) { return fill({2}, reduce_sum(x)); }),
+      binary("add", add),
+      binary("subtract", subtract),
+      binary("multiply", multiply),
+      binary("divide", divide, 0.5),
+      binary("divide_no_nan", divide_no_nan, 0.5),
+      binary("maximum", maximum),
+      binary("minimum", minimum),
+      binary("where", [](const Tensor& x, const Tensor& y) { return where(less(x, 0), x, y); }),
+      binary("broadcast_like", [](const Tensor& x, const Tensor& y) { return broadcast_like(x, x + y); }),
+      binary("sum_like", [](const Tensor& x, const Tensor& y) { return sum_like(x * y, y); }),
+      product("matmul", false, false),
+      product("matmul_ta", true, false),
+      product("matmul_tb", false, true),
+      product("matmul_both", true, true),
+      {"cast",
+       {{3}},
+       [](const Tensors& x) { return cast(cast(x[0], DType::kFloat64), DType::kFloat32); },
+       -2,
+       DType::kFloat32},
+      {"add_n", {{2, 3}, {2, 3}}, [](const Tensors& x) { return add_n({x[0], x[1], x[0]}); }},
+      {"concat", {{2, 3}, {2, 1}}, [](const Tensors& x) { return concat(x, 1); }},
+      {"reshape_like", {{2, 3}, {6}}, [](const Tensors& x) { return reshape_like(x[0], x[1]) * x[1]; }},
+      {"bias_add", {{2, 2, 3}, {3}}, [](const Tensors& x) { return bias_add(x[0], x[1]); }},
+      {"sigmoid_entropy",
+       {{2, 3}, {2, 3}},
+       [](const Tensors& x) { return sigmoid_cross_entropy_with_logits(x[0], x[1]); }},
+      {"softmax_entropy",
+       {{3, 4}},
+       [=](const Tensors& x) { return sparse_softmax_cross_entropy_with_logits(ids, x[0]); }},
+      {"gather", {{4, 2}}, [=](const Tensors& x) { return gather(x[0], ids); }},
+      {"sum_by_index", {{3, 2}}, [=](const Tensors& x) { return sum_by_index(x[0], ids, int64_t{4}); }},
+      {"segment_sum",
+       {{3, 2}, {3}},
+       [=](const Tensors& x) { return segment_sum(x[0], splits, x[1]); },
+       -2,
+       DType::kFloat32},
+      {"segment_spread",
+       {{3, 2}, {3}},
+       [=](const Tensors& x) { return segment_spread(x[0], splits, x[1]); },
+       -2,
+       DType::kFloat32},
+  };
+}
+
+class FiniteDifferences : public GraphTest, public testing::WithParamInterface<Case> {
+ protected:
+  // The first axis is left unknown, as a batch's is.
+  void SetUp() override {
+    for (const Shape& shape : GetParam().shapes) {
+      inputs_.push_back(placeholder(GetParam().dtype, shape.with(0, Shape::kUnknown)));
+      feeds_.emplace_back(inputs_.back(), seeded(shape, feeds_.size() + 1, GetParam().dtype, GetParam().low, 2));
+    }
+  }
+
+  // A scalar in which each element of `y` counts differently, and which is not linear in it.
+  Tensor summarize(const Tensor& y) {
+    return reduce_sum(square(y + seeded(run(y, feeds_).tensor().shape(), 99, y.dtype())));
+  }
+
+  double nudged(const Tensor& y, size_t input, size_t element, double step) {
+    Feeds feeds = feeds_;
+    std::vector<double> numbers = feeds[input].second.to_vector<double>();
+    numbers[element] += step;
+    const Shape shape = feeds[input].second.shape();
+    feeds[input].second = GetParam().dtype == DType::kFloat64
+                              ? constant(numbers, shape)
+                              : constant(std::vector<float>(numbers.begin(), numbers.end()), shape);
+    return run(y, feeds).tensor().item<double>();
+  }
+
+  void check(const Tensor& y) {
+    const bool is_wide = GetParam().dtype == DType::kFloat64;
+    const double step = is_wide ? 1e-6 : 1e-2, tolerance = is_wide ? 1e-5 : 2e-2;
+    const Tensors slopes = gradients(y, inputs_);
+    for (size_t input = 0; input < inputs_.size(); ++input) {
+      const Tensor slope = run(slopes[input].defined() ? slopes[input] : zeros_like(inputs_[input]), feeds_);
+      ASSERT_EQ(slope.shape(), feeds_[input].second.shape());
+      const std::vector<double> analytic = slope.to_vector<double>();
+      for (size_t i = 0; i < analytic.size(); ++i) {
+        const double numeric = (nudged(y, input, i, step) - nudged(y, input, i, -step)) / (2 * step);
+        EXPECT_NEAR(analytic[i], numeric, tolerance * (1 + std::abs(numeric)))
+            << "input " << input << ", element " << i;
+      }
+    }
+  }
+
+  [[nodiscard]] const Tensors& inputs() const { return inputs_; }
+
+ private:
+  Tensors inputs_;
+  Feeds feeds_;
+};
+
+TEST_P(FiniteDifferences, FirstOrder) { check(summarize(GetParam().f(inputs()))); }
+
+TEST_P(FiniteDifferences, SecondOrder) { check(summarize(gradients(summarize(GetParam().f(inputs())), inputs())[0])); }
+
+INSTANTIATE_TEST_SUITE_P(Ops, FiniteDifferences, testing::ValuesIn(cases()), testing::PrintToStringParamName());
+
+TEST_F(GraphTest, DropoutPassesTheGradientThroughItsMask) {
+  const Tensor x = identity(ones({50})), y = dropout(x, 0.5);
+  const Nest results = run(Nest::tuple({y, gradients(y, {x})[0]}));
+  EXPECT_EQ(floats(results.at(0)), floats(results.at(1)));
+}
+
+TEST_F(GraphTest, StopGradientCutsThePath) {
+  const Tensor x = placeholder(DType::kFloat32, {});
+  EXPECT_FALSE(gradients(stop_gradient(x) * 2, {x})[0].defined());
+  EXPECT_EQ(run(gradients(stop_gradient(x) * x, {x})[0], {{x, 3}}).tensor().item<float>(), 3);
+}
+
+TEST_F(GraphTest, AnOpWithoutAGradientIsNamed) {
+  const Tensor weights = placeholder(DType::kFloat32, {1});
+  const Tensor y = scale_ids({constant<int64_t>({0}), constant<int64_t>({0, 1})}, weights, Combiner::kSum).scales;
+  EXPECT_TRUE(throws<Unimplemented>([&] { gradients(y, {weights}); }, {"PruneIds", "stop_gradient"}));
+}
+
+TEST_F(GraphTest, AGatheredVariablesGradientIsSparseUnlessItIsAlsoRead) {
+  const Variable table(ones({3, 1})), unused(ones({1}));
+  const Tensor gathered =
+      reduce_sum(table.gather_rows(constant<int64_t>({2, 2}))) + reduce_sum(table.gather_rows(constant<int64_t>({0})));
+  const std::vector<Gradient> sparse = variable_gradients(gathered, {table, unused});
+  ASSERT_EQ(sparse.size(), 1);
+  EXPECT_TRUE(sparse[0].is_sparse());
+  EXPECT_THAT(floats(run(sparse[0].dense())), ElementsAre(1, 0, 2));
+
+  const Gradient mixed = variable_gradients(gathered + reduce_sum(table), {table})[0];
+  EXPECT_FALSE(mixed.is_sparse());
+  EXPECT_THAT(floats(run(mixed.values)), ElementsAre(2, 1, 3));
+}
+
+}  // namespace
+}  // namespace reckon
