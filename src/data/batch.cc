@@ -1,7 +1,10 @@
+#include "data/memory_watch.h"
 #include "data/stage.h"
 
 namespace reckon {
 namespace {
+
+constexpr size_t kMostRows = 1 << 24;
 
 struct BatchSettings {
   int64_t size;
@@ -21,7 +24,7 @@ class BatchCursor : public Cursor {
   bool next(Record& out) override {
     size_t count = 0;
     for (; std::cmp_less(count, settings_.size) && input_->next(record_); ++count) {
-      if (count == rows_.size()) rows_.emplace_back();
+      if (count == rows_.size()) grow();
       rows_[count].swap(record_.packed(types_));
     }
     if (count == 0 || (settings_.drop_remainder && std::cmp_less(count, settings_.size))) return false;
@@ -38,6 +41,15 @@ class BatchCursor : public Cursor {
   }
 
  private:
+  void grow() {
+    if (rows_.size() == kMostRows)
+      fail<ResourceExhausted>("A batch can have at most {} rows. Lower batch_size.", kMostRows);
+    if (!memory_.has_room_after(record_.packed(types_))) {
+      fail<ResourceExhausted>("A batch of over {} rows does not fit in memory. Lower batch_size.", rows_.size());
+    }
+    rows_.emplace_back();
+  }
+
   void stack(const TensorType& type, Value& out) {
     const bool is_fixed = type.shape.is_fully_defined();
     const Shape shape = Unpacker(readers_[0]).shape(type);
@@ -76,6 +88,7 @@ class BatchCursor : public Cursor {
   BatchSettings settings_;
   std::unique_ptr<Cursor> input_;
   Record record_;
+  MemoryWatch memory_;
   std::vector<std::string> rows_;
   std::vector<Unpacker> readers_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "data/memory_watch.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -92,10 +93,19 @@ class ShuffleCursor : public Cursor {
     if (read_ - marks_[live_marks_ - 1].row >= settings_.buffer_size) mark();
     if (!input_->next(out)) return false;
     const size_t place = read_ < settings_.buffer_size ? read_ : random_.below(read_, settings_.buffer_size);
-    if (place == buffer_.size()) buffer_.emplace_back();
+    if (place == buffer_.size()) grow(out.packed(types_));
     buffer_[place].packed.swap(out.packed(types_));
     buffer_[place].row = read_++;
     return true;
+  }
+
+  void grow(const std::string& row) {
+    if (!memory_.has_room_after(row)) {
+      fail<ResourceExhausted>(
+          "A shuffle buffer of {} rows does not fit in memory: its first {} take {}. Make it smaller.",
+          settings_.buffer_size, buffer_.size(), format_bytes(static_cast<double>(memory_.bytes())));
+    }
+    buffer_.emplace_back();
   }
 
   bool drain(Record& out) {
@@ -111,6 +121,7 @@ class ShuffleCursor : public Cursor {
   std::unique_ptr<Cursor> input_;
   RandomStream random_{0};
   std::vector<Held> buffer_;
+  MemoryWatch memory_;
   std::vector<Mark> marks_;
   int64_t live_marks_ = 0;
   int64_t read_ = 0;     // Rows taken from the input.

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <utility>
 
+#include "base/machine.h"
 #include "base/messages.h"
 
 namespace reckon {
@@ -13,12 +15,15 @@ namespace {
 
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kWorthChecking = size_t{64} << 20;
 
 // Large blocks are mapped, so that freeing them returns them to the system at once.
 std::byte* allocate(size_t bytes) {
   if (bytes < kHugePage) {
     return static_cast<std::byte*>(::operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow));
   }
+  // The system would grant more than it has, and kill the process when the pages are touched.
+  if (bytes >= kWorthChecking && std::cmp_greater(bytes, usable_memory())) return nullptr;
   void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block == MAP_FAILED) return nullptr;
   madvise(block, bytes, MADV_HUGEPAGE);

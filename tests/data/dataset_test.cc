@@ -1,6 +1,9 @@
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "base/machine.h"
 #include "data/read_ahead.h"
 #include "graph/graph_state.h"
 #include "runtime/runner.h"
@@ -141,6 +144,27 @@ TEST(Dataset, AChangedInputRestartsItsEpochButKeepsTheCount) {
   EXPECT_THAT(after.read(), ElementsAre(0, 1, 0, 1));
   EXPECT_THAT(log.text(), HasSubstr("epoch 2 starts again"));
   EXPECT_FALSE(Reader(range(4).shuffle(2)).stream().resume(before.stream().position()));
+}
+
+TEST(DatasetDeathTest, ABatchOrAShuffleThatOutgrowsMemoryIsAnErrorAndNotAKill) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto read_with_little_memory = [](const Dataset& dataset) {
+    // What the process uses already is the gap between a limit and what is left under it.
+    const auto room = static_cast<rlim_t>(usable_memory());
+    rlimit limit{room, room};
+    setrlimit(RLIMIT_DATA, &limit);
+    limit.rlim_cur = room - usable_memory() + (200 << 20);
+    setrlimit(RLIMIT_DATA, &limit);
+    try {
+      (void)dataset.begin();
+    } catch (const ResourceExhausted& error) {
+      std::fputs(error.what(), stderr);
+      std::_Exit(1);
+    }
+  };
+  const Dataset endless = Dataset::from_tensor_slices(zeros({1, 1000})).repeat();
+  EXPECT_EXIT(read_with_little_memory(endless.batch(1'000'000'000)), testing::ExitedWithCode(1), "Lower batch_size");
+  EXPECT_EXIT(read_with_little_memory(endless.shuffle(1'000'000'000)), testing::ExitedWithCode(1), "shuffle buffer");
 }
 
 TEST(Dataset, MistakesAreNamed) {

@@ -42,6 +42,7 @@ class Dataset {
   /// `count` passes over the elements; unset, for ever.
   [[nodiscard]] Dataset repeat(std::optional<int64_t> count = std::nullopt) const;
   /// Stacks elements along a new first axis. Ragged tensors have their rows joined instead.
+  /// Iterating throws ResourceExhausted if a batch passes 2²⁴ elements, or does not fit in memory.
   [[nodiscard]] Dataset batch(int64_t batch_size, const BatchOptions& options = {}) const;
   [[nodiscard]] Dataset take(int64_t count) const;
   [[nodiscard]] Dataset skip(int64_t count) const;
