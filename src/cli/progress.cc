@@ -14,6 +14,7 @@ namespace {
 constexpr std::chrono::milliseconds kTick{100};
 constexpr std::chrono::seconds kLineInterval{10};
 constexpr double kSmoothing = 0.2;
+constexpr size_t kRoomForText = 66;
 constexpr size_t kNarrowestBar = 5;
 constexpr size_t kWidestBar = 30;
 
@@ -64,15 +65,14 @@ std::string ProgressHook::describe(const RunContext& context) const {
 }
 
 void ProgressHook::draw(const RunContext& context, size_t width) const {
-  // A line that reaches the last column wraps, and could no longer be redrawn.
-  std::string line = describe(context).substr(0, width - 1);
-  const size_t taken = line.size() + std::string_view("[] ").size() + 1;
-  if (last_step_ && width >= taken + kNarrowestBar) {
-    const size_t cells = std::min(width - taken, kWidestBar);
+  std::string line = describe(context);
+  if (last_step_ && width >= kRoomForText + kNarrowestBar) {
+    const size_t cells = std::min(width - kRoomForText, kWidestBar);
     const std::string done(static_cast<size_t>(share_done(context) * static_cast<double>(cells)), '=');
     line = fmt::format("[{:{}}] {}", done, cells, line);
   }
-  show_status(line);
+  // A line that reaches the last column wraps, and could no longer be redrawn.
+  show_status(line.substr(0, width - 1));
 }
 
 }  // namespace reckon::cli

@@ -6,7 +6,7 @@ namespace reckon::job {
 namespace {
 
 constexpr int64_t kMostThreads = 1024;
-constexpr int64_t kLargestBatch = int64_t{1} << 30;
+constexpr int64_t kLargestBatch = 1 << 22;
 
 const Choices<bool Passes::*> kPasses = {{"fold_constants", &Passes::fold_constants},
                                          {"merge_duplicates", &Passes::merge_duplicates},
@@ -80,7 +80,8 @@ void check_lists(const Setting& job, const Columns& columns) {
 Job read_job(Yaml document) {
   Job job{.document = std::move(document)};
   const Setting root(job.document);
-  if (!root.is_map()) root.refuse("must be a YAML map with the keys data, columns and model.");
+  if (!root.is_map())
+    root.refuse("must be a YAML map with the keys data, columns and model. reckon train --help shows one.");
   if (const int64_t version = root["version"].maybe_integer(1).value_or(kJobVersion); version > kJobVersion) {
     root["version"].refuse("is {}, but this Reckon reads only version {}. Upgrade it.", version, kJobVersion);
   }

@@ -48,6 +48,7 @@ NormalInitializerOptions take_normal(Arguments& arguments) {
   NormalInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
   arguments.take("mean", options.mean);
   arguments.take("stddev", options.stddev);
+  if (options.stddev < 0) fail("stddev is {}; it must not be negative.", options.stddev);
   return options;
 }
 
@@ -55,13 +56,21 @@ Initializer take_uniform(Arguments& arguments) {
   UniformInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
   arguments.take("minval", options.minval);
   arguments.take("maxval", options.maxval);
+  if (options.minval > options.maxval)
+    fail("minval is {}; it must not exceed maxval, {}.", options.minval, options.maxval);
   return random_uniform_initializer(options);
 }
 
 Initializer take_constant(Arguments& arguments) {
   const std::vector<double> numbers = arguments.take("value").numbers();
   if (numbers.size() <= 1) return constant_initializer(numbers.empty() ? 0 : numbers.front());
-  return constant_initializer(constant(std::vector<float>(numbers.begin(), numbers.end())));
+  return [numbers, where = arguments.type().where()](const Shape& shape, DType dtype) {
+    if (std::ssize(numbers) != shape.num_elements()) {
+      fail("{}: value has {} numbers for a table of shape {}. Give one, or one for each element.", where,
+           numbers.size(), shape);
+    }
+    return constant_initializer(constant(std::vector<float>(numbers.begin(), numbers.end())))(shape, dtype);
+  };
 }
 
 const Choices<Initializer (*)(Arguments&)> kInitializers = {

@@ -53,8 +53,10 @@ class NetworkReader {
                        .batch_norm = model_["batch_norm"].boolean_or(false)};
     if (options.dropout < 0 || options.dropout >= 1)
       dropout.refuse("must be at least 0 and below 1, not {}.", options.dropout);
-    if (!hidden_units && !options.feature_columns.empty()) {
-      hidden_units.refuse("is missing. Set it to the widths of the hidden layers, such as [64, 32].");
+    // As in TF, only a DNN on its own may have no hidden layers.
+    const bool lacks_layers = prefix.empty() ? !hidden_units : hidden_units.items().empty();
+    if (lacks_layers && !options.feature_columns.empty()) {
+      hidden_units.refuse("must list the widths of the hidden layers, such as [64, 32].");
     }
     for (const Setting& units : hidden_units.items()) options.hidden_units.push_back(units.integer(1));
     traits_.emplace_back(hidden_units, options.hidden_units);

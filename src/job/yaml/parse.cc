@@ -206,7 +206,7 @@ Yaml parse_yaml(std::string_view text, const Source& source) {
       fail("{}: this bracket is not closed. Check the brackets, commas and quotes from here on.",
            builder.innermost_place());
     }
-    fail("{}: this is not valid YAML: {}. Check the indentation and brackets, and put text with : * & % @ ` in quotes.",
+    fail("{}: this is not valid YAML: {}. Check the indentation and brackets, and put text with ? : * & % @ in quotes.",
          builder.place(mark), quote(error.msg));
   }
   return builder.take_root();
