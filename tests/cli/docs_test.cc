@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <vector>
+
+#include "base/files.h"
+#include "cli/workspace.h"
+
+namespace reckon {
+namespace {
+
+using Docs = Workspace;
+
+std::vector<std::string> fenced_blocks(std::string_view page, std::string_view language) {
+  const std::string text = read_file(join_path(RECKON_SOURCE_DIR, page));
+  const std::string fence = fmt::format("```{}\n", language);
+  std::vector<std::string> blocks;
+  for (size_t start = text.find(fence); start != std::string::npos; start = text.find(fence, start)) {
+    start += fence.size();
+    blocks.push_back(text.substr(start, text.find("```", start) - start));
+  }
+  EXPECT_FALSE(blocks.empty()) << page;
+  return blocks;
+}
+
+TEST_F(Docs, EachJobTrainsAndPredicts) {
+  for (const std::string& job : fenced_blocks("docs/job-file.md", "yaml")) {
+    write("job.yaml", job);
+    ok("rm -rf model; reckon train job.yaml --model-dir model; reckon predict model --data test.csv");
+  }
+}
+
+TEST_F(Docs, TheCommandsRunInOrder) {
+  write("job.yaml", fenced_blocks("docs/job-file.md", "yaml").at(0));
+  for (const std::string& script : fenced_blocks("docs/command.md", "sh")) ok(script);
+}
+
+TEST_F(Docs, TheDemoRunsAndSoDoesWhatItSuggests) {
+  const Outcome demo =
+      ok(fmt::format("python3 '{}/examples/demo/demo.py' '{}' 'the demo'", RECKON_SOURCE_DIR, RECKON_COMMAND));
+  EXPECT_THAT(demo.out, testing::ContainsRegex("auc +0.8[0-9]+ +0.8[0-9]+"));
+  const std::string_view heading = "Try next:";
+  ok(demo.out.substr(demo.out.find(heading)).substr(heading.size()));
+}
+
+}  // namespace
+}  // namespace reckon
