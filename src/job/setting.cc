@@ -64,6 +64,7 @@ std::vector<Setting> Setting::entries() const {
   if (!*this) return {};
   if (!is_map()) refuse_value("a map of keys and values");
   std::vector<Setting> entries;
+  entries.reserve(node_->items.size());
   for (const Yaml& entry : node_->items) entries.push_back(child(&entry, entry.key));
   return entries;
 }

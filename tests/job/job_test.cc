@@ -53,6 +53,8 @@ TEST(Yaml, SyntaxErrorsGiveTheLineAndTheRemedy) {
   EXPECT_TRUE(throws([] { parse("a: 1\nb: 2\na: 3\n"); }, {"job.yaml:3", "already set at job.yaml:1"}));
   EXPECT_TRUE(throws([] { parse("a: 1\n---\nb: 2\n"); }, {"job.yaml:3", "second"}));
   EXPECT_TRUE(throws([] { parse("a: 1\nb: *.csv\n"); }, {"job.yaml:2", "quotes"}));
+  EXPECT_TRUE(throws([] { parse("a:\n  b:\u00A01\n  c: 2\n"); }, {"job.yaml:2", "no-break space"}));
+  EXPECT_TRUE(throws([] { parse("```yaml\na: 1\n```\n"); }, {"job.yaml:1", "Markdown"}));
   EXPECT_TRUE(throws([] { parse(", a"); }, {"comma"}));
 }
 

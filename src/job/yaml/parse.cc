@@ -159,16 +159,23 @@ class TreeBuilder : public YAML::EventHandler {
   std::optional<Yaml> root_;
 };
 
-// The first line up to `last` that is indented with a tab. Lines count from 0.
-std::optional<int> find_tab(std::string_view text, int last) {
-  int number = 0;
-  for (const auto piece : std::views::split(text, '\n')) {
-    const std::string_view line(piece.begin(), piece.end());
-    const size_t indent = line.find_first_not_of(" \t\r");
-    if (indent != std::string_view::npos && line[indent] != '#' && line.find('\t') < indent) return number;
-    if (++number > last) break;
+// What pasting leaves behind is hard to see, and the parser's words for it do not help.
+std::string_view find_paste_damage(std::string_view line) {
+  const size_t indent = line.find_first_not_of(" \t\r");
+  if (indent == std::string_view::npos || line[indent] == '#') return "";
+  if (line.find('\t') < indent) return "is indented with a tab, which YAML forbids. Use spaces";
+  if (line.starts_with("```")) return "is a Markdown fence, not YAML. Remove it";
+  const size_t space = line.find(kNoBreakSpace);
+  return space < line.find_first_of("\"'#") ? "has a no-break space, which YAML takes for text. Use a plain space" : "";
+}
+
+void refuse_paste_damage(std::string_view text, int last_line, const TreeBuilder& builder) {
+  YAML::Mark mark;
+  for (const auto line : std::views::split(text, '\n') | std::views::take(last_line + 1)) {
+    const std::string_view damage = find_paste_damage({line.begin(), line.end()});
+    if (!damage.empty()) fail("{}: this line {}.", builder.place(mark), damage);
+    ++mark.line;
   }
-  return std::nullopt;
 }
 
 std::string from_utf16(std::string bytes, const std::string& path) {
@@ -197,17 +204,13 @@ Yaml parse_yaml(std::string_view text, const Source& source) {
       if (documents == 2) fail("{}: there is a stray comma or ---. Remove it, or put it in quotes.", source.name);
     }
   } catch (const YAML::Exception& error) {
-    YAML::Mark mark = error.mark;
-    if (const std::optional<int> line = find_tab(text, mark.line)) {
-      mark.line = *line;
-      fail("{}: this line is indented with a tab, which YAML forbids. Use spaces.", builder.place(mark));
-    }
+    refuse_paste_damage(text, error.mark.line, builder);
     if (error.msg.ends_with("flow not found") && builder.is_inside_collection()) {
       fail("{}: this bracket is not closed. Check the brackets, commas and quotes from here on.",
            builder.innermost_place());
     }
     fail("{}: this is not valid YAML: {}. Check the indentation and brackets, and put text with ? : * & % @ in quotes.",
-         builder.place(mark), quote(error.msg));
+         builder.place(error.mark), quote(error.msg));
   }
   return builder.take_root();
 }
