@@ -35,6 +35,12 @@ TEST_F(Docs, TheCommandsRunInOrder) {
   for (const std::string& script : fenced_blocks("docs/command.md", "sh")) ok(script);
 }
 
+TEST_F(Docs, TheLibrarysProgramsLearn) {
+  for (size_t i = 0; i < fenced_blocks("docs/library.md", "cpp").size(); ++i) {
+    EXPECT_THAT(ok(fmt::format("docs_example_{}", i)).out, testing::ContainsRegex("^(auc|accuracy) (0\\.9|1\n)"));
+  }
+}
+
 TEST_F(Docs, TheDemoRunsAndSoDoesWhatItSuggests) {
   const Outcome demo =
       ok(fmt::format("python3 '{}/examples/demo/demo.py' '{}' 'the demo'", RECKON_SOURCE_DIR, RECKON_COMMAND));
