@@ -78,7 +78,7 @@ std::optional<Gradient> collect(const Variable& variable, const Tensors& uses, B
     if (use.node()->is(kGatherRows)) ids.push_back(use.node()->inputs[0]);
   }
   if (!rows.empty()) {
-    const Gradient sparse{variable, concat(rows, 0), concat(ids, 0)};
+    Gradient sparse{variable, concat(rows, 0), concat(ids, 0)};
     if (dense.empty()) return sparse;
     dense.push_back(sparse.dense());
   }

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "reckon/base/errors.h"
 #include "reckon/base/logging.h"
@@ -31,6 +32,15 @@ std::string list_names(std::span<const std::string> names, size_t limit = 12);
 
 /// "Did you mean "x"?" if one of `known` is close to `name`; otherwise a sentence that lists them.
 std::string suggest(std::string_view name, std::span<const std::string> known);
+
+/// The keys of a map, to suggest from.
+template <class Map>
+std::vector<std::string> keys_of(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
 
 /// "1.5 GB".
 std::string format_bytes(double bytes);

@@ -20,7 +20,7 @@ bool is_bundle(const std::string& prefix) { return path_exists(prefix + std::str
 
 // A folder that was moved or copied may still list absolute paths. Its own files come first.
 std::string resolve(const std::string& folder, const std::string& listed) {
-  const std::string own = join_path(folder, base_name(listed));
+  std::string own = join_path(folder, base_name(listed));
   if (is_bundle(own)) return own;
   return listed.starts_with('/') ? listed : join_path(folder, listed);
 }
@@ -53,6 +53,10 @@ void remove_checkpoint(const std::string& folder, const std::string& name) {
 }
 
 }  // namespace
+
+std::string checkpoint_prefix(const std::string& folder, int64_t step) {
+  return join_path(folder, fmt::format("{}{}", kStem, step));
+}
 
 std::vector<std::string> list_checkpoints(const std::string& folder) {
   const std::optional<CheckpointList> list = read_checkpoint_list(folder);
@@ -90,7 +94,8 @@ std::string save_checkpoint(const std::string& folder, int64_t step, const std::
   remove_files(folder, [](const std::string& file) {
     return file.starts_with(kStem) && file.ends_with(AtomicFile::kPartialSuffix);
   });
-  const std::string name = fmt::format("{}{}", kStem, step);
+  std::string prefix = checkpoint_prefix(folder, step);
+  const std::string name = base_name(prefix);
   CheckpointList list{.latest = name};
   for (const std::string& earlier : list_checkpoints(folder)) {
     const std::string own = base_name(earlier);
@@ -101,12 +106,17 @@ std::string save_checkpoint(const std::string& folder, int64_t step, const std::
   const std::vector<std::string> dropped(list.all.begin(), first_kept);
   list.all.erase(list.all.begin(), first_kept);
 
-  std::string prefix = join_path(folder, name);
   write_training_state(prefix, state);
   write_bundle(prefix, tensors);
   write_checkpoint_list(folder, list);
   for (const std::string& old : dropped) remove_checkpoint(folder, old);
   return prefix;
+}
+
+void remove_checkpoints(const std::string& folder) {
+  const std::vector<std::string> prefixes = list_checkpoints(folder);
+  remove_file(join_path(folder, "checkpoint"));
+  for (const std::string& prefix : prefixes) remove_checkpoint(folder, base_name(prefix));
 }
 
 }  // namespace reckon

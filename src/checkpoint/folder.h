@@ -11,6 +11,8 @@
 
 namespace reckon {
 
+std::string checkpoint_prefix(const std::string& folder, int64_t step);
+
 /// Prefixes, oldest first, so the last is the one to resume from.
 std::vector<std::string> list_checkpoints(const std::string& folder);
 
@@ -21,5 +23,8 @@ std::string find_checkpoint(const std::string& checkpoint);
 /// Wherever it is interrupted, the folder's newest checkpoint is whole. Returns the prefix.
 std::string save_checkpoint(const std::string& folder, int64_t step, const std::map<std::string, Value>& tensors,
                             const TrainingState& state, int64_t keep);
+
+/// Deletes the folder's own checkpoints and their list.
+void remove_checkpoints(const std::string& folder);
 
 }  // namespace reckon

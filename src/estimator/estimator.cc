@@ -39,11 +39,7 @@ const RunConfig& Estimator::config() const { return state_->options.config; }
 
 std::optional<std::string> Estimator::latest_checkpoint() const { return reckon::latest_checkpoint(model_dir()); }
 
-std::vector<std::string> Estimator::get_variable_names() const {
-  std::vector<std::string> names;
-  for (const auto& [name, shape] : list_variables(model_dir())) names.push_back(name);
-  return names;
-}
+std::vector<std::string> Estimator::get_variable_names() const { return keys_of(list_variables(model_dir())); }
 
 Tensor Estimator::get_variable_value(const std::string& name) const { return load_variable(model_dir(), name); }
 

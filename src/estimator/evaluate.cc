@@ -41,9 +41,7 @@ void write_events(const std::string& folder, const EvaluateResult& result, const
 double EvaluateResult::at(const std::string& name) const {
   if (const auto found = metrics.find(name); found != metrics.end()) return found->second;
   if (name == "global_step") return static_cast<double>(global_step);
-  std::vector<std::string> known;
-  for (const auto& metric : metrics) known.push_back(metric.first);
-  fail<NotFound>("There is no metric {}. {}", quote(name), suggest(name, known));
+  fail<NotFound>("There is no metric {}. {}", quote(name), suggest(name, keys_of(metrics)));
 }
 
 EvaluateResult Estimator::evaluate(const InputFn& input_fn, const EvaluateOptions& options) const {

@@ -1,16 +1,12 @@
 #include "reckon/estimator/hparams.h"
 
-#include <vector>
-
 #include "base/messages.h"
 
 namespace reckon {
 
 const HParams::Setting& HParams::find(const std::string& name) const {
   if (const auto found = settings_.find(name); found != settings_.end()) return found->second;
-  std::vector<std::string> known;
-  for (const auto& entry : settings_) known.push_back(entry.first);
-  fail<NotFound>("There is no parameter {}. {}", quote(name), suggest(name, known));
+  fail<NotFound>("There is no parameter {}. {}", quote(name), suggest(name, keys_of(settings_)));
 }
 
 void HParams::refuse_type(const std::string& name) const {

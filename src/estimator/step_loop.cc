@@ -106,8 +106,8 @@ class Loop {
 
 void refuse_divergence(std::string_view symptom, int64_t global_step) {
   fail<NanLossDuringTraining>(
-      "Training diverged at step {}: {}. Nothing was saved from that step. Lower the learning rate and go on, or scale "
-      "large numbers (in a job, with transform: standardize or log1p) and start in a new model folder.",
+      "Training diverged at step {}: {}. Nothing was saved from that step. Lower the learning rate, or scale large "
+      "numbers (in a job, with transform: standardize or log1p).",
       global_step, symptom);
 }
 

@@ -125,10 +125,7 @@ class BundleReader::Impl {
  private:
   [[nodiscard]] const proto::BundleEntry& find(const std::string& name) const {
     if (const auto entry = stored_.find(name); entry != stored_.end()) return entry->second;
-    std::vector<std::string> names;
-    names.reserve(entries_.size());
-    for (const auto& entry : entries_) names.push_back(entry.first);
-    fail<NotFound>("Checkpoint {} has no tensor {}. {}", prefix_, quote(name), suggest(name, names));
+    fail<NotFound>("Checkpoint {} has no tensor {}. {}", prefix_, quote(name), suggest(name, keys_of(entries_)));
   }
 
   std::string prefix_;

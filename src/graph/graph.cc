@@ -59,9 +59,7 @@ Tensor Graph::get_tensor_by_name(std::string_view name) const {
   const size_t colon = std::min(name.rfind(':'), name.size());
   const auto found = state_->nodes.find(name.substr(0, colon));
   if (found == state_->nodes.end()) {
-    std::vector<std::string> known;
-    for (const auto& entry : state_->nodes) known.push_back(entry.first);
-    fail<NotFound>("The graph has no node {}. {}", quote(name), suggest(name, known));
+    fail<NotFound>("The graph has no node {}. {}", quote(name), suggest(name, keys_of(state_->nodes)));
   }
   unsigned index = 0;
   const bool parsed =

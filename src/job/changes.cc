@@ -75,12 +75,11 @@ void collect_changes(const Yaml& before, const Yaml& after, const std::string& p
 
 }  // namespace
 
-void check_fit(const Job& job, const Job& trained, const std::string& model_dir) {
+std::optional<std::string> find_misfit(const Job& job, const Job& trained, const std::string& model_dir) {
   const Traits &now = job.model.traits, &then = trained.model.traits;
   const auto [is, was] = std::ranges::mismatch(now, then, {}, &Trait::value, &Trait::value);
-  if (is == now.end() || was == then.end()) return;
-  fail<FailedPrecondition>("{} does not fit the checkpoint in {}: {}. Undo that change, or train in a new --model-dir.",
-                           is->where, model_dir, describe(*is, *was));
+  if (is == now.end() || was == then.end()) return std::nullopt;
+  return fmt::format("{} does not fit the checkpoint in {}: {}.", is->where, model_dir, describe(*is, *was));
 }
 
 Names list_changes(const Yaml& before, const Yaml& after) {

@@ -1,14 +1,15 @@
 // How a job differs from the one that a model folder was trained with.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "job/job.h"
 
 namespace reckon::job {
 
-/// Throws FailedPrecondition, naming the first difference, if the weights of `trained` would mean something else.
-void check_fit(const Job& job, const Job& trained, const std::string& model_dir);
+/// A sentence that names the first difference, if the weights of `trained` would mean something else in `job`.
+std::optional<std::string> find_misfit(const Job& job, const Job& trained, const std::string& model_dir);
 
 /// Each key whose value differs, as "train.batch_size (40 -> 64)". Training for longer is not a change.
 Names list_changes(const Yaml& before, const Yaml& after);

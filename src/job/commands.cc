@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "checkpoint/folder.h"
 #include "formats/numbers.h"
 #include "job/changes.h"
 #include "job/input.h"
@@ -56,11 +57,22 @@ void refuse_to_overwrite_own_job(const std::string& model_dir) {
   }
 }
 
+// A run that diverges early leaves only its initial weights, which must not stand in the way of a mended job.
+bool discard_untrained_misfit(const Job& job, const Job& trained, const std::string& model_dir) {
+  if (list_checkpoints(model_dir) != Names{checkpoint_prefix(model_dir, 0)}) return false;
+  if (!find_misfit(reuse_statistics(job, trained), trained, model_dir)) return false;
+  notice("{} holds only the initial weights of another model, so they are replaced.", model_dir);
+  remove_checkpoints(model_dir);
+  return true;
+}
+
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
   set_num_threads(job.threads);
   if (trained) {
     job = reuse_statistics(std::move(job), *trained);
-    check_fit(job, *trained, model_dir);
+    if (const auto misfit = find_misfit(job, *trained, model_dir)) {
+      fail<FailedPrecondition>("{} Undo that change, or train in a new --model-dir.", *misfit);
+    }
   }
   return fit_statistics(std::move(job));
 }
@@ -128,7 +140,8 @@ Training::Training(const Request& request) {
   check_files(job["data"]["eval"]);
   refuse_to_overwrite_own_job(request.model_dir);
 
-  const std::optional<Job> trained = trained_job(request.model_dir);
+  std::optional<Job> trained = trained_job(request.model_dir);
+  if (trained && discard_untrained_misfit(job, *trained, request.model_dir)) trained.reset();
   job = complete(std::move(job), trained, request.model_dir);
   SavedJob saved(job);
   for (const std::string& doubt : job.doubts) notice("{}", doubt);

@@ -1,5 +1,6 @@
 #include "reckon/nn/variable_scope.h"
 
+#include <numeric>
 #include <utility>
 
 #include "graph/graph_state.h"
@@ -45,6 +46,12 @@ Variable get_variable(std::string_view name, const Shape& shape, const GetVariab
   if (graph.resource_names.is_taken(full_name)) {
     fail("The variable {} exists already. Give this one another name or scope, or keep the first to share it.",
          full_name);
+  }
+  if (std::accumulate(shape.dims().begin(), shape.dims().end(), 1.0, std::multiplies<double>()) > 0x1p58) {
+    fail<ResourceExhausted>(
+        "The variable {}, of shape {}, is too big for any memory. Lower its column's hash_bucket_size, "
+        "num_buckets or dimension, or the layer's width.",
+        full_name, shape);
   }
   const auto independent = ControlDependencies::none();
   const NameScope scope(fmt::format("{}/Initializer", name));

@@ -75,6 +75,7 @@ void Plan::release_all() {
 
 std::vector<std::string_view> Plan::ops() const {
   std::vector<std::string_view> names;
+  names.reserve(steps_.size());
   for (const Step& step : steps_) names.push_back(step.args.node().op->name);
   return names;
 }

@@ -74,6 +74,35 @@ TEST_F(Train, AJobThatIsRefusedOrFailsLeavesTheSavedOne) {
   EXPECT_THAT(ok(kTrain + "--set train.batch_size=10").err, HasSubstr("train.batch_size (20 -> 10)"));
 }
 
+TEST_F(Train, AfterAnEarlyNanAnotherModelMayTakeTheFolder) {
+  EXPECT_TRUE(
+      refuses(kTrain + "--set 'model.optimizer={type: sgd, learning_rate: 3e38}' --set model.loss_reduction=sum",
+              {"diverged at step", "NaN", "learning rate"}));
+  const Outcome mended = ok(kTrain);
+  EXPECT_THAT(mended.err, HasSubstr("only the initial weights"));
+  EXPECT_EQ(mended["global_step"], 60);
+}
+
+TEST_F(Train, ATableTooBigForMemoryIsNamed) {
+  for (const char* size : {"1000000000000", "9000000000000000000"}) {
+    EXPECT_TRUE(refuses(kTrain + "--set 'columns.plan={type: hash_bucket, hash_bucket_size: " + size + "}'",
+                        {"linear_model/plan/weights", size, "hash_bucket_size"}));
+  }
+}
+
+TEST_F(Train, ARunThatIsKilledEndsBitForBitAsAnUnbrokenOne) {
+  ok(R"(options='job.yaml --set train.epochs=1500 --set train.shuffle_buffer=50 --set run.save_checkpoints_steps=777'
+        reckon train $options --model-dir unbroken
+        for step in 1554 7770; do
+          reckon train $options --model-dir killed --set run.keep_checkpoint_max=0 &
+          until [[ -e killed/model.ckpt-$step.index ]] || ! kill -0 $!; do sleep 0.005; done
+          kill -9 $! || true
+          wait $! || true
+        done
+        reckon train $options --model-dir killed --set run.threads=1
+        cmp {unbroken,killed}/model.ckpt-30000.data-00000-of-00001)");
+}
+
 TEST_F(Train, TheFolderStandsAlone) {
   write("plans.txt", "basic\nfamily\nbusiness\n");
   const Outcome trained = ok(kTrain + "--set 'columns.plan={type: vocabulary_file, vocabulary_file: plans.txt}'");

@@ -152,7 +152,7 @@ TEST(JobFit, SpellingDoesNotCount) {
                                   "model.dnn_feature_columns=[deep, renamed]", "columns.steps.boundaries=[1.0, 2e0]",
                                   "columns.wide.hash_key=0xDECAFCAFFE", "model.n_classes=2", "model.dnn_dropout=0.5",
                                   "model.dnn_optimizer={type: Adagrad, learning_rate: 1}"});
-  check_fit(respelled, job_with({}), "model");
+  EXPECT_EQ(find_misfit(respelled, job_with({}), "model"), std::nullopt);
 }
 
 TEST(JobFit, WhatChangesTheMeaningOfWeightsIsNamed) {
@@ -170,7 +170,8 @@ TEST(JobFit, WhatChangesTheMeaningOfWeightsIsNamed) {
       {"columns.wide.hash_key=7", "columns.wide.hash_key"},
       {"columns.town={type: identity, num_buckets: 9}", "town read as int64"}};
   for (const auto& [assignment, part] : differences) {
-    EXPECT_TRUE(throws<FailedPrecondition>([&] { check_fit(job_with({assignment}), job_with({}), "model"); }, {part}));
+    EXPECT_THAT(find_misfit(job_with({assignment}), job_with({}), "model"),
+                testing::Optional(testing::HasSubstr(part)));
   }
 }
 

@@ -73,7 +73,7 @@ class Tensor {
   static Tensor real_literal(double number);
   static Tensor whole_literal(int64_t number, DType dtype);
   void expect_one_element() const;
-  [[nodiscard]] const void* raw_data(DType dtype) const;
+  [[nodiscard]] const void* raw_data(DType wanted) const;
 
   std::shared_ptr<Node> node_;
   int index_ = 0;
