@@ -174,8 +174,9 @@ class WideAndDeep {
     std::ranges::fill(input_.elements(), 0);
     for (int64_t i = 0; i < kBatch; ++i) {
       float* indicator = std::ranges::copy(batch.numbers[i], input_.row(i)).out;
-      for (size_t column = 0; column < kIndicators; indicator += kBuckets[column++])
+      for (size_t column = 0; column < kIndicators; indicator += kBuckets[column++]) {
         indicator[batch.ids[column][i]] = 1;
+      }
     }
     embedding_.look_up(batch.ids[kOccupation], input_.columns(kEmbeddingColumn, kEmbeddingWidth), /*accumulate=*/false);
   }
@@ -207,8 +208,9 @@ class WideAndDeep {
 
   void update_linear(const Batch& batch) {
     const ConstMatrix upstream = layers_.back().upstream;
-    for (size_t column = 0; column < kBuckets.size(); ++column)
+    for (size_t column = 0; column < kBuckets.size(); ++column) {
       linear_[column].update_rows(batch.ids[column], upstream);
+    }
     sum_rows(upstream, linear_bias_.gradient.data);
     linear_bias_.update();
   }

@@ -59,8 +59,9 @@ class Backward {
     const NameScope scope(node->name + "_grad");
     const Tensors downstream = node->op->gradient({node, std::move(upstream)});
     for (size_t i = 0; i < downstream.size(); ++i) {
-      if (downstream[i].defined() && is_wanted(node->inputs[i]))
+      if (downstream[i].defined() && is_wanted(node->inputs[i])) {
         terms_[id_of(node->inputs[i])].push_back(downstream[i]);
+      }
     }
   }
 
@@ -114,8 +115,9 @@ std::vector<Gradient> variable_gradients(const Tensor& y, const Variables& varia
   Backward backward(y, order, sources);
   std::vector<Gradient> result;
   for (const Variable& variable : variables) {
-    if (auto gradient = collect(variable, std::exchange(uses[variable.resource().get()], {}), backward))
+    if (auto gradient = collect(variable, std::exchange(uses[variable.resource().get()], {}), backward)) {
       result.push_back(*gradient);
+    }
   }
   return result;
 }

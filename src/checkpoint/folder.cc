@@ -64,8 +64,9 @@ std::vector<std::string> list_checkpoints(const std::string& folder) {
   const std::string latest = resolve(folder, list->latest);
   std::vector<std::string> prefixes;
   for (const std::string& listed : list->all) {
-    if (std::string prefix = resolve(folder, listed); prefix != latest && is_bundle(prefix))
+    if (std::string prefix = resolve(folder, listed); prefix != latest && is_bundle(prefix)) {
       prefixes.push_back(std::move(prefix));
+    }
   }
   prefixes.push_back(latest);
   return prefixes;

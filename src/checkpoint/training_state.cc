@@ -40,8 +40,9 @@ std::optional<TrainingState> read_training_state(const std::string& prefix) {
     words >> key;
     if (key == "seed") words >> state.seed;
     if (key == "finished") words >> state.finished;
-    if (key == "input")
+    if (key == "input") {
       state.inputs.emplace_back(std::istream_iterator<int64_t>(words), std::istream_iterator<int64_t>());
+    }
   }
   if (to_text(state) == text) return state;
   notice("{} is damaged or from a later version of Reckon, so the input starts from its beginning.", path);

@@ -56,8 +56,9 @@ bool same_file(const std::string& a, const std::string& b) {
 void refuse_to_overwrite_input(const Arguments& arguments) {
   for (const std::string& pattern : arguments.data) {
     for (const std::string& input : glob_files(pattern)) {
-      if (same_file(input, arguments.output))
+      if (same_file(input, arguments.output)) {
         fail("--output would overwrite the input {}. Choose another name.", input);
+      }
     }
   }
 }

@@ -20,8 +20,9 @@ class KeyedColumn : public Column {
         to_ids_(std::move(to_ids)),
         not_to_cross_(not_to_cross) {
     if (key.empty()) fail("A categorical column needs a key.");
-    if (!is_text_ && !is_integer(dtype))
+    if (!is_text_ && !is_integer(dtype)) {
       fail("The categorical column {} cannot have dtype {}. Use string or int64.", quote(key), dtype);
+    }
   }
 
   [[nodiscard]] Ids ids(const Nest& features) const override {
@@ -48,8 +49,9 @@ FeatureColumn vocabulary_column(const std::string& key, Vocabulary terms, DType 
   if (unknown.buckets < 0 || unknown.buckets > std::numeric_limits<int64_t>::max() - vocabulary->size()) {
     fail("The column {} has num_oov_buckets {}; it must be 0 or a positive count.", quote(key), unknown.buckets);
   }
-  if (unknown.buckets > 0 && unknown.default_id != -1)
+  if (unknown.buckets > 0 && unknown.default_id != -1) {
     fail("The column {} has both default_value and num_oov_buckets. Keep one.", quote(key));
+  }
   if (unknown.default_id < -1 || unknown.default_id >= vocabulary->size()) {
     fail("The column {} has default_value {}; it must be -1 or the place of a term, below {}.", quote(key),
          unknown.default_id, vocabulary->size());
@@ -71,8 +73,9 @@ std::vector<std::string> read_terms(const std::string& path, const VocabularyFil
     std::string_view term = rest.substr(0, rest.find(line_end));
     rest.remove_prefix(std::min(term.size() + 1, rest.size()));
     if (term.ends_with('\r')) term.remove_suffix(1);
-    if (term.empty())
+    if (term.empty()) {
       fail("{}:{}: the line is empty, and each line must be a term. Remove it.", path, terms.size() + 1);
+    }
     const std::optional<int64_t> number = is_integer(options.dtype) ? parse_integer(term) : std::nullopt;
     if (is_integer(options.dtype) && !number) {
       fail("{}:{}: {} is not a whole number. Mend it, or make the column's dtype string.", path, terms.size() + 1,
@@ -110,8 +113,9 @@ FeatureColumn categorical_column_with_vocabulary_list(const std::string& key, co
   const auto* strings = std::get_if<std::vector<std::string>>(&vocabulary_list.terms);
   std::vector<std::string> terms = strings ? *strings : std::vector<std::string>();
   if (!strings) {
-    for (const int64_t term : std::get<std::vector<int64_t>>(vocabulary_list.terms))
+    for (const int64_t term : std::get<std::vector<int64_t>>(vocabulary_list.terms)) {
       terms.push_back(std::to_string(term));
+    }
   }
   return vocabulary_column(key, {std::move(terms), "The vocabulary of column " + quote(key)},
                            strings ? DType::kString : DType::kInt64, {options.default_value, options.num_oov_buckets});

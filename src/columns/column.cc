@@ -14,8 +14,9 @@ Ids Column::ids(const Nest&) const { throw std::logic_error(name() + " is not ca
 Tensor Column::dense(const Nest&) const { throw std::logic_error(name() + " is not dense."); }
 
 const Nest& find_feature(const Nest& features, const std::string& key) {
-  if (features.kind() != Nest::Kind::kMap)
+  if (features.kind() != Nest::Kind::kMap) {
     fail("Feature columns need the features as a map, with the key {}.", quote(key));
+  }
   if (!features.contains(key)) fail("The input has no feature {}. {}", quote(key), suggest(key, features.keys()));
   const Nest& feature = features.at(key);
   if (feature.kind() != Nest::Kind::kRagged && feature.tensor().shape().rank() == 0) {

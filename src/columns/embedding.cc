@@ -31,10 +31,12 @@ class EmbeddingColumn : public Column {
         column_(column),
         options_(std::move(options)) {
     expect_positive(name(), "dimension", dimension);
-    if (options_.max_norm && !(*options_.max_norm > 0))
+    if (options_.max_norm && !(*options_.max_norm > 0)) {
       fail("The column {} has max_norm {}; it must be positive.", quote(name()), *options_.max_norm);
-    if (!options_.initializer)
+    }
+    if (!options_.initializer) {
       options_.initializer = truncated_normal_initializer({.stddev = 1 / std::sqrt(dimension)});
+    }
   }
 
   [[nodiscard]] Tensor dense(const Nest& features) const override {

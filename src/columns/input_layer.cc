@@ -69,8 +69,9 @@ Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns,
   if (options.units < 1) fail("linear_model needs at least 1 unit, not {}.", options.units);
   const VariableScope scope(VariableScope::name_or_unique("", "linear_model"));
   Tensors terms;
-  for (const FeatureColumn& column : sorted_columns(feature_columns, "linear_model"))
+  for (const FeatureColumn& column : sorted_columns(feature_columns, "linear_model")) {
     terms.push_back(linear_term(features, column, options));
+  }
   return bias_add(add_n(terms), get_variable("bias_weights", {options.units}, {.initializer = zeros_initializer()}));
 }
 

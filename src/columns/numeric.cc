@@ -77,8 +77,9 @@ FeatureColumn numeric_column(const std::string& key, const NumericOptions& optio
   if (key.empty()) fail("A numeric column needs a key.");
   const int64_t width = options.shape.num_elements();
   if (width < 1) fail("The column {} has shape {}; each size must be at least 1.", quote(key), options.shape);
-  if (!is_number(options.dtype))
+  if (!is_number(options.dtype)) {
     fail("The numeric column {} cannot have dtype {}. Use a categorical column.", quote(key), options.dtype);
+  }
   if (const Tensor& fallback = options.default_value; fallback.defined()) {
     if (!is_number(fallback.dtype()) || (fallback.shape().rank() != 0 && fallback.shape().num_elements() != width)) {
       fail("The default_value of column {} must be one number or {}, not {} {}.", quote(key), width, fallback.dtype(),
@@ -92,8 +93,9 @@ FeatureColumn bucketized_column(const FeatureColumn& source_column, const std::v
   const std::string name = quote(source_column.name());
   const auto* source = dynamic_cast<const NumericColumn*>(&source_column.column());
   if (source == nullptr) fail("Only a numeric column can be bucketized, and {} is not one.", name);
-  if (source->shape().rank() > 1)
+  if (source->shape().rank() > 1) {
     fail("Only a column of rank 1 can be bucketized, and {} has shape {}.", name, source->shape());
+  }
   if (boundaries.empty()) fail("The boundaries for {} are empty. List at least one.", name);
   if (std::ranges::any_of(boundaries, [](float x) { return std::isnan(x); })) fail("A boundary for {} is NaN.", name);
   if (const auto pair = std::ranges::adjacent_find(boundaries, std::greater_equal()); pair != boundaries.end()) {

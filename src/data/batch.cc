@@ -42,8 +42,9 @@ class BatchCursor : public Cursor {
 
  private:
   void grow() {
-    if (rows_.size() == kMostRows)
+    if (rows_.size() == kMostRows) {
       fail<ResourceExhausted>("A batch can have at most {} rows. Lower batch_size.", kMostRows);
+    }
     if (!memory_.has_room_after(record_.packed(types_))) {
       fail<ResourceExhausted>("A batch of over {} rows does not fit in memory. Lower batch_size.", rows_.size());
     }
@@ -62,8 +63,9 @@ class BatchCursor : public Cursor {
   }
 
   static void expect_same(const Shape& first, const Shape& other) {
-    if (first != other)
+    if (first != other) {
       fail("batch cannot stack elements of shapes {} and {}. Make the feature a RaggedTensor.", first, other);
+    }
   }
 
   void join_rows(size_t i, Value& values, Value& splits) {
@@ -76,8 +78,9 @@ class BatchCursor : public Cursor {
       reader.elements(values, before, added);
 
       const int64_t offsets = reader.shape(types_[i + 1]).num_elements();
-      if (offsets == 0 || reader.number<int64_t>() != 0)
+      if (offsets == 0 || reader.number<int64_t>() != 0) {
         fail("batch: the row splits of a RaggedTensor must start at 0.");
+      }
       splits.resize({splits.size() + offsets - 1});
       for (int64_t& split : splits.mutable_data<int64_t>().last(offsets - 1)) split = before + reader.number<int64_t>();
     }

@@ -88,8 +88,9 @@ class CsvCursor : public Cursor {
   // A reader that cannot get past a row throws the same error again.
   void skip_or_throw(const InvalidArgument& error) {
     if (options_.max_bad_rows == 0 || (bad_rows_ > 0 && last_error_ == error.what())) throw error;
-    if (++bad_rows_ > options_.max_bad_rows)
+    if (++bad_rows_ > options_.max_bad_rows) {
       fail("{} That makes more bad rows than max_bad_rows, {}.", error.what(), options_.max_bad_rows);
+    }
     last_error_ = error.what();
     if (!has_reported_ && bad_rows_ <= kBadRowsToShow) notice("Skipped a bad row. {}", error.what());
   }
@@ -111,10 +112,12 @@ class CsvCursor : public Cursor {
   // Once: at the end of the first pass, or when reading stops before that.
   void report() const {
     if (has_reported_) return;
-    if (unlabelled_rows_ > 0)
+    if (unlabelled_rows_ > 0) {
       notice("{}: left out {} row{} without a label.", files(), unlabelled_rows_, unlabelled_rows_ == 1 ? "" : "s");
-    if (bad_rows_ > kBadRowsToShow && bad_rows_ <= options_.max_bad_rows)
+    }
+    if (bad_rows_ > kBadRowsToShow && bad_rows_ <= options_.max_bad_rows) {
       notice("{}: skipped {} bad rows in all.", files(), bad_rows_);
+    }
   }
 
   const std::vector<std::string>& paths_;

@@ -20,8 +20,9 @@ size_t find_cell(const TableReader& table, const std::string& name) {
 
 // Why `text` did not parse, and what to do about it.
 std::string_view complain(std::string_view text) {
-  if (parse_double(text))
+  if (parse_double(text)) {
     return "is not a whole number that fits its type. Mend the value, or read the field as a float.";
+  }
   if (text.find(',') != std::string_view::npos &&
       text.find_first_not_of("0123456789+-.,' ") == std::string_view::npos) {
     return "is not a number: it has a decimal comma or a thousands separator. Save the table with decimal points and "
@@ -43,8 +44,9 @@ CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table)
     // A file to predict from may lack fields, but in one with labels an unknown name is a slip.
     const std::optional<size_t> cell = has_label_ ? find_cell(table, name) : table.find(name);
     for (Feature& feature : features_) {
-      if (feature.cell == cell && !feature.field->verbatim)
+      if (feature.cell == cell && !feature.field->verbatim) {
         feature.replacements.insert(replacements.begin(), replacements.end());
+      }
     }
   }
   for (Feature& feature : features_) {
@@ -99,10 +101,12 @@ T CsvDecoder::parse(const Feature& feature, std::string_view text) const {
 void CsvDecoder::pack_value(const Feature& feature, std::string_view text, Packer& out) const {
   const CsvField& field = *feature.field;
   const bool is_missing = !field.verbatim && missing_.contains(text);
-  if (is_missing && field.required)
+  if (is_missing && field.required) {
     refuse(feature, text, "counts as missing, but the field needs a value. Fill it in.");
-  if (const auto complaint = is_missing || !field.check ? std::nullopt : field.check(text))
+  }
+  if (const auto complaint = is_missing || !field.check ? std::nullopt : field.check(text)) {
     refuse(feature, text, *complaint);
+  }
   const auto pack = [&]<class T>(T) {
     out.number(is_missing ? static_cast<T>(field.default_value) : parse<T>(feature, text));
   };
@@ -133,8 +137,9 @@ void CsvDecoder::split(const Feature& feature, std::vector<std::string_view>& it
     const size_t end = std::min(text.find(separator, first), text.size());
     const std::string_view item = trim(text.substr(first, end - first));
     const auto replaced = feature.replacements.find(item);
-    if (separator != ' ' || !item.empty())
+    if (separator != ' ' || !item.empty()) {
       items.push_back(replaced == feature.replacements.end() || item == text ? item : replaced->second);
+    }
     first = end + 1;
   }
 }

@@ -17,8 +17,9 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
   if (table.names().empty()) fail("{} is empty. Check the path.", path);
   std::vector<CsvField> fields;
   for (const std::string& name : table.names()) fields.push_back({.name = name, .dtype = DType::kInt64});
-  if (const auto label = options.label.empty() ? std::nullopt : table.find(options.label))
+  if (const auto label = options.label.empty() ? std::nullopt : table.find(options.label)) {
     fields[*label].name = options.label;
+  }
 
   const MissingValues missing(options.na_values);
   for (int row = 0; row < kRowsToInferFrom; ++row) {
@@ -34,8 +35,9 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
       }
       if (missing.contains(cell)) continue;
       DType& dtype = fields[i].dtype;
-      if (dtype == DType::kInt64 && (!parse_integer(cell) || cell.find('.') != std::string_view::npos))
+      if (dtype == DType::kInt64 && (!parse_integer(cell) || cell.find('.') != std::string_view::npos)) {
         dtype = DType::kFloat32;
+      }
       if (dtype == DType::kFloat32 && !parse_float(cell)) dtype = DType::kString;
     }
   }
@@ -54,10 +56,12 @@ void check(const CsvField& field, const std::vector<CsvField>& all) {
       !(std::abs(field.default_value) < limit && field.default_value == std::trunc(field.default_value))) {
     refuse("is an integer, so its default_value must be one");
   }
-  if (field.size && (*field.size < 1 || !field.separator))
+  if (field.size && (*field.size < 1 || !field.separator)) {
     refuse("has a size, which must be positive and needs a separator");
-  if (field.verbatim && (field.dtype != DType::kString || field.separator))
+  }
+  if (field.verbatim && (field.dtype != DType::kString || field.separator)) {
     refuse("is verbatim, so it must be a plain string");
+  }
   if (field.parallel_to.empty()) return;
   const auto partner = std::ranges::find(all, field.parallel_to, &CsvField::name);
   if (!field.separator || field.size || partner == all.end() || !partner->separator) {

@@ -31,8 +31,9 @@ class MapCursor : public Cursor {
   bool next(Record& out) override {
     if (!settings_.is_filter) return apply(record_, out.fill_values());
     while (apply(out, verdict_)) {
-      if (verdict_[0].size() != 1)
+      if (verdict_[0].size() != 1) {
         fail("filter needs one bool for each element, and got shape {}.", verdict_[0].shape());
+      }
       if (verdict_[0].number<bool>()) return true;
     }
     return false;

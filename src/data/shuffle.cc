@@ -84,8 +84,9 @@ class ShuffleCursor : public Cursor {
 
     int64_t oldest = read_;
     for (int64_t i = 0; i < filled(); ++i) oldest = std::min(oldest, buffer_[i].row);
-    for (; live_marks_ > 1 && marks_[1].row <= oldest; --live_marks_)
+    for (; live_marks_ > 1 && marks_[1].row <= oldest; --live_marks_) {
       std::rotate(marks_.begin(), marks_.begin() + 1, marks_.end());
+    }
   }
 
   // Reads a row into the buffer. Once that is full, `out` is left with the row that it replaced.

@@ -87,8 +87,9 @@ Dataset Dataset::from_tensor_slices(const Nest& tensors) {
     }
     element.push_back(stand_in({value.dtype(), table.parts[i] == Part::kDense ? value.shape().slice(1) : Shape{2}}));
     const int64_t rows = rows_of(table, i);
-    if (table.rows != Shape::kUnknown && rows != table.rows)
+    if (table.rows != Shape::kUnknown && rows != table.rows) {
       fail("from_tensor_slices needs equally many rows in each tensor, not {} and {}.", table.rows, rows);
+    }
     table.rows = rows;
   }
   return Dataset(std::make_shared<SliceStage>(tensors.with_tensors(element), std::move(table)));

@@ -6,8 +6,9 @@ namespace reckon {
 
 Stage::Stage(Nest structure) : structure_(std::move(structure)) {
   for (const Tensor& tensor : structure_.flatten()) {
-    if (tensor.dtype() == DType::kVoid)
+    if (tensor.dtype() == DType::kVoid) {
       fail("An element of a dataset cannot hold {}, which has no value.", quote(tensor.name()));
+    }
     types_.push_back({tensor.dtype(), tensor.shape()});
   }
   if (types_.empty()) fail("An element of a dataset needs at least one tensor.");

@@ -15,8 +15,9 @@ void check(const RunConfig& config) {
     fail("Both save_checkpoints_steps and save_checkpoints_secs are set. Keep one.");
   }
   expect_at_least_one("save_checkpoints_steps", config.save_checkpoints_steps);
-  if (!(config.save_checkpoints_secs.value_or(1) > 0))
+  if (!(config.save_checkpoints_secs.value_or(1) > 0)) {
     fail("save_checkpoints_secs is {}; it must be positive.", *config.save_checkpoints_secs);
+  }
   for (const auto& [name, value] : {std::pair{"save_summary_steps", config.save_summary_steps},
                                     std::pair{"keep_checkpoint_max", config.keep_checkpoint_max},
                                     std::pair{"log_step_count_steps", config.log_step_count_steps}}) {

@@ -60,10 +60,11 @@ class Loop {
     context_.examples += results[kBatchSize].number<int64_t>();
     context_.global_step = results[kGlobalStep].number<int64_t>();
     context_.loss = results[kLoss].number<float>();
-    if (settings_.is_training && !std::isfinite(context_.loss))
+    if (settings_.is_training && !std::isfinite(context_.loss)) {
       refuse_divergence(
           fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),
           context_.global_step);
+    }
     return true;
   }
 

@@ -64,10 +64,12 @@ class SummaryHook : public PeriodicHook {
     EventWriter& out = writer(context);
     const Nest &scalars = results.at(0), &histograms = results.at(1);
     if (!scalars.contains("loss")) out.scalar("loss", context.loss, context.global_step);
-    for (const std::string& tag : scalars.keys())
+    for (const std::string& tag : scalars.keys()) {
       out.scalar(tag, scalars.at(tag).tensor().item<float>(), context.global_step);
-    for (const std::string& tag : histograms.keys())
+    }
+    for (const std::string& tag : histograms.keys()) {
       out.histogram(tag, histograms.at(tag).tensor().data<float>(), context.global_step);
+    }
   }
 
  private:
@@ -82,8 +84,9 @@ class StepCounterHook : public PeriodicHook {
     const auto steps = static_cast<double>(context.global_step - std::exchange(last_step_, context.global_step));
     const double seconds = context.seconds - std::exchange(last_seconds_, context.seconds);
     log_message(Severity::kInfo, fmt::format("step {}: loss {:.6g}", context.global_step, context.loss));
-    if (context.steps > 1)
+    if (context.steps > 1) {
       writer(context).scalar("global_step/sec", static_cast<float>(steps / seconds), context.global_step);
+    }
   }
 
  private:
@@ -97,8 +100,9 @@ Hooks summary_hooks(const std::string& folder, const RunConfig& config) {
   const auto events = std::make_shared<Events>(folder);
   Hooks hooks;
   if (config.save_summary_steps > 0) hooks.push_back(std::make_shared<SummaryHook>(events, config.save_summary_steps));
-  if (config.log_step_count_steps > 0)
+  if (config.log_step_count_steps > 0) {
     hooks.push_back(std::make_shared<StepCounterHook>(events, config.log_step_count_steps));
+  }
   return hooks;
 }
 

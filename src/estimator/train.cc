@@ -94,8 +94,9 @@ TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& option
     loop.run(context, hooks);
   } catch (const Error&) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
-    if (saver && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed))
+    if (saver && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed)) {
       saver->save(context, /*finished=*/false);
+    }
     throw;
   }
   return {context.global_step, context.steps, context.examples, context.seconds};

@@ -82,8 +82,9 @@ std::string Tensor::name() const {
 bool Tensor::has_value() const { return !node()->values.empty(); }
 
 void Tensor::expect_one_element() const {
-  if (value_of(*this).size() != 1)
+  if (value_of(*this).size() != 1) {
     fail("item() needs one element, and this tensor has shape {}. Use to_vector().", shape());
+  }
 }
 
 const void* Tensor::raw_data(DType wanted) const {

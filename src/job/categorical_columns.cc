@@ -70,8 +70,9 @@ FeatureColumn read_identity(DeclaredColumn& declared, Columns& columns) {
 FeatureColumn read_vocabulary_list(DeclaredColumn& declared, Columns& columns) {
   const Setting list = declared.entry["vocabulary_list"], dtype = declared.entry["dtype"];
   const std::string key = read_key(declared);
-  if (!list.is_list() || list.items().empty())
+  if (!list.is_list() || list.items().empty()) {
     list.refuse("must be a list of the field's values, such as [red, green].");
+  }
   const bool of_integers = dtype ? dtype.choose(kCategoricalTypes).second == DType::kInt64
                                  : std::ranges::all_of(list.items(), &Setting::is_spelled_as_integer);
   Names terms;

@@ -27,8 +27,9 @@ std::string describe(const Trait& now, const Trait& then) {
     return fmt::format("it is {}, and was {}", show(now), show(then));
   }
   const Names added = only_in(now.value, then.value), removed = only_in(then.value, now.value);
-  if (!added.empty() && !removed.empty())
+  if (!added.empty() && !removed.empty()) {
     return fmt::format("it has {} for {}", list_names(added), list_names(removed));
+  }
   if (!added.empty()) return fmt::format("it adds {}", list_names(added));
   if (!removed.empty()) return fmt::format("it lacks {}", list_names(removed));
   const auto [is, was] = std::ranges::mismatch(now.value, then.value);

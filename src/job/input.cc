@@ -18,8 +18,9 @@ Dataset join_labels(const Dataset& batches, const std::vector<CsvField>& labels)
   if (labels.size() == 1) return batches;
   return batches.map([&](const Nest& batch) {
     Tensors parts = {expand_dims(batch.at(1), 1)};
-    for (const CsvField& label : std::span(labels).subspan(1))
+    for (const CsvField& label : std::span(labels).subspan(1)) {
       parts.push_back(expand_dims(batch.at(0).at(label.name), 1));
+    }
     return Nest::tuple({batch.at(0), concat(parts, 1)});
   });
 }

@@ -80,14 +80,16 @@ void check_lists(const Setting& job, const Columns& columns) {
 Job read_job(Yaml document) {
   Job job{.document = std::move(document)};
   const Setting root(job.document);
-  if (!root.is_map())
+  if (!root.is_map()) {
     root.refuse("must be a YAML map with the keys data, columns and model. reckon train --help shows one.");
+  }
   if (const int64_t version = root["version"].maybe_integer(1).value_or(kJobVersion); version > kJobVersion) {
     root["version"].refuse("is {}, but this Reckon reads only version {}. Upgrade it.", version, kJobVersion);
   }
   root.allow_keys({"data", "columns", "model", "train", "eval", "export", "run", "version"});
-  if (const Setting exports = root["export"]; exports.is_map() || exports.boolean_or(false))
+  if (const Setting exports = root["export"]; exports.is_map() || exports.boolean_or(false)) {
     exports.refuse_unsupported();
+  }
 
   job.data = read_data(root["data"]);
   Columns columns(root["columns"], job.data);

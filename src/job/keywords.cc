@@ -56,8 +56,9 @@ Initializer take_uniform(Arguments& arguments) {
   UniformInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
   arguments.take("minval", options.minval);
   arguments.take("maxval", options.maxval);
-  if (options.minval > options.maxval)
+  if (options.minval > options.maxval) {
     fail("minval is {}; it must not exceed maxval, {}.", options.minval, options.maxval);
+  }
   return random_uniform_initializer(options);
 }
 

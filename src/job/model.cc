@@ -51,8 +51,9 @@ class NetworkReader {
                        .activation_fn = read_activation(model_[prefix + "activation_fn"], traits_),
                        .dropout = dropout.number_or(0),
                        .batch_norm = model_["batch_norm"].boolean_or(false)};
-    if (options.dropout < 0 || options.dropout >= 1)
+    if (options.dropout < 0 || options.dropout >= 1) {
       dropout.refuse("must be at least 0 and below 1, not {}.", options.dropout);
+    }
     // As in TF, only a DNN on its own may have no hidden layers.
     const bool lacks_layers = prefix.empty() ? !hidden_units : hidden_units.items().empty();
     if (lacks_layers && !options.feature_columns.empty()) {
@@ -174,8 +175,9 @@ DeclaredColumn read_weight(const Setting& setting, Columns& columns) {
 
 Model read_model(const Setting& job, Columns& columns) {
   const Setting section = job["model"];
-  if (!section["type"])
+  if (!section["type"]) {
     check_keys(section, {kLinear.keys, kDNN.keys, kCombined.keys, kClassifier.keys, kRegressor.keys});
+  }
   const auto [name, type] = section["type"].choose(kModelTypes);
   check_keys(section, {type.network.keys, type.head.keys});
 

@@ -103,8 +103,9 @@ void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogu
   const Vec last_factors = access.load(column + last);
   for (int64_t i = 0; i < a.rows; ++i) {
     Vec sum = hn::IfThenZeroElse(shared, hn::Mul(access.load(a.row(i) + last), last_factors));
-    for (int64_t k = 0; k < whole; k += lanes())
+    for (int64_t k = 0; k < whole; k += lanes()) {
       sum = hn::MulAdd(access.load(a.row(i) + k), access.load(column + k), sum);
+    }
     sum = hn::SumOfLanes(Floats(), sum);
     finish([&](const auto& body) RECKON_SIMD_LAMBDA { body(i, 0, sum); }, epilogue, out, Part{1});
   }

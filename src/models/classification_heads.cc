@@ -15,8 +15,9 @@ class ClassificationHead : public Head {
  protected:
   ClassificationHead(const ClassifierOptions& options, int64_t classes, int64_t logits_dimension)
       : Head(logits_dimension, options.weight_column, options.loss_reduction), classes_(classes) {
-    if (!options.label_vocabulary.empty())
+    if (!options.label_vocabulary.empty()) {
       vocabulary_ = std::make_shared<Vocabulary>(options.label_vocabulary, "label_vocabulary");
+    }
   }
 
   // From one logit for each class.
@@ -38,8 +39,9 @@ class ClassificationHead : public Head {
     const Tensor column = as_columns(labels, 1);
     const bool is_text = labels.dtype() == DType::kString;
     if (is_text && !vocabulary_) fail("The labels are strings. List the classes in label_vocabulary.");
-    if (!is_text && vocabulary_)
+    if (!is_text && vocabulary_) {
       fail("With label_vocabulary the labels must be strings, not {}. Leave it out for class ids.", labels.dtype());
+    }
     if (is_text) {
       const std::string error =
           fmt::format("is not one of {}. Mend it, or add it to label_vocabulary.", list_names(vocabulary_->terms()));
@@ -122,10 +124,12 @@ class MultiClassHead : public ClassificationHead {
 std::shared_ptr<const Head> make_head(const ClassifierOptions& options) {
   const int64_t listed = std::ssize(options.label_vocabulary);
   const int64_t classes = options.n_classes.value_or(listed > 0 ? listed : 2);
-  if (listed > 0 && listed != classes)
+  if (listed > 0 && listed != classes) {
     fail("n_classes is {}, and label_vocabulary has {} classes. Leave n_classes out.", classes, listed);
-  if (classes < 2 || classes > kMostClasses)
+  }
+  if (classes < 2 || classes > kMostClasses) {
     fail("A classifier needs from 2 to {} classes, not {}.", kMostClasses, classes);
+  }
   if (classes == 2) return std::make_shared<BinaryHead>(options);
   return std::make_shared<MultiClassHead>(options, classes);
 }

@@ -11,8 +11,9 @@ EstimatorSpec Head::create_estimator_spec(const Nest& features, const Nest& labe
                                           const TrainOpFn& train_op_fn) const {
   EstimatorSpec spec{.predictions = predictions(logits)};
   if (mode == Mode::kPredict) return spec;
-  if (labels.is_none())
+  if (labels.is_none()) {
     fail("The input has no labels. Make it give a tuple of features and labels; for a CSV file, set label.");
+  }
 
   const Tensor targets = prepare_labels(labels);
   const Tensor unreduced = losses(targets, logits), example_weights = weights(features);
@@ -31,8 +32,9 @@ EstimatorSpec Head::create_estimator_spec(const Nest& features, const Nest& labe
 Tensor Head::weights(const Nest& features) const {
   if (const auto* key = std::get_if<std::string>(&weight_column_)) {
     const Tensor& feature = find_feature(features, *key);
-    if (!is_number(feature.dtype()))
+    if (!is_number(feature.dtype())) {
       fail("The weight column {} must hold numbers, not {}.", quote(*key), feature.dtype());
+    }
     return feature;
   }
   const auto* column = std::get_if<FeatureColumn>(&weight_column_);

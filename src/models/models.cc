@@ -74,9 +74,10 @@ Tensor train_op(const Halves& model, const Tensor& loss) {
   }
   Tensors ops;
   if (model.dnn) ops.push_back(model.dnn->optimizer.apply_gradients(dnn, global_step()));
-  if (model.linear)
+  if (model.linear) {
     ops.push_back(
         model.linear->optimizer.apply_gradients(linear, model.dnn ? std::nullopt : std::optional(global_step())));
+  }
   return group(ops);
 }
 
@@ -85,8 +86,9 @@ void check(const DNNOptions& options) {
   for (const int64_t units : options.hidden_units) {
     if (units < 1) fail("A hidden layer has {} units; it needs at least 1.", units);
   }
-  if (!(options.dropout >= 0 && options.dropout < 1))
+  if (!(options.dropout >= 0 && options.dropout < 1)) {
     fail("dropout is {}; it is the share to drop, and must be in [0, 1).", options.dropout);
+  }
 }
 
 ModelFn make_model_fn(const Halves& model, const std::shared_ptr<const Head>& head) {
@@ -108,8 +110,9 @@ Halves split(const DNNLinearCombinedOptions& options) {
     model.linear = {options.linear_feature_columns, options.linear_optimizer, options.linear_sparse_combiner};
   }
   if (!options.dnn_feature_columns.empty()) {
-    if (options.dnn_hidden_units.empty())
+    if (options.dnn_hidden_units.empty()) {
       fail("There are dnn_feature_columns and no dnn_hidden_units. List the layers' widths.");
+    }
     model.dnn = {options.dnn_hidden_units,  options.dnn_feature_columns, options.dnn_optimizer,
                  options.dnn_activation_fn, options.dnn_dropout,         options.batch_norm};
   }

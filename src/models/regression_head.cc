@@ -15,8 +15,9 @@ class RegressionHead : public Head {
   [[nodiscard]] Nest predictions(const Tensor& logits) const override { return {{"predictions", logits}}; }
 
   [[nodiscard]] Tensor prepare_labels(const Tensor& labels) const override {
-    if (labels.dtype() == DType::kString)
+    if (labels.dtype() == DType::kString) {
       fail("The labels are strings, and a regressor needs numbers. Use a classifier.");
+    }
     return cast(as_columns(labels, logits_dimension()), DType::kFloat32);
   }
 

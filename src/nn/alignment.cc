@@ -28,8 +28,9 @@ Tensor align_example_weights(const Tensor& weights, const Tensor& values) {
   if (!weights.defined()) return ones_like(values);
   Tensor aligned = cast(weights, values.dtype());
   if (adds_axis_of_one(aligned.shape(), values.shape())) return reshape_like(aligned, values);
-  while (aligned.shape().rank() > 0 && aligned.shape().rank() < values.shape().rank())
+  while (aligned.shape().rank() > 0 && aligned.shape().rank() < values.shape().rank()) {
     aligned = expand_dims(aligned, -1);
+  }
   return broadcast_like(aligned, values);
 }
 

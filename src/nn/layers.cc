@@ -19,8 +19,9 @@ Tensor dense(const Tensor& inputs, int64_t units, const DenseOptions& options) {
   const VariableScope scope(VariableScope::name_or_unique(options.name, "dense"));
   Tensor outputs =
       matmul(inputs, get_variable("kernel", {shape[1], units}, {inputs.dtype(), options.kernel_initializer}));
-  if (options.use_bias)
+  if (options.use_bias) {
     outputs = bias_add(outputs, get_variable("bias", {units}, {inputs.dtype(), options.bias_initializer}));
+  }
   return options.activation ? options.activation(outputs) : outputs;
 }
 

@@ -30,8 +30,9 @@ Tensor sigmoid_cross_entropy(const Tensor& labels, const Tensor& logits, const L
 }
 
 Tensor sparse_softmax_cross_entropy(const Tensor& labels, const Tensor& logits, const LossOptions& options) {
-  if (!is_integer(labels.dtype()))
+  if (!is_integer(labels.dtype())) {
     fail("sparse_softmax_cross_entropy needs class ids as labels, not {}.", labels.dtype());
+  }
   const bool is_column = labels.shape().rank() == 2 && labels.shape()[1] == 1;
   return compute_weighted_loss(
       sparse_softmax_cross_entropy_with_logits(is_column ? reshape(labels, {-1}) : labels, logits), options);

@@ -36,8 +36,9 @@ Tensor apply(const Update& update, const Gradient& gradient, bool touches_all_ro
 
 Optimizer::Optimizer(Recipe recipe) {
   const Tensor& rate = recipe.learning_rate;
-  if (!is_number(rate.dtype()) || rate.shape().rank() != 0)
+  if (!is_number(rate.dtype()) || rate.shape().rank() != 0) {
     fail("learning_rate must be a scalar, not {} {}.", rate.dtype(), rate.shape());
+  }
   if (rate.has_value() && !(rate.item<float>() >= 0 && std::isfinite(rate.item<float>()))) {
     fail("learning_rate is {}; it must be finite and not negative.", rate.item<float>());
   }
@@ -64,8 +65,9 @@ Tensor Optimizer::apply_gradients(const std::vector<Gradient>& gradients,
       global_step ? *global_step : find_or_make("iter", {}, {.dtype = DType::kInt64, .role = VariableRole::kState});
 
   Update update{std::make_shared<RuleAttr>(recipe.rule), cast(recipe.learning_rate, DType::kFloat32)};
-  if (const auto* adam = std::get_if<kernels::Adam>(&recipe.rule))
+  if (const auto* adam = std::get_if<kernels::Adam>(&recipe.rule)) {
     update.learning_rate = adam_rate(update.learning_rate, counter, *adam);
+  }
   Tensors updates;
   for (const Gradient& gradient : gradients) {
     update.variables = {gradient.variable};

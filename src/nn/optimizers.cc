@@ -11,8 +11,9 @@ namespace reckon {
 namespace {
 
 float checked(std::string_view name, double value, bool is_valid, std::string_view rule) {
-  if (!is_valid || !(std::abs(value) <= std::numeric_limits<float>::max()))
+  if (!is_valid || !(std::abs(value) <= std::numeric_limits<float>::max())) {
     fail("{} is {}; it must be {}.", name, value, rule);
+  }
   return static_cast<float>(value);
 }
 

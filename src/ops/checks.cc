@@ -13,8 +13,9 @@ void expect_number(const Node& node, size_t input) {
 }
 
 void expect_dtype(const Node& node, size_t input, DType dtype) {
-  if (node.dtype(input) != dtype)
+  if (node.dtype(input) != dtype) {
     node.reject("input {} must be {}, not {}. Use cast().", input, dtype, node.dtype(input));
+  }
 }
 
 void expect_same_dtype(const Node& node, size_t input, size_t other) {
@@ -24,8 +25,9 @@ void expect_same_dtype(const Node& node, size_t input, size_t other) {
 }
 
 void expect_rank(const Node& node, const Shape& shape, int rank) {
-  if (shape.has_rank() && shape.rank() != rank)
+  if (shape.has_rank() && shape.rank() != rank) {
     node.reject("it needs a tensor of rank {}, not of shape {}.", rank, shape);
+  }
 }
 
 Shape merge_shapes(const Node& node, const Shape& a, const Shape& b) {

@@ -82,8 +82,9 @@ Tensors split_gradient(const GradArgs& args) {
   int64_t first = 0;
   for (const Tensor& input : args.node().inputs) {
     const int64_t count = input.shape()[axis];
-    if (count == Shape::kUnknown)
+    if (count == Shape::kUnknown) {
       args.node().reject("its gradient needs known sizes along axis {}, not {}.", axis, input.shape());
+    }
     parts.push_back(slice(args.upstream(), axis, first, count));
     first += count;
   }

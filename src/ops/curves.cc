@@ -23,8 +23,9 @@ const OpDef kThresholdCounts{
           const auto counts = args.output(0, args.node().types[0].shape).mutable_data<double>();
           std::ranges::fill(counts, 0);
           for (size_t i = 0; i < labels.size(); ++i) {
-            if (!(predictions[i] >= 0 && predictions[i] <= 1))
+            if (!(predictions[i] >= 0 && predictions[i] <= 1)) {
               fail("auc needs predictions in [0, 1], and one is {}.", predictions[i]);
+            }
             const auto above = std::ranges::lower_bound(thresholds, predictions[i]) - thresholds.begin();
             counts[(labels[i] != 0 ? thresholds.size() + 1 : 0) + above] += weights[i];
           }
@@ -79,8 +80,9 @@ const OpDef kAreaUnderCurve{
 
 Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights, int64_t thresholds) {
   std::vector<float> edges(thresholds);
-  for (int64_t i = 0; i < thresholds; ++i)
+  for (int64_t i = 0; i < thresholds; ++i) {
     edges[i] = static_cast<float>(static_cast<double>(i) / static_cast<double>(thresholds - 1));
+  }
   edges.front() = static_cast<float>(-kMargin);
   edges.back() = static_cast<float>(1 + kMargin);
   return make_op(kThresholdCounts, {labels, predictions, weights}, {{"thresholds", Value::of(edges)}});

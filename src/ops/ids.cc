@@ -60,8 +60,9 @@ const OpDef kLookupIds{
           map_keys(args, [&](std::string_view key) {
             const uint64_t hash = fingerprint64(key);
             if (const int64_t id = vocabulary.find(key, hash); id >= 0) return id;
-            if (const auto& error = args.attrs().get<std::string>("error"); !error.empty())
+            if (const auto& error = args.attrs().get<std::string>("error"); !error.empty()) {
               fail("The label {} {}", quote(key), error);
+            }
             const int64_t buckets = args.attrs().get<int64_t>("buckets");
             return buckets > 0 ? vocabulary.size() + bucket_of(hash, buckets) : args.attrs().get<int64_t>("default_id");
           });

@@ -55,9 +55,10 @@ void look_up(KernelArgs& args) {
   for (const int64_t is_table : args.attrs().get<std::vector<int64_t>>("tables")) {
     Source source{.matrix = as_matrix(is_table ? read_variable(args, resource++) : args.input(input)),
                   .first_column = sum ? 0 : width};
-    if (is_table)
+    if (is_table) {
       source.bags = checked_bags(args.node(), args.input(input), args.input(input + 1), args.input(input + 2),
                                  source.matrix.rows);
+    }
     if (!sources.empty() && source.rows() != sources[0].rows()) {
       args.node().reject("its parts must have equally many rows, not {} and {}.", sources[0].rows(), source.rows());
     }

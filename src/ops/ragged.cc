@@ -75,8 +75,9 @@ void match_weights(KernelArgs& args) {
   const auto weights = args.input(1).data<float>();
   const auto weight_splits = checked_splits(args.node(), args.input(2), std::ssize(weights));
   const auto& what = args.attrs().get<std::string>("what");
-  if (splits.size() != weight_splits.size())
+  if (splits.size() != weight_splits.size()) {
     fail("{} has {} rows of ids and {} of weights.", what, splits.size() - 1, weight_splits.size() - 1);
+  }
   const Value* source = args.num_inputs() > 3 && args.input(3).size() == std::ssize(weights) ? &args.input(3) : nullptr;
 
   const auto out = args.output(0, {splits.back()}).mutable_data<float>();
@@ -88,9 +89,10 @@ void match_weights(KernelArgs& args) {
       if (found < wanted) out[splits[row] + found] = weights[i];
       ++found;
     }
-    if (found != wanted)
+    if (found != wanted) {
       fail("{} has {} values and {} weights in row {} of a batch. Give each value one weight.", what, wanted, given,
            row);
+    }
   }
 }
 
@@ -145,8 +147,9 @@ const OpDef kNormalizeRows{
           const auto out = args.output(0, args.input(0).shape()).mutable_data<float>();
           for (size_t row = 0; row + 1 < splits.size(); ++row) {
             float total = 0;
-            for (int64_t i = splits[row]; i < splits[row + 1]; ++i)
+            for (int64_t i = splits[row]; i < splits[row + 1]; ++i) {
               total += sqrtn ? weights[i] * weights[i] : weights[i];
+            }
             if (sqrtn) total = std::sqrt(total);
             for (int64_t i = splits[row]; i < splits[row + 1]; ++i) out[i] = total == 0 ? 0 : weights[i] / total;
           }

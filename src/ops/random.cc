@@ -32,8 +32,9 @@ void fill_random(KernelArgs& args, const Shape& shape, Draw draw) {
   const auto fill = [&]<class T>(std::span<T> elements) {
     parallel_for((out.size() + kElementsPerTask - 1) / kElementsPerTask, [&](int64_t task) {
       const int64_t end = std::min(out.size(), (task + 1) * kElementsPerTask);
-      for (int64_t i = task * kElementsPerTask; i < end; ++i)
+      for (int64_t i = task * kElementsPerTask; i < end; ++i) {
         elements[i] = static_cast<T>(offset + scale * draw(stream, i));
+      }
     });
   };
   out.dtype() == DType::kFloat32 ? fill(out.mutable_data<float>()) : fill(out.mutable_data<double>());

@@ -70,8 +70,9 @@ const OpDef kSum{
           expect_number(node, 0);
           const Shape& shape = node.shape(0);
           const bool keepdims = node.attrs.get<bool>("keepdims");
-          if (shape.has_rank())
+          if (shape.has_rank()) {
             return Types{{node.dtype(0), reduced_shape(shape, reduced_axes(node, shape.rank()), keepdims)}};
+          }
           const bool is_total = !keepdims && node.attrs.get<std::vector<int64_t>>("axis").empty();
           return Types{{node.dtype(0), is_total ? Shape() : shape}};
         },

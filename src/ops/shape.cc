@@ -76,8 +76,9 @@ const OpDef kReshapeLike{
     .kernel =
         [](KernelArgs& args) {
           const Value &x = args.input(0), &like = args.input(1);
-          if (x.size() != like.size())
+          if (x.size() != like.size()) {
             args.node().reject("a tensor of shape {} cannot take the shape {}.", x.shape(), like.shape());
+          }
           args.forward(0, x).reshape(like.shape());
         },
     .gradient = restore_shape,

@@ -13,8 +13,9 @@ Vocabulary::Vocabulary(std::vector<std::string> terms, std::string_view what)
   for (int64_t id = 0; id < size(); ++id) {
     const uint64_t hash = fingerprint64(terms_[id]);
     Cell& cell = cells_[probe(terms_[id], hash)];
-    if (cell.id >= 0)
+    if (cell.id >= 0) {
       fail("{} has {} twice, as terms {} and {}. Remove one.", what, quote(terms_[id]), cell.id + 1, id + 1);
+    }
     cell = {hash, id};
   }
 }

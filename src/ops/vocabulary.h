@@ -30,8 +30,9 @@ class Vocabulary : public AttrObject {
 
   [[nodiscard]] size_t probe(std::string_view term, uint64_t hash) const {
     size_t i = hash & (cells_.size() - 1);
-    while (cells_[i].id >= 0 && (cells_[i].hash != hash || terms_[cells_[i].id] != term))
+    while (cells_[i].id >= 0 && (cells_[i].hash != hash || terms_[cells_[i].id] != term)) {
       i = (i + 1) & (cells_.size() - 1);
+    }
     return i;
   }
 

@@ -26,8 +26,9 @@ Plan::Plan(const Program& program, ResourceStore& store)
     for (const auto& resource : node->resources) states.push_back(&store.get(resource));
     Step& step = steps_.emplace_back(Step{KernelArgs(*node, std::move(inputs), std::move(states), seed_), {}});
 
-    for (const Tensor& output : outputs_of(node))
+    for (const Tensor& output : outputs_of(node)) {
       last_user[slots[id_of(output)] = &step.args.outputs()[output.index()]] = &step;
+    }
     for (const Tensor& input : node->inputs) {
       if (!input.has_value()) last_user[slots.at(id_of(input))] = &step;
     }
@@ -83,8 +84,9 @@ std::vector<std::string_view> Plan::ops() const {
 Value evaluate_constant(const Tensor& tensor, std::string_view what) {
   if (tensor.has_value()) return value_of(tensor);
   for (const NodePtr& node : ancestors({tensor})) {
-    if (node->op->effect != Effect::kPure)
+    if (node->op->effect != Effect::kPure) {
       fail("{} must be constant, and it depends on the {} node {}.", what, node->op->name, quote(node->name));
+    }
   }
   ResourceStore no_resources(0);
   Values results;

@@ -27,8 +27,9 @@ Nest Session::run(const Nest& fetches, const Feeds& feeds) {
   }
   const Tensors wanted = fetches.flatten();
   for (const Tensor& fetch : wanted) {
-    if (!fetch.has_value() && fetch.node()->graph_id != graph_.state().id)
+    if (!fetch.has_value() && fetch.node()->graph_id != graph_.state().id) {
       fail("{} is not in this session's graph.", quote(fetch.name()));
+    }
   }
 
   Values results;

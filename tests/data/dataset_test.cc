@@ -43,8 +43,9 @@ class Reader {
 
   std::vector<int64_t> read(int64_t elements = 1'000'000) {
     std::vector<int64_t> numbers;
-    for (; elements > 0 && stream().has_next(); --elements)
+    for (; elements > 0 && stream().has_next(); --elements) {
       std::ranges::copy(ints(session_.run(next_)), std::back_inserter(numbers));
+    }
     return numbers;
   }
 

@@ -122,8 +122,9 @@ TEST_F(EstimatorTest, ACallThatWasCutShortResumesBitForBitWithAnUnsetSeed) {
   std::filesystem::copy(scratch.path("model"), scratch.path("unbroken"));
 
   make(config, params, "unbroken").train(endless, {.max_steps = 40});
-  for (int i = 0; i < 2; ++i)
+  for (int i = 0; i < 2; ++i) {
     EXPECT_THROW(make(config, params).train(endless, {.hooks = crash, .max_steps = 40}), std::runtime_error);
+  }
   EXPECT_EQ(make(config, params).train(endless, {.max_steps = 40}).steps, 12);
   EXPECT_EQ(scratch.read("model/model.ckpt-40.data-00000-of-00001"),
             scratch.read("unbroken/model.ckpt-40.data-00000-of-00001"));

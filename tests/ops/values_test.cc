@@ -16,8 +16,9 @@ TEST(Ops, DirectLoopsAgreeWithTheGeneralKernels) {
   const auto wide = [](const Tensor& x) { return cast(x, DType::kFloat64); };
   for (const Shape& a : shapes) {
     const Tensor x = seeded(a, 1, DType::kFloat32, 0.1, 2);
-    for (const auto op : {negative, square, rsqrt, log1p, relu, sigmoid})
+    for (const auto op : {negative, square, rsqrt, log1p, relu, sigmoid}) {
       EXPECT_THAT(floats(op(x)), near(floats(op(wide(x)))));
+    }
     for (const Shape& b : shapes) {
       const Tensor y = seeded(b, 2, DType::kFloat32, 0.5, 2);
       for (const auto op : {add, subtract, multiply, divide, divide_no_nan, maximum}) {

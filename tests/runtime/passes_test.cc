@@ -45,8 +45,9 @@ class PassesTest : public GraphTest {
     own.initialize_variables();
     for (int step = 0; step < 12; ++step) own.run(train_op);
     std::vector<float> weights;
-    for (const Variable& variable : all_variables())
+    for (const Variable& variable : all_variables()) {
       std::ranges::copy(floats(own.run(variable.read())), std::back_inserter(weights));
+    }
     return weights;
   }
 
@@ -115,8 +116,9 @@ TEST_F(PassesTest, PlansWithDifferentWorkAheadShareOneInput) {
   const Tensor x = Dataset::from_tensor_slices(constant<float>({1, 2, 3, 4, 5, 6})).get_next();
   const Tensor doubled = x * 2, negated = -x;
   std::vector<float> seen;
-  for (const Tensor& fetch : {doubled, doubled, doubled, negated, x, doubled})
+  for (const Tensor& fetch : {doubled, doubled, doubled, negated, x, doubled}) {
     seen.push_back(run(fetch).tensor().item<float>());
+  }
   EXPECT_THAT(seen, ElementsAre(2, 4, 6, -4, 5, 12));
   EXPECT_THROW(run(x), OutOfRange);
 }

@@ -29,8 +29,9 @@ class HParams {
     if constexpr (std::same_as<T, bool> || std::same_as<T, std::string>) {
       if (const T* value = std::get_if<T>(&setting)) return *value;
     } else if constexpr (std::integral<T>) {
-      if (const auto* value = std::get_if<int64_t>(&setting); value && std::in_range<T>(*value))
+      if (const auto* value = std::get_if<int64_t>(&setting); value && std::in_range<T>(*value)) {
         return static_cast<T>(*value);
+      }
     } else {
       if (const auto* value = std::get_if<int64_t>(&setting)) return static_cast<T>(*value);
       if (const auto* value = std::get_if<double>(&setting)) return static_cast<T>(*value);

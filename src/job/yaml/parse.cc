@@ -88,8 +88,9 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void check_depth(size_t depth, const YAML::Mark& mark) const {
-    if (depth > kMostDepth)
+    if (depth > kMostDepth) {
       fail("{}: this is nested over {} levels deep. Check the brackets.", place(mark), kMostDepth);
+    }
   }
 
   void charge(const Yaml& copied, size_t depth, const YAML::Mark& mark) {

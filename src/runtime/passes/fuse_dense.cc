@@ -23,8 +23,9 @@ std::optional<std::string_view> stage_for(const Node& node, const Node& product)
 
 void fuse_dense(Program& program) {
   program.rewrite([&](const NodePtr& node) -> std::optional<Tensors> {
-    if (node->inputs.empty() || node->dtype(0) != DType::kFloat32 || !program.has_one_use(node->inputs[0]))
+    if (node->inputs.empty() || node->dtype(0) != DType::kFloat32 || !program.has_one_use(node->inputs[0])) {
       return std::nullopt;
+    }
     const Node& product = *node->inputs[0].node();
     if (!product.is(kMatMul) && !product.is(kFusedMatMul)) return std::nullopt;
     const auto added = stage_for(*node, product);
@@ -33,8 +34,9 @@ void fuse_dense(Program& program) {
     Tensors inputs = product.inputs;
     inputs.insert(inputs.end(), node->inputs.begin() + 1, node->inputs.end());
     Attrs attrs = product.attrs;
-    for (const std::string_view stage : {"bias", "relu", "mask"})
+    for (const std::string_view stage : {"bias", "relu", "mask"}) {
       attrs.set(stage, stage == added || has(product, stage));
+    }
     const ControlDependencies after_product(product.control_inputs), after_node(node->control_inputs);
     return outputs_of(make_node(kFusedMatMul, std::move(inputs), std::move(attrs), {}, product.name));
   });

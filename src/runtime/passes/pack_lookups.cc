@@ -27,8 +27,9 @@ std::optional<Tensors> pack_joined(const Program& program, const Node& node) {
   const bool joins = node.is(kAddN) || (node.is(kConcat) && node.attrs.get<int64_t>("axis") == 1);
   if (!joins || !node.control_inputs.empty() || !std::ranges::all_of(node.inputs, is_matrix)) return std::nullopt;
   std::vector<LookupPart> parts;
-  for (const Tensor& input : node.inputs)
+  for (const Tensor& input : node.inputs) {
     parts.push_back(program.has_one_use(input) ? as_part(program, input) : LookupPart{input});
+  }
   if (std::ranges::none_of(parts, [](const LookupPart& part) { return part.table != nullptr; })) return std::nullopt;
   return Tensors{packed_lookup(parts, node.is(kAddN) ? Join::kSum : Join::kSideBySide)};
 }

@@ -31,8 +31,9 @@ bool add_to_pack(const Node& apply, Pack& pack) {
     chain.push_back(&slice);
   }
   pack.parts.push_back(std::move(part));
-  for (const Node* node : chain)
+  for (const Node* node : chain) {
     pack.control_inputs.insert(pack.control_inputs.end(), node->control_inputs.begin(), node->control_inputs.end());
+  }
   return true;
 }
 
@@ -58,8 +59,9 @@ void pack_updates(Program& program) {
   std::map<const Node*, Pack*> pack_of;
   for (const NodePtr& node : nodes) {
     if (!node->is(kApplySparse)) continue;
-    if (std::ranges::any_of(node->resources, [&](const auto& resource) { return pinned.contains(resource.get()); }))
+    if (std::ranges::any_of(node->resources, [&](const auto& resource) { return pinned.contains(resource.get()); })) {
       continue;
+    }
     Pack& pack = packs[{&node->attrs.object<RuleAttr>("rule"), id_of(node->inputs[0])}];
     if (add_to_pack(*node, pack)) pack_of[node.get()] = &pack;
   }

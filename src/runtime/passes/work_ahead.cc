@@ -64,8 +64,9 @@ void move_work_to(Program& program, const NodePtr& input) {
     }
     if (!ahead.contains(node.get())) return std::nullopt;
     Tensors replacements = outputs_of(node);
-    for (Tensor& output : replacements)
+    for (Tensor& output : replacements) {
       output = place.contains(id_of(output)) ? prepared[place[id_of(output)]] : Tensor();
+    }
     return replacements;
   });
 }
