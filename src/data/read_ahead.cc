@@ -83,11 +83,11 @@ void ReadAhead::produce(std::unique_lock<std::mutex>& lock, const std::shared_pt
   is_producing_ = true;
   lock.unlock();
   fill(*entry, preparation);
-  const size_t bytes = rough_bytes(entry->record.fill_values()) + rough_bytes(entry->prepared);
+  const size_t element_bytes = rough_bytes(entry->record.fill_values());
   lock.lock();
   is_producing_ = false;
   has_ended_ = entry->is_end || entry->error;
-  depth_ = std::clamp<size_t>(kQueuedBytes / (bytes + 1), 3, kMostQueued);
+  depth_ = std::clamp<size_t>(kQueuedBytes / (element_bytes + prepared_bytes_ + 1), 2, kMostQueued);
   ring_[(front_ + queued_++) % kMostQueued] = std::move(entry);
   produced_.notify_one();
 }
@@ -132,12 +132,18 @@ void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Valu
   if (needs_worker) schedule();
 
   Values& element = entry->record.fill_values();
-  if (preparation && entry->prepared_by != preparation) preparation->run(element, entry->prepared);
-  out.swap(preparation ? entry->prepared : element);
+  if (entry->prepared_by == preparation || !preparation) {
+    out.swap(preparation ? entry->prepared : element);
+  } else {
+    preparation->run(element, out);
+  }
   delivered_.swap(entry->position);
   has_failed_ = false;
+  const size_t prepared_bytes = preparation ? rough_bytes(out) : 0;
   lock.lock();
-  spare_.push_back(std::move(entry));
+  prepared_bytes_ = prepared_bytes;
+  // The queue may have grown long before it was known how large a prepared element is.
+  if (queued_ + spare_.size() <= depth_) spare_.push_back(std::move(entry));
 }
 
 }  // namespace reckon

@@ -75,6 +75,7 @@ class ReadAhead final : public InputStream, private Chore {
   size_t front_ = 0;
   size_t queued_ = 0;
   size_t depth_ = 2;
+  size_t prepared_bytes_ = 0;
   std::vector<std::unique_ptr<Entry>> spare_;
   std::shared_ptr<const Preparation> usual_preparation_;
   bool is_producing_ = false;

@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <fstream>
 
 #include "runtime/runner.h"
 #include "support/allocations.h"
@@ -97,6 +100,21 @@ TEST_F(PassesTest, ASteadyStepAllocatesNothing) {
   ASSERT_GT(before, 0);
   for (int step = 0; step < 200; ++step) plan.run({}, results);
   EXPECT_EQ(allocations_so_far() - before, 0);
+}
+
+TEST_F(PassesTest, WorkAheadHoldsFewElementsIfEachIsLarge) {
+  set_num_threads(2);
+  const Nest batch = {{"id", Dataset::from_tensor_slices(constant<int64_t>({1})).repeat().batch(1).get_next()}};
+  const Tensor wide = input_layer(batch, {indicator_column(categorical_column_with_identity("id", 2'000'000))});
+  const Tensor total = reduce_sum(wide * Variable(Tensor(1.0)));
+  const auto resident_pages = [] {
+    int64_t size = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> size >> resident;
+    return resident;
+  };
+  const int64_t before = resident_pages();
+  for (int step = 0; step < 60; ++step) run(total);
+  EXPECT_LT((resident_pages() - before) * getpagesize(), 100'000'000);  // Each element is 8 MB.
 }
 
 TEST_F(PassesTest, ConstantsAreFoldedAndTwinsMergedButNotRandomOnes) {
