@@ -75,6 +75,7 @@ class CsvCursor : public Cursor {
   void open() {
     const bool is_first_time = !was_opened_.at(file_);
     was_opened_[file_] = true;
+    last_error_.clear();
     auto table = std::make_unique<TableReader>(paths_[file_], reader_options(options_, is_first_time));
     if (!table->names().empty()) decoder_.emplace(options_, *table);
     table_ = std::move(table);
@@ -87,7 +88,7 @@ class CsvCursor : public Cursor {
 
   // A reader that cannot get past a row throws the same error again.
   void skip_or_throw(const InvalidArgument& error) {
-    if (options_.max_bad_rows == 0 || (bad_rows_ > 0 && last_error_ == error.what())) throw error;
+    if (options_.max_bad_rows == 0 || last_error_ == error.what()) throw error;
     if (++bad_rows_ > options_.max_bad_rows) {
       fail("{} That makes more bad rows than max_bad_rows, {}.", error.what(), options_.max_bad_rows);
     }

@@ -38,10 +38,10 @@ void ReadAhead::reseed(uint64_t seed) {
   save_position(delivered_);
 }
 
-bool ReadAhead::resume(const Position& position) {
+bool ReadAhead::resume(const Position& position, Resume how) {
   const uint64_t own_seed = seed_;
   try {
-    PositionReader reader(position);
+    PositionReader reader(position, how);
     reseed(reader.next());
     cursor_->restore(reader);
     save_position(delivered_);

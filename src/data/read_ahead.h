@@ -35,7 +35,7 @@ class ReadAhead final : public InputStream, private Chore {
   /// Before the first element: starts over with other random numbers.
   void reseed(uint64_t seed);
   /// Before the first element: goes on from `position`. Returns false, and stays at the start, if that does not fit.
-  bool resume(const Position& position);
+  bool resume(const Position& position, Resume how);
 
   /// Whether there is a next element. Throws if reading it fails.
   bool has_next();

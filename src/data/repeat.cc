@@ -8,7 +8,6 @@ namespace {
 
 constexpr int64_t kEndless = std::numeric_limits<int64_t>::max();
 
-// The number of epochs is not part of the position, so a pipeline with more of them goes on from it.
 class RepeatCursor : public Cursor {
  public:
   RepeatCursor(const Stage& input, int64_t epochs) : epochs_(epochs), input_(input.open()) {}
@@ -28,19 +27,23 @@ class RepeatCursor : public Cursor {
   }
 
   void save(Position& out) const override {
-    out.insert(out.end(), {kRepeatTag, epoch_, has_yielded_ ? 1 : 0});
+    out.insert(out.end(), {kRepeatTag, epochs_, epoch_, has_yielded_ ? 1 : 0});
     input_->save(out);
   }
 
   void restore(PositionReader& position) override {
     position.expect(kRepeatTag);
+    const bool must_be_same = position.how() == Resume::kIfSame;
+    if (position.next() != epochs_ && must_be_same) throw InputChanged();
     start_epoch(position.next());
     has_yielded_ = position.next() != 0;
-    if (!has_yielded_ || epoch_ >= epochs_) return;
     try {
       input_->restore(position);
     } catch (const InputChanged&) {
-      notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
+      if (must_be_same) throw;
+      if (has_yielded_ && epoch_ < epochs_) {
+        notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
+      }
       start_epoch(epoch_);
     }
   }

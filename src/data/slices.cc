@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/fingerprint.h"
 #include "data/stage.h"
 #include "runtime/plan.h"
 
@@ -10,6 +11,7 @@ struct Table {
   Values values;
   std::vector<Part> parts;
   int64_t rows = 0;
+  uint64_t signature = 0;  // Of the sizes and the first elements, which tells most tables apart at no cost.
 };
 
 class SliceCursor : public Cursor {
@@ -38,11 +40,13 @@ class SliceCursor : public Cursor {
     return true;
   }
 
-  void save(Position& out) const override { out.insert(out.end(), {kSlicesTag, table_.rows, row_}); }
+  void save(Position& out) const override {
+    out.insert(out.end(), {kSlicesTag, static_cast<int64_t>(table_.signature), row_});
+  }
 
   void restore(PositionReader& position) override {
     position.expect(kSlicesTag);
-    position.expect(table_.rows);
+    position.expect(static_cast<int64_t>(table_.signature));
     row_ = position.next();
   }
 
@@ -60,6 +64,12 @@ class SliceStage : public Stage {
  private:
   Table table_;
 };
+
+uint64_t signature_of(const Value& value) {
+  std::string start;
+  Packer(start).elements(value, 0, std::min<int64_t>(value.size(), 1024));
+  return fingerprint_cat64(fingerprint64(start), value.size());
+}
 
 int64_t rows_of(const Table& table, size_t i) {
   const Value& value = table.values[i];
@@ -81,6 +91,7 @@ Dataset Dataset::from_tensor_slices(const Nest& tensors) {
   for (const Tensor& tensor : tensors.flatten()) {
     const size_t i = table.values.size();
     const Value& value = table.values.emplace_back(evaluate_constant(tensor, "The input of from_tensor_slices"));
+    table.signature = fingerprint_cat64(table.signature, signature_of(value));
     if (table.parts[i] == Part::kRaggedValues) {
       element.push_back(stand_in({value.dtype(), {Shape::kUnknown}}));
       continue;

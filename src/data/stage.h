@@ -21,9 +21,16 @@ enum PositionTag : int64_t { kSlicesTag = 1, kCsvTag, kShuffleTag, kRepeatTag, k
 /// A position is of another pipeline, or of files that have changed since.
 struct InputChanged : std::exception {};
 
+enum class Resume {
+  kIfSame,         ///< Only in the very pipeline that saved the position.
+  kKeepingEpochs,  ///< Also with another number of epochs. If more has changed, the current epoch starts again.
+};
+
 class PositionReader {
  public:
-  explicit PositionReader(std::span<const int64_t> position) : rest_(position) {}
+  PositionReader(std::span<const int64_t> position, Resume how) : rest_(position), how_(how) {}
+
+  [[nodiscard]] Resume how() const { return how_; }
 
   int64_t next() {
     if (rest_.empty()) throw InputChanged();
@@ -35,6 +42,7 @@ class PositionReader {
 
  private:
   std::span<const int64_t> rest_;
+  Resume how_;
 };
 
 /// Selects the random numbers of one pass over a dataset.

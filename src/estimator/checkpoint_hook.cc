@@ -46,7 +46,7 @@ void CheckpointHook::after_run(RunContext& context, const Nest&) {
   context.seconds -= std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-void CheckpointHook::end(RunContext& context) { save(context, /*finished=*/true); }
+void CheckpointHook::end(RunContext& context) { save(context, /*finished=*/!context.stop_requested); }
 
 void CheckpointHook::save(const RunContext& context, bool finished) {
   Runner& runner = context.session.runner();

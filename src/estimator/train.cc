@@ -45,7 +45,8 @@ void start_inputs(const std::vector<ReadAhead*>& inputs, const std::optional<Tra
   for (size_t i = 0; i < inputs.size(); ++i) {
     // A call that starts anew at a later step gets another order.
     inputs[i]->reseed(RandomStream(context.session.runner().store().seed()).fork(i).bits(context.global_step));
-    const bool resumed = goes_on && inputs[i]->resume(saved->inputs[i]);
+    const bool resumed = goes_on && inputs[i]->resume(saved->inputs[i], options.continue_input ? Resume::kKeepingEpochs
+                                                                                               : Resume::kIfSame);
     if (goes_on && !resumed) notice("The input has changed since the checkpoint, so it starts from its beginning.");
 
     const auto start = std::chrono::steady_clock::now();

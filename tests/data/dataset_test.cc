@@ -129,7 +129,7 @@ TEST(Dataset, ResumesFromAnyPositionAsIfNeverStopped) {
 
     for (const auto& [position, done] : stops) {
       Reader resumed(dataset);
-      ASSERT_TRUE(resumed.stream().resume(position));
+      ASSERT_TRUE(resumed.stream().resume(position, Resume::kIfSame));
       EXPECT_EQ(resumed.read(), std::vector(expected.begin() + static_cast<int64_t>(done), expected.end()))
           << "after " << done;
     }
@@ -141,10 +141,16 @@ TEST(Dataset, AChangedInputRestartsItsEpochButKeepsTheCount) {
   before.read(6);
   const CapturedLog log;
   Reader after(range(2).repeat(3));
-  ASSERT_TRUE(after.stream().resume(before.stream().position()));
+  const Position position = before.stream().position();
+  EXPECT_FALSE(after.stream().resume(position, Resume::kIfSame));
+  EXPECT_FALSE(Reader(range(4).repeat(1)).stream().resume(position, Resume::kIfSame));
+  EXPECT_FALSE(Reader(Dataset::from_tensor_slices(ones({4}, DType::kInt64)).repeat(3))
+                   .stream()
+                   .resume(position, Resume::kIfSame));
+  ASSERT_TRUE(after.stream().resume(position, Resume::kKeepingEpochs));
   EXPECT_THAT(after.read(), ElementsAre(0, 1, 0, 1));
   EXPECT_THAT(log.text(), HasSubstr("epoch 2 starts again"));
-  EXPECT_FALSE(Reader(range(4).shuffle(2)).stream().resume(before.stream().position()));
+  EXPECT_FALSE(Reader(range(4).shuffle(2)).stream().resume(position, Resume::kKeepingEpochs));
 }
 
 TEST(DatasetDeathTest, ABatchOrAShuffleThatOutgrowsMemoryIsAnErrorAndNotAKill) {

@@ -27,7 +27,7 @@ struct TrainOptions {
   std::optional<int64_t> steps = std::nullopt;      ///< To add to those already trained.
   std::optional<int64_t> max_steps = std::nullopt;  ///< A total over all calls on this model folder.
   /// Go on from the input position in the checkpoint, even if the call that saved it finished. Otherwise the input
-  /// starts anew, as in TF, unless that call was cut short.
+  /// starts anew, as in TF, unless a crash or a hook cut that call short and the pipeline is the same.
   bool continue_input = false;
 };
 
