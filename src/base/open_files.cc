@@ -1,6 +1,7 @@
 #include "base/open_files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +88,15 @@ size_t InputFile::read(std::span<std::byte> bytes) {
 void InputFile::seek(int64_t offset) {
   if (lseek(descriptor_, offset, SEEK_SET) < 0) fail_on_file("move about in", path_, errno);
 }
+
+FolderLock::FolderLock(const std::string& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail_on_file("open", folder, errno);
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+bool FolderLock::try_take() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 LogFile::~LogFile() {
   if (descriptor_ >= 0) close(descriptor_);

@@ -38,6 +38,21 @@ class InputFile {
   int descriptor_;
 };
 
+/// A claim on a folder, which ends with the object or the process. It binds only others who ask for one.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& folder);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+  /// False if another holds it. On a file system without locks, true.
+  [[nodiscard]] bool try_take() const;
+
+ private:
+  int descriptor_;
+};
+
 /// A file that others may read while it grows. Not buffered.
 class LogFile {
  public:

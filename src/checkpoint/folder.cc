@@ -44,6 +44,16 @@ void remove_files(const std::string& folder, FunctionRef<bool(const std::string&
   }
 }
 
+// What a save or a deletion leaves if it is killed: partial files, and the parts of a checkpoint without its index.
+void remove_leftovers(const std::string& folder) {
+  remove_files(folder, [&](const std::string& file) {
+    if (!file.starts_with(kStem)) return false;
+    const std::string name = file.substr(0, file.find('.', kStem.size()));
+    const bool is_part = file.starts_with(name + ".data-") || file == training_state_path(name);
+    return file.ends_with(AtomicFile::kPartialSuffix) || (is_part && !is_bundle(join_path(folder, name)));
+  });
+}
+
 // The index goes first, so that what is left of a half-deleted checkpoint is never taken for one.
 void remove_checkpoint(const std::string& folder, const std::string& name) {
   remove_file(join_path(folder, name + std::string(kIndex)));
@@ -92,9 +102,7 @@ std::string find_checkpoint(const std::string& checkpoint) {
 std::string save_checkpoint(const std::string& folder, int64_t step, const std::map<std::string, Value>& tensors,
                             const TrainingState& state, int64_t keep) {
   make_folder(folder);
-  remove_files(folder, [](const std::string& file) {
-    return file.starts_with(kStem) && file.ends_with(AtomicFile::kPartialSuffix);
-  });
+  remove_leftovers(folder);
   std::string prefix = checkpoint_prefix(folder, step);
   const std::string name = base_name(prefix);
   CheckpointList list{.latest = name};

@@ -58,7 +58,8 @@ void CheckpointHook::save(const RunContext& context, bool finished) {
   for (const Variable& variable : model_.variables()) {
     if (variable.role() == VariableRole::kLocal) continue;
     const Value& value = tensors[variable.name()] = runner.value(variable);
-    if (variable.role() == VariableRole::kTrainable && !is_finite(value)) {
+    // A scalar of state may be infinite on purpose, as a best loss so far is at first.
+    if ((variable.role() == VariableRole::kTrainable || value.shape().rank() > 0) && !is_finite(value)) {
       refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
     }
   }

@@ -22,10 +22,11 @@ Nest choose_outputs(const ModelGraph& model, const PredictOptions& options) {
 
 class PredictionStream {
  public:
-  PredictionStream(Session session, Nest outputs, bool by_example)
+  // Each run also fetches `batch_size`, so that it takes a batch even if the outputs do not depend on one.
+  PredictionStream(Session session, Nest outputs, const Tensor& batch_size, bool by_example)
       : session_(std::move(session)),
         outputs_(std::move(outputs)),
-        plan_(session_.runner().plan(outputs_.flatten())),
+        plan_(session_.runner().plan(Nest::tuple({outputs_, batch_size}).flatten())),
         by_example_(by_example) {}
 
   std::optional<Nest> next() {
@@ -48,6 +49,7 @@ class PredictionStream {
   bool run_batch() {
     try {
       plan_.run({}, batch_, batches_++);
+      batch_.pop_back();
       return true;
     } catch (const OutOfRange&) {
       if (batches_ == 1) refuse_empty_input("predict");
@@ -83,8 +85,9 @@ Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
     const std::string checkpoint = state->resolve(options.checkpoint_path);
     const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options.params, Strategy());
-    const auto stream = std::make_shared<PredictionStream>(
-        state->open(model, checkpoint), choose_outputs(model, options), options.yield_single_examples);
+    const auto stream =
+        std::make_shared<PredictionStream>(state->open(model, checkpoint), choose_outputs(model, options),
+                                           model.batch_size, options.yield_single_examples);
     return NestIterator([stream] { return stream->next(); });
   });
 }

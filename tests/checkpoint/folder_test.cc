@@ -43,6 +43,8 @@ TEST_F(FolderTest, AFailedSaveLeavesThePreviousCheckpointNewest) {
 
 TEST_F(FolderTest, ASaveRemovesWhatAKilledOneLeft) {
   scratch.write("model.ckpt-5.data-00000-of-00001.partial", "half");
+  scratch.write("model.ckpt-5.data-00000-of-00001", "without an index");
+  scratch.write("model.ckpt-5.reckon", "");
   scratch.write("notes.partial", "the user's");
   save(6);
   EXPECT_THAT(scratch.list(), Not(Contains(HasSubstr("ckpt-5"))));

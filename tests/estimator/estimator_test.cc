@@ -224,6 +224,22 @@ TEST_F(EstimatorTest, AnotherModelsCheckpointIsRefusedWithBothShapes) {
   EXPECT_EQ(make().evaluate(once).global_step, 4);
 }
 
+TEST_F(EstimatorTest, ASecondTrainerInOneFolderIsRefused) {
+  const auto intrude = [&](RunContext&) {
+    EXPECT_TRUE(throws<FailedPrecondition>([&] { make().train(once); }, {"Another run", scratch.path("model")}));
+  };
+  EXPECT_EQ(make().train(once, {.hooks = every(1, intrude)}).global_step, 4);
+}
+
+TEST_F(EstimatorTest, PredictionsThatIgnoreTheInputStillEndWithIt) {
+  make().train(once);
+  const auto constant_model = [](const Nest&, const Nest&, Mode, const HParams&) {
+    return EstimatorSpec{.predictions = zeros({1})};
+  };
+  const Predictions predictions = Estimator(constant_model, {scratch.path("model")}).predict(once);
+  EXPECT_EQ(std::ranges::distance(predictions.begin(), std::default_sentinel), 4);
+}
+
 TEST_F(EstimatorTest, AnIncompleteSpecIsRefused) {
   const auto train = [&](const std::function<EstimatorSpec(const Tensor&)>& spec) {
     Estimator([&](const Nest&, const Nest&, Mode, const HParams&) { return spec(square(get_variable("w", {}))); },

@@ -84,7 +84,8 @@ class Estimator {
   explicit Estimator(ModelFn model_fn, EstimatorOptions options = {});
 
   /// Throws NanLossDuringTraining if training diverges, and never saves weights that are not finite. If the input
-  /// turns out bad, it saves the steps before that and then throws.
+  /// turns out bad, it saves the steps before that and then throws. Throws FailedPrecondition if another call, in any
+  /// process, is training in the folder.
   TrainResult train(const InputFn& input_fn, const TrainOptions& options = {}) const;
 
   EvaluateResult evaluate(const InputFn& input_fn, const EvaluateOptions& options = {}) const;
