@@ -76,17 +76,48 @@ const OpDef kSliceGrad{
     .gradient = [](const GradArgs& args) { return Tensors{make_op(kSlice, {args.upstream()}, args.attrs())}; },
 };
 
+// (whole, parts...): `whole`, cut into pieces of the shapes that the parts have when they run.
+const OpDef kSplitLike{
+    .name = "SplitLike",
+    .infer =
+        [](const Node& node) {
+          Types types;
+          for (size_t i = 1; i < node.inputs.size(); ++i) types.push_back({node.dtype(0), node.shape(i)});
+          return types;
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          int64_t first = 0;
+          for (size_t i = 1; i < args.num_inputs(); ++i) {
+            const Shape& shape = args.input(i).shape();
+            const int64_t count = shape[axis_of(args.node())];
+            copy_range(args.node(), args.input(0), first, args.output(i - 1, shape), 0, count);
+            first += count;
+          }
+        },
+    .gradient =
+        [](const GradArgs& args) {
+          Tensors parts;
+          for (int i = 0; i < std::ssize(args.node().types); ++i) {
+            parts.push_back(args.upstream(i).defined() ? args.upstream(i) : zeros_like(args.output(i)));
+          }
+          return Tensors{concat(parts, axis_of(args.node()))};
+        },
+};
+
+// Slices where the sizes are known, since those that nobody needs are then never computed.
 Tensors split_gradient(const GradArgs& args) {
   const int axis = axis_of(args.node());
+  if (args.output().shape()[axis] == Shape::kUnknown) {
+    Tensors inputs = args.node().inputs;
+    inputs.insert(inputs.begin(), args.upstream());
+    return outputs_of(make_node(kSplitLike, std::move(inputs), args.attrs()));
+  }
   Tensors parts;
   int64_t first = 0;
   for (const Tensor& input : args.node().inputs) {
-    const int64_t count = input.shape()[axis];
-    if (count == Shape::kUnknown) {
-      args.node().reject("its gradient needs known sizes along axis {}, not {}.", axis, input.shape());
-    }
-    parts.push_back(slice(args.upstream(), axis, first, count));
-    first += count;
+    parts.push_back(slice(args.upstream(), axis, first, input.shape()[axis]));
+    first += input.shape()[axis];
   }
   return parts;
 }

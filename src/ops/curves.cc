@@ -24,7 +24,9 @@ const OpDef kThresholdCounts{
           std::ranges::fill(counts, 0);
           for (size_t i = 0; i < labels.size(); ++i) {
             if (!(predictions[i] >= 0 && predictions[i] <= 1)) {
-              fail("auc needs predictions in [0, 1], and one is {}.", predictions[i]);
+              fail("auc needs predictions in [0, 1], and one is {}. {}", predictions[i],
+                   std::isnan(predictions[i]) ? "Look for a huge number in the input, and mend or scale it."
+                                              : "Pass probabilities, not logits.");
             }
             const auto above = std::ranges::lower_bound(thresholds, predictions[i]) - thresholds.begin();
             counts[(labels[i] != 0 ? thresholds.size() + 1 : 0) + above] += weights[i];

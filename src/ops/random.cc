@@ -18,9 +18,9 @@ constexpr int64_t kElementsPerTask = 1 << 16;
 // An op is known by its name, which stays the same when other parts of the graph change.
 RandomStream stream_of(const KernelArgs& args) {
   const auto* own_seed = args.attrs().find<int64_t>("seed");
-  const RandomStream op =
-      own_seed ? RandomStream(*own_seed) : RandomStream(args.seed().session).fork(fingerprint64(args.node().name));
-  return op.fork(args.seed().run);
+  if (!own_seed) return RandomStream(args.seed().session).fork(fingerprint64(args.node().name)).fork(args.seed().run);
+  const bool is_eager = args.node().name.empty();
+  return RandomStream(*own_seed).fork(is_eager ? 0 : args.seed().run);
 }
 
 // Element i is offset + scale · draw(stream, i).

@@ -89,6 +89,7 @@ std::vector<Case> cases() {
        DType::kFloat32},
       {"add_n", {{2, 3}, {2, 3}}, [](const Tensors& x) { return add_n({x[0], x[1], x[0]}); }},
       {"concat", {{2, 3}, {2, 1}}, [](const Tensors& x) { return concat(x, 1); }},
+      {"concat_batches", {{2, 3}, {1, 3}}, [](const Tensors& x) { return concat(x, 0); }},
       {"reshape_like", {{2, 3}, {6}}, [](const Tensors& x) { return reshape_like(x[0], x[1]) * x[1]; }},
       {"bias_add", {{2, 2, 3}, {3}}, [](const Tensors& x) { return bias_add(x[0], x[1]); }},
       {"sigmoid_entropy",

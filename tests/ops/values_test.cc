@@ -85,6 +85,7 @@ TEST(Ops, RandomNumbersHaveTheirDistributions) {
   const Tensor cut = truncated_normal(many);
   EXPECT_NEAR(spread(cut), 0.8796, 0.01);
   EXPECT_LE(std::ranges::max(floats(square(cut))), 4);
+  EXPECT_EQ(floats(random_uniform({2}, {.seed = 1})), floats(random_uniform({2}, {.seed = 1})));
   const Tensor dropped = dropout(ones(many), 0.25);
   EXPECT_NEAR(zero_fraction({dropped}).item<float>(), 0.25, 0.01);
   EXPECT_NEAR(reduce_mean(dropped).item<float>(), 1, 0.01);
