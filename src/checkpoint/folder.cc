@@ -122,7 +122,16 @@ std::string save_checkpoint(const std::string& folder, int64_t step, const std::
   return prefix;
 }
 
+void claim_folder(const std::string& folder, std::optional<FolderLock>& lock) {
+  make_folder(folder);
+  if (!lock.emplace(folder).try_take()) {
+    fail<FailedPrecondition>("Another run is training in {}. Wait for it to end, or use another model folder.", folder);
+  }
+}
+
 void remove_checkpoints(const std::string& folder) {
+  std::optional<FolderLock> lock;
+  claim_folder(folder, lock);
   const std::vector<std::string> prefixes = list_checkpoints(folder);
   remove_file(join_path(folder, "checkpoint"));
   for (const std::string& prefix : prefixes) remove_checkpoint(folder, base_name(prefix));

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/open_files.h"
 #include "checkpoint/training_state.h"
 #include "tensor/value.h"
 
@@ -23,6 +25,10 @@ std::string find_checkpoint(const std::string& checkpoint);
 /// Wherever it is interrupted, the folder's newest checkpoint is whole. Returns the prefix.
 std::string save_checkpoint(const std::string& folder, int64_t step, const std::map<std::string, Value>& tensors,
                             const TrainingState& state, int64_t keep);
+
+/// Makes the folder and locks it, since two trainers would delete each other's checkpoints.
+/// Throws FailedPrecondition if another has it.
+void claim_folder(const std::string& folder, std::optional<FolderLock>& lock);
 
 /// Deletes the folder's own checkpoints and their list.
 void remove_checkpoints(const std::string& folder);

@@ -54,6 +54,11 @@ bool same_file(const std::string& a, const std::string& b) {
 }
 
 void refuse_to_overwrite_input(const Arguments& arguments) {
+  const std::string name = base_name(arguments.output);
+  if (same_file(parent_folder(arguments.output), arguments.model_dir) &&
+      (name == "job.yaml" || name == "checkpoint" || name.starts_with("model.ckpt"))) {
+    fail("--output would overwrite the model's own {}. Choose another name.", name);
+  }
   for (const std::string& pattern : arguments.data) {
     for (const std::string& input : glob_files(pattern)) {
       if (same_file(input, arguments.output)) {

@@ -3,6 +3,8 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <set>
 #include <utility>
 #include <variant>
@@ -45,6 +47,16 @@ std::vector<Series> split(const Nest& batch, const std::vector<std::string>& kep
   return all;
 }
 
+std::optional<int64_t> first_row_not_finite(const std::vector<Series>& all) {
+  for (const Series& series : all) {
+    const auto* numbers = std::get_if<std::vector<float>>(&series.elements);
+    if (numbers == nullptr) continue;
+    const auto found = std::ranges::find_if(*numbers, [](float number) { return !std::isfinite(number); });
+    if (found != numbers->end()) return (found - numbers->begin()) / series.width;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> output_names(const std::vector<Series>& all, Format format) {
   std::vector<std::string> names;
   for (const Series& series : all) {
@@ -68,7 +80,7 @@ void append(std::string& out, const std::string& text, Format format) {
 
 void append(std::string& out, float number, Format format) {
   if (format == Format::kJsonLines) return append_json_number(out, number);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), number);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), std::isnan(number) ? NAN : number);  // Never "-nan".
 }
 
 void append(std::string& out, int64_t number, Format) { out += fmt::format_int(number).c_str(); }
@@ -107,7 +119,12 @@ void append_json_row(std::string& out, const std::vector<Series>& all, int64_t r
 std::string PredictionFormatter::format(const Nest& batch) {
   const std::vector<Series> all = split(batch, kept_);
   std::string out;
-  if (std::exchange(is_first_batch_, false)) {
+  if (const auto row = has_warned_ ? std::nullopt : first_row_not_finite(all)) {
+    has_warned_ = true;
+    notice("The prediction for row {} is NaN or infinite, as later ones may be. Look for a huge number in that row.",
+           rows_ + *row + 1);
+  }
+  if (rows_ == 0) {
     const std::vector<std::string> names = output_names(all, format_);
     if (format_ == Format::kCsv) {
       for (const std::string& name : names) {
@@ -119,6 +136,7 @@ std::string PredictionFormatter::format(const Nest& batch) {
   }
   const int64_t rows = batch.items().front().tensor().shape()[0];
   for (int64_t row = 0; row < rows; ++row) (format_ == Format::kCsv ? append_csv_row : append_json_row)(out, all, row);
+  rows_ += rows;
   return out;
 }
 

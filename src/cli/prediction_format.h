@@ -21,7 +21,8 @@ class PredictionFormatter {
  private:
   Format format_;
   std::vector<std::string> kept_;
-  bool is_first_batch_ = true;
+  int64_t rows_ = 0;
+  bool has_warned_ = false;
 };
 
 }  // namespace reckon::cli

@@ -80,6 +80,7 @@ Nest structure_of(const CsvField& field) {
 TableReader::Options reader_options(const CsvOptions& options, bool notices) {
   TableReader::Options result{
       {options.names, options.delimiter, options.skip_rows}, {}, options.optional_name, notices};
+  result.keeps_empty_rows = options.label.empty();
   for (const CsvField& field : options.fields) result.wanted.push_back(source_of(field));
   if (options.fields.empty() && !options.label.empty()) result.wanted.push_back(options.label);
   return result;

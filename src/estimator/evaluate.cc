@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "base/files.h"
 #include "estimator/estimator_state.h"
 #include "estimator/step_loop.h"
@@ -61,6 +63,7 @@ EvaluateResult Estimator::evaluate(const InputFn& input_fn, const EvaluateOption
   EvaluateResult result{.global_step = context.global_step, .examples = context.examples};
   values = context.session.run(values);
   for (const std::string& name : values.keys()) result.metrics[name] = values.at(name).tensor().item<double>();
+  if (!std::isfinite(result.at("loss"))) notice("The loss is NaN or infinite. Look for a huge number in the input.");
   write_events(join_path(model_dir(), options.name.empty() ? "eval" : "eval_" + options.name), result, checkpoint);
   return result;
 }

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "base/files.h"
-#include "base/open_files.h"
+#include "checkpoint/folder.h"
 #include "checkpoint/training_state.h"
 #include "estimator/checkpoint_hook.h"
 #include "estimator/estimator_state.h"
@@ -26,14 +26,6 @@ const Strategy& choose_strategy(const RunConfig& config) {
   }
   static const Strategy local;
   return local;
-}
-
-// Two trainers would delete each other's checkpoints.
-void claim(const std::string& folder, std::optional<FolderLock>& lock) {
-  make_folder(folder);
-  if (!lock.emplace(folder).try_take()) {
-    fail<FailedPrecondition>("Another run is training in {}. Wait for it to end, or use another model folder.", folder);
-  }
 }
 
 StepLoop make_loop(const ModelGraph& model) {
@@ -73,7 +65,7 @@ TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& option
   expect_at_least_one("max_steps", options.max_steps);
   const Strategy& strategy = choose_strategy(config());
   std::optional<FolderLock> lock;
-  if (strategy.is_chief() && path_exists(model_dir())) claim(model_dir(), lock);
+  if (strategy.is_chief() && path_exists(model_dir())) claim_folder(model_dir(), lock);
   const std::string checkpoint = latest_checkpoint().value_or("");
   const int64_t first_step = checkpoint.empty() ? 0 : load_variable(checkpoint, "global_step").item<int64_t>();
   if (options.max_steps && first_step >= *options.max_steps) return {.global_step = first_step};
@@ -102,7 +94,7 @@ TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& option
   }
   const std::vector<ReadAhead*> inputs = model.inputs(context.session);
   start_inputs(inputs, saved, options, context);
-  if (strategy.is_chief() && !lock) claim(model_dir(), lock);
+  if (strategy.is_chief() && !lock) claim_folder(model_dir(), lock);
 
   try {
     loop.run(context, hooks);

@@ -41,13 +41,15 @@ class TableReader::Impl {
     while (sample.body().size() < kFewestSampleRows && window_.extend()) {
       sample = sample_rows(window_, delimiter, options);
     }
-    splitter_ = RowSplitter(sample.delimiter());
+    delimiter_ = sample.delimiter();
+    splitter_ = RowSplitter(delimiter_);
     if (!sample.rows().empty()) {
       pass_head(sample, options);
     } else if (!names_are_given_ && read_row()) {
       fail("{}:{}: The table starts too far down. Set data.skip_rows to {}.", this->path(), line_, line_ - 1);
     }
     first_row_ = position();
+    if (options.keeps_empty_rows) empty_row_.resize(names_.size());
   }
 
   [[nodiscard]] const std::string& path() const { return window_.path(); }
@@ -59,13 +61,14 @@ class TableReader::Impl {
   void seek(const Position& position) {
     const Position& target = position.offset < first_row_.offset ? first_row_ : position;
     cells_ = {};
+    next_value_ = -1;
     window_.seek(target.offset, target.line);
   }
 
   bool next() {
     cells_ = {};
     while (read_row()) {
-      const std::span<const std::string_view> row = splitter_.cells();
+      const std::span<const std::string_view> row = is_empty_row_ ? empty_row_ : splitter_.cells();
       if (row.size() != names_.size()) check_width(row);
       if (skips_headers_ && is_header(row)) continue;
       if (notices_ && window_.is_all()) doubt_last_row(window_, row[0], line_);
@@ -123,9 +126,25 @@ class TableReader::Impl {
         fail("{}:{}: Field {} has text after its closing quote. Close each quote, and double those inside a field.",
              path(), line_ + splitter_.inner_lines(), splitter_.cells().size());
       }
-      if (!splitter_.is_blank()) return true;
+      is_empty_row_ = splitter_.is_blank();
+      if (!is_empty_row_ || keeps_empty_row()) return true;
     }
     return false;
+  }
+
+  bool keeps_empty_row() {
+    if (empty_row_.size() < 2 || splitter_.cells().size() < empty_row_.size()) return false;
+    const std::string blank = std::string(" \t\r\n") + delimiter_;
+    while (next_value_ < window_.offset()) {
+      if (const size_t at = window_.text().find_first_not_of(blank); at != std::string_view::npos) {
+        next_value_ = window_.offset() + static_cast<int64_t>(at);
+      } else if (!window_.extend()) {
+        if (notices_) notice("{}:{}: Skipped the rows of only delimiters from here to the end.", path(), line_);
+        empty_row_.clear();
+        return false;
+      }
+    }
+    return true;
   }
 
   // For a row whose end is not known. The window stays before it, so that the error comes again.
@@ -171,6 +190,10 @@ class TableReader::Impl {
   bool notices_;
   bool skips_headers_ = false;
   bool told_of_headers_ = false;
+  char delimiter_ = ',';
+  std::vector<std::string_view> empty_row_;  // Has cells only if such rows are kept.
+  bool is_empty_row_ = false;
+  int64_t next_value_ = -1;  // The offset of some text that lies ahead, once that has been looked for.
   Position first_row_;
   std::span<const std::string_view> cells_;
   int64_t line_ = 0;

@@ -23,6 +23,9 @@ class TableReader {
     std::string optional_name;
     /// Whether to log notices. A file that is read once per epoch gives them the first time only.
     bool notices = true;
+    /// Whether a full row of empty fields is a row, as it is to predict from. Those at the end of the file never are:
+    /// spreadsheets leave them there.
+    bool keeps_empty_rows = false;
   };
 
   /// Where the next row starts.

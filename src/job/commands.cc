@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -11,6 +12,7 @@
 #include "formats/numbers.h"
 #include "job/changes.h"
 #include "job/input.h"
+#include "job/probe.h"
 #include "job/saved_job.h"
 #include "job/statistics.h"
 #include "reckon/base/threads.h"
@@ -57,13 +59,20 @@ void refuse_to_overwrite_own_job(const std::string& model_dir) {
   }
 }
 
-// A run that diverges early leaves only its initial weights, which must not stand in the way of a mended job.
-bool discard_untrained_misfit(const Job& job, const Job& trained, const std::string& model_dir) {
-  if (list_checkpoints(model_dir) != Names{checkpoint_prefix(model_dir, 0)}) return false;
-  if (!find_misfit(reuse_statistics(job, trained), trained, model_dir)) return false;
-  notice("{} holds only the initial weights of another model, so they are replaced.", model_dir);
-  remove_checkpoints(model_dir);
-  return true;
+// A run that diverges early leaves only its initial weights. Neither they nor its statistics bind a mended job.
+bool has_learned_nothing(const std::string& model_dir) {
+  return list_checkpoints(model_dir) == Names{checkpoint_prefix(model_dir, 0)};
+}
+
+// A mistake in the job spoils both sets of files, and is then reported in the training ones.
+void probe_eval_files(const Job& job) {
+  const auto probe_files = [&](const Names& files) { probe(files, [&] { return evaluation_batches(job, files); }); };
+  try {
+    if (!job.data.eval.empty()) probe_files(job.data.eval);
+  } catch (const InvalidArgument&) {
+    probe_files(job.data.train);
+    throw;
+  }
 }
 
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
@@ -97,7 +106,12 @@ Job job_for_inference(const Request& request) {
   Yaml document = request.job_file.empty() ? trained->document : read_yaml(request.job_file);
   // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
   if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
-  return complete(with_overrides(std::move(document), request.overrides), trained, folder);
+  Job job = complete(with_overrides(std::move(document), request.overrides), trained, folder);
+  job.data.layout_is_overridden = std::ranges::any_of(request.overrides, [](std::string_view assignment) {
+    return std::ranges::any_of(std::array{"data=", "data.names", "data.skip_rows", "data.delimiter"},
+                               [&](const char* key) { return assignment.starts_with(key); });
+  });
+  return job;
 }
 
 EvaluateResult evaluate_files(const Estimator& estimator, const Job& job, const Names& files) {
@@ -141,8 +155,14 @@ Training::Training(const Request& request) {
   refuse_to_overwrite_own_job(request.model_dir);
 
   std::optional<Job> trained = trained_job(request.model_dir);
-  if (trained && discard_untrained_misfit(job, *trained, request.model_dir)) trained.reset();
-  job = complete(std::move(job), trained, request.model_dir);
+  const bool is_bound = trained && !has_learned_nothing(request.model_dir);
+  job = complete(std::move(job), is_bound ? trained : std::nullopt, request.model_dir);
+  probe_eval_files(job);
+  if (trained && !is_bound && find_misfit(job, *trained, request.model_dir)) {
+    notice("{} holds only the initial weights of another model, so they are replaced.", request.model_dir);
+    remove_checkpoints(request.model_dir);
+    trained.reset();
+  }
   SavedJob saved(job);
   for (const std::string& doubt : job.doubts) notice("{}", doubt);
   if (const Names changes = trained ? list_changes(trained->document, saved.document()) : Names(); !changes.empty()) {

@@ -20,6 +20,8 @@ struct Data {
   std::map<std::string, char> lists;
   /// All but the fields to read.
   CsvOptions table;
+  /// A --set names the layout, so it holds for every file.
+  bool layout_is_overridden = false;
 
   [[nodiscard]] std::optional<char> separator(const std::string& field) const;
   /// Whether a cell with this text is read as missing.

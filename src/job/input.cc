@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/open_files.h"
+#include "job/probe.h"
 #include "reckon/ops/array.h"
 
 namespace reckon::job {
@@ -51,7 +52,7 @@ Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> 
   options.fields = job.model.labels;
   std::ranges::move(features, std::back_inserter(options.fields));
   options.label = job.model.labels.front().name;
-  return csv_dataset(files, options);
+  return csv_dataset(files, adapt_layout(std::move(options), job, files));
 }
 
 Dataset training_batches(const Job& job) {
@@ -73,7 +74,7 @@ Dataset prediction_batches(const Job& job, const Names& files, const Names& kept
   }
   if (!options.names.empty() && job.data.label.size() == 1) options.optional_name = job.data.label.front();
   options.max_bad_rows = 0;
-  return csv_dataset(files, options).batch(job.eval.batch_size);
+  return csv_dataset(files, adapt_layout(std::move(options), job, files)).batch(job.eval.batch_size);
 }
 
 std::optional<int64_t> estimate_last_step(const Job& job) {

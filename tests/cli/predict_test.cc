@@ -46,6 +46,36 @@ TEST_F(Predict, AFileWithoutAHeaderMayLackTheLabel) {
   }
 }
 
+TEST_F(Predict, ARowOfMissingValuesGetsAResultUnlessItEndsTheFile) {
+  write("new.csv", "age,plan\n,\n79,basic\n\n,\n,\n20,family\n,\n,\n");
+  const Outcome outcome = ok("reckon predict model --data new.csv --keep age | cut -d, -f1");
+  EXPECT_EQ(outcome.out, "age\n\n79\n\n\n20\n");
+  EXPECT_THAT(outcome.err, HasSubstr("new.csv:8"));
+}
+
+TEST_F(Predict, AFileNeedNotBeLaidOutAsTheJobsOwn) {
+  ok(R"(for name in train test; do (echo 2,no,names; tail -n +2 $name.csv | cut -d, -f2,3,11) >own-$name.csv; done
+        reckon train job.yaml --model-dir own --set 'data={train: own-train.csv, eval: own-test.csv, label: churned,
+                                                          names: [age, plan, churned], skip_rows: 1}')");
+  for (const char* rows : {"2,no,names\n79,basic,yes\n20,family,no\n", "79,basic\n20,family\n",
+                           "id;plan;age\n1;basic;79\n2;family;20\n"}) {
+    write("new.csv", rows);
+    EXPECT_EQ(ok("reckon predict own --data new.csv --keep age | cut -d, -f1").out, "age\n79\n20\n") << rows;
+  }
+  write("new.csv", "79,basic,yes\n20,family,no\n");
+  EXPECT_EQ(ok("reckon evaluate own --data new.csv --json")["eval_examples"], 2);
+  EXPECT_EQ(ok("reckon evaluate own --data new.csv --json --set data.skip_rows=1")["eval_examples"], 1);
+}
+
+TEST_F(Predict, AResultThatIsNotFiniteIsPointedOut) {
+  ok("reckon train job.yaml --model-dir steep --set 'columns.age={type: numeric, transform: standardize, mean: 50, "
+     "stddev: 0.01}'");
+  write("new.csv", "age,plan\n1,basic\n3e38,basic\n");
+  const Outcome outcome = ok("reckon predict steep --data new.csv");
+  EXPECT_THAT(outcome.err, HasSubstr("row 2 is NaN or infinite"));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("-nan")));
+}
+
 TEST_F(Predict, TheOutputAppearsWholeOrNotAtAll) {
   write("out.csv", "earlier\n");
   ok("cp train.csv bad.csv; echo short,row >>bad.csv");
@@ -55,6 +85,7 @@ TEST_F(Predict, TheOutputAppearsWholeOrNotAtAll) {
               {"bad.csv:402"}));
   EXPECT_EQ(list(), before);
   EXPECT_TRUE(refuses("reckon predict model --data 't*.csv' --output ./test.csv", {"overwrite the input"}));
+  EXPECT_TRUE(refuses("reckon predict model --data test.csv --output model/job.yaml", {"own job.yaml"}));
   ok("reckon predict model --data test.csv --output /dev/stdout >>out.csv");
   EXPECT_THAT(read("out.csv"), StartsWith("earlier\nall_class_ids_0"));
 }

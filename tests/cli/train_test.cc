@@ -83,6 +83,12 @@ TEST_F(Train, AfterAnEarlyNanAnotherModelMayTakeTheFolder) {
   EXPECT_EQ(mended["global_step"], 60);
 }
 
+TEST_F(Train, AWrongEvalFileIsFoundBeforeTraining) {
+  write("other.csv", "a,b\n1,2\n");
+  EXPECT_TRUE(refuses(kTrain + "--set data.eval=other.csv", {"other.csv", "age"}));
+  EXPECT_THAT(list(), Not(testing::Contains("model")));
+}
+
 TEST_F(Train, ATableTooBigForMemoryIsNamed) {
   for (const char* size : {"1000000000000", "9000000000000000000"}) {
     EXPECT_TRUE(refuses(kTrain + "--set 'columns.plan={type: hash_bucket, hash_bucket_size: " + size + "}'",

@@ -1,0 +1,117 @@
+#include "job/probe.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "base/files.h"
+#include "data/csv_decoder.h"
+#include "data/csv_fields.h"
+
+namespace reckon::job {
+namespace {
+
+class Quiet {
+ public:
+  Quiet() = default;
+  ~Quiet() { set_log_sink(std::move(sink_)); }
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+
+ private:
+  LogSink sink_ = set_log_sink(nullptr);
+};
+
+// Without those that are gone.
+Names expand(const Names& patterns) {
+  Names paths;
+  for (const std::string& pattern : patterns) {
+    try {
+      std::ranges::move(glob_files(pattern), std::back_inserter(paths));
+    } catch (const NotFound&) {
+      continue;
+    }
+  }
+  return paths;
+}
+
+bool can_read_twice(const Names& paths) {
+  return std::ranges::all_of(paths, [](const std::string& path) { return std::filesystem::is_regular_file(path); });
+}
+
+std::string first_line(const std::string& path) {
+  std::string line(4096, '\0');
+  std::ifstream(path).read(line.data(), std::ssize(line));
+  return line.substr(0, line.find_first_of("\r\n"));
+}
+
+bool starts_like_own_files(const std::string& path, const Job& job) {
+  Names own = expand(job.data.train);
+  std::ranges::move(expand(job.data.eval), std::back_inserter(own));
+  return can_read_twice(own) && std::ranges::count(own, first_line(path), first_line) > 0;
+}
+
+// The line of the first row, if the file can be read with these options.
+std::optional<int64_t> first_good_line(const std::string& path, const CsvOptions& options) {
+  try {
+    TableReader table(path, reader_options(options, /*notices=*/false));
+    std::string packed;
+    if (!table.next()) return std::nullopt;
+    CsvDecoder(options, table).decode(packed);
+    return table.line();
+  } catch (const InvalidArgument&) {
+    return std::nullopt;
+  }
+}
+
+bool has_header(const std::string& path, const CsvOptions& options) {
+  try {
+    const TableReader table(path, reader_options(options, /*notices=*/false));
+    return std::ranges::all_of(options.fields,
+                               [&](const CsvField& field) { return table.find(source_of(field)).has_value(); });
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void probe(const Names& files, FunctionRef<Dataset()> dataset) {
+  if (!can_read_twice(expand(files))) return;
+  const Quiet quiet;
+  std::ignore = dataset().begin();
+}
+
+CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files) {
+  const Names paths = expand(files);
+  if (options.names.empty() || job.data.layout_is_overridden || !can_read_twice(paths)) return options;
+  if (files == job.data.train || files == job.data.eval) return options;
+  if (std::ranges::all_of(paths, [&](const std::string& path) { return starts_like_own_files(path, job); }))
+    return options;
+
+  CsvOptions whole = options;
+  whole.skip_rows = 0;
+  CsvOptions by_header = whole;
+  by_header.names.clear();
+  by_header.delimiter.reset();
+  if (std::ranges::all_of(paths, [&](const std::string& path) { return has_header(path, by_header); }))
+    return by_header;
+
+  const auto starts_with_data = [&](const std::string& path) {
+    const std::optional<int64_t> line = first_good_line(path, whole);
+    return line && *line <= options.skip_rows;
+  };
+  const auto bare = std::ranges::find_if(paths, starts_with_data);
+  if (bare == paths.end()) return options;
+  if (!std::ranges::all_of(paths, starts_with_data)) {
+    fail(
+        "{} starts with a row of data, which data.skip_rows would drop, and other files do not. Read them in separate "
+        "commands.",
+        *bare);
+  }
+  notice("{} starts with a row of data, so no line is skipped. To skip some all the same, add --set data.skip_rows={}.",
+         *bare, options.skip_rows);
+  return whole;
+}
+
+}  // namespace reckon::job

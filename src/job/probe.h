@@ -1,0 +1,18 @@
+// Looking at the start of a table before it is really read.
+#pragma once
+
+#include "base/function_ref.h"
+#include "job/job.h"
+
+namespace reckon::job {
+
+/// Reads the first element, without notices, so that a wrong file is found before any long work. Does nothing if
+/// `files` include a pipe, which can be read only once.
+void probe(const Names& files, FunctionRef<Dataset()> dataset);
+
+/// `data.names`, `data.delimiter` and `data.skip_rows` describe the job's own files, and a file named on the command
+/// line may be laid out otherwise. This goes by its header if that has the fields needed, and does not skip a first
+/// line that is plainly data.
+CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files);
+
+}  // namespace reckon::job
