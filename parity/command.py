@@ -1,0 +1,45 @@
+"""The `reckon` command, run as a user runs it."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from jobs import Arrays, Settings
+
+PROGRAM = Path(__file__).resolve().parent.parent / "build/release/bin/reckon"
+
+
+class Reckon:
+    """Reckon, running `job` in the model folder `folder`."""
+
+    def __init__(self, job: Settings, folder: str) -> None:
+        self.job, self.folder = job, folder
+
+    def train(self) -> None:
+        """Trains to `max_steps`, then evaluates."""
+        self._run("train", self._job_file(), "--model-dir", self.folder)
+
+    def evaluate(self) -> Arrays:
+        """The metrics alone, without the count of rows."""
+        (result,) = self._run("evaluate", self.folder, "--job", self._job_file())
+        del result["eval_examples"]
+        return result
+
+    def predict(self) -> Arrays:
+        rows = self._run("predict", self.folder, "--job", self._job_file(), "--data", self.job["data"]["eval"])
+        return {key: np.array([row[key] for row in rows]) for key in rows[0]}
+
+    def _job_file(self) -> str:
+        path = Path("job.yaml")
+        path.write_text(yaml.safe_dump(self.job, allow_unicode=True), encoding="utf-8")
+        return str(path)
+
+    @staticmethod
+    def _run(*arguments: str) -> list[Settings]:
+        result = subprocess.run([PROGRAM, *arguments, "--json"], capture_output=True, encoding="utf-8", timeout=120)
+        if result.returncode != 0:
+            raise RuntimeError(f"reckon {' '.join(arguments)} exited with {result.returncode}:\n{result.stderr}")
+        return [json.loads(line) for line in result.stdout.splitlines()]
