@@ -1,0 +1,112 @@
+"""Times Reckon beside TensorFlow 2.15 on the reference jobs, in turn, each from the same text files."""
+
+import argparse
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+import measure
+import report
+from report import Target
+
+HERE = Path(__file__).resolve().parent
+BIN = HERE.parent / "build/release/bin"
+CACHE = HERE.parent / "build/bench"
+DEFAULT_DATA = HERE.parent.parent / "shared/data"
+
+HALF_THE_MEMORY = Target(0.5, at_least=False, relative=True)
+
+
+@dataclass(frozen=True)
+class Workload:
+    train: Path
+    eval: Path
+    source: str
+    targets: dict[str, Target]
+    floor: Path | None = None
+
+
+def generate(script: str, rows: int, seed: int) -> Path:
+    generator, table = HERE / script, CACHE / f"{Path(script).stem.removeprefix('make_')}-{rows}-{seed}.txt"
+    if not table.exists() or table.stat().st_mtime < generator.stat().st_mtime:
+        print(f"Generating {table}", file=sys.stderr)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = table.with_suffix(".partial")
+        with partial.open("w") as file:
+            subprocess.run([sys.executable, generator, str(rows), str(seed)], stdout=file, check=True)
+        partial.replace(table)
+    return table
+
+
+def census(data: Path | None) -> Workload:
+    targets = {
+        "examples_per_sec": Target(5, at_least=True, relative=True),
+        "first_step_s": Target(1, at_least=False),
+        "peak_mb": HALF_THE_MEMORY,
+    }
+    train, test = ((data or DEFAULT_DATA) / "census" / name for name in ("adult.data", "adult.test"))
+    if train.is_file() and test.is_file():
+        source = "the UCI files"
+        targets["auc"] = Target(0.9, at_least=True)
+    elif data:
+        sys.exit(f"{train} or {test} is missing. Put the UCI Adult files there, or leave out --data.")
+    else:
+        source = "a generated stand-in for the UCI files (give those with --data)"
+        train, test = generate("make_census.py", 32_561, seed=1), generate("make_census.py", 16_281, seed=2)
+    return Workload(train, test, source, targets, floor=BIN / "census_floor")
+
+
+def clicks() -> Workload:
+    train, test = generate("make_clicks.py", 400_000, seed=1), generate("make_clicks.py", 50_000, seed=2)
+    targets = {"examples_per_sec": Target(3, at_least=True, relative=True), "peak_mb": HALF_THE_MEMORY}
+    return Workload(train, test, "a generated click log", targets)
+
+
+def compare(name: str, workload: Workload, rounds: int) -> None:
+    job = HERE / f"jobs/{name}.yaml"
+    files = ["--set", f"data.train={workload.train}", "--set", f"data.eval={workload.eval}"]
+    reckon: measure.Command = [BIN / "reckon", "train", job, *files, "--json"]
+    peer: measure.Command = [HERE / "tf_wide_deep.py", name, "--train", workload.train, "--eval", workload.eval]
+
+    ours, theirs, floor = [], [], []
+    for number in range(1, rounds + 1):
+        print(f"{name}: round {number} of {rounds}", file=sys.stderr)
+        ours.append(measure.train(reckon))
+        theirs.append(measure.train([sys.executable, *peer]))
+        if workload.floor:
+            floor.append(measure.run([workload.floor]))
+
+    train = yaml.safe_load(job.read_text())["train"]
+    print(f"\n{name}: {train['max_steps']:,} steps at batch {train['batch_size']}, on {workload.source}\n")
+    report.print_comparison(ours, theirs, workload.targets)
+    if floor:
+        print()
+        report.print_floor(ours, floor)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("job", nargs="?", choices=["census", "clicks"], help="default: both")
+    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="runs of each program (default: 3)")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        metavar="DIR",
+        help="holds census/adult.data and census/adult.test (default: ../shared/data, or else a generated table)",
+    )
+    args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    print(f"{report.hardware()}. Rounds: {args.rounds}. Each figure is the median, with the range if it varied.")
+    if args.job != "clicks":
+        compare("census", census(args.data), args.rounds)
+    if args.job != "census":
+        compare("clicks", clicks(), args.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Prints the figures of several rounds beside their targets."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from measure import Figures
+
+FORMATS = {
+    "examples_per_sec": ("Examples per second", ",.0f"),
+    "first_step_s": ("Launch to first step, s", ".2f"),
+    "wall_s": ("Whole run, s", ".1f"),
+    "peak_mb": ("Peak memory, MB", ",.0f"),
+    "auc": ("AUC", ".4f"),
+    "accuracy": ("Accuracy", ".4f"),
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on Reckon's median, or with `relative` on its ratio to TensorFlow's."""
+
+    bound: float
+    at_least: bool
+    relative: bool = False
+
+    def verdict(self, ours: float, theirs: float) -> str:
+        value = ours / theirs if self.relative else ours
+        is_met = value >= self.bound if self.at_least else value <= self.bound
+        goal = f"{'at least' if self.at_least else 'at most'} {self.bound:g}{'x' if self.relative else ''}"
+        return f"{goal}: {'met' if is_met else 'MISSED'}"
+
+
+def hardware() -> str:
+    name = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return f"{name[1] if name else platform.machine()}, {len(os.sched_getaffinity(0))} cores, {memory / 2**30:.0f} GiB"
+
+
+def print_comparison(ours: list[Figures], theirs: list[Figures], targets: dict[str, Target]) -> None:
+    rows = [["", "Reckon", "TensorFlow 2.15", "Ratio", "Target"]]
+    for key, (title, _) in FORMATS.items():
+        our_median, their_median = _median(ours, key), _median(theirs, key)
+        verdict = targets[key].verdict(our_median, their_median) if key in targets else ""
+        rows.append([title, _summary(ours, key), _summary(theirs, key), f"{our_median / their_median:.2f}x", verdict])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_floor(ours: list[Figures], floor: list[Figures]) -> None:
+    key = "examples_per_sec"
+    print(
+        f"The step written by hand, on one thread and with its batches in memory: {_summary(floor, key)} examples per "
+        f"second.\nReckon, from the text file, reaches {_median(ours, key) / _median(floor, key):.0%} of that."
+    )
+
+
+def _median(rounds: list[Figures], key: str) -> float:
+    return median(figures[key] for figures in rounds)
+
+
+def _summary(rounds: list[Figures], key: str) -> str:
+    values, spec = [figures[key] for figures in rounds], FORMATS[key][1]
+    middle, low, high = (format(statistic(values), spec) for statistic in (median, min, max))
+    return middle if low == high else f"{middle} ({low} to {high})"
