@@ -108,8 +108,8 @@ class Loop {
 void refuse_divergence(std::string_view symptom, int64_t global_step) {
   fail<NanLossDuringTraining>(
       "Training diverged at step {}: {}. Nothing was saved from that step. Lower the learning rate, or scale large "
-      "numbers (in a job, with transform: standardize or log1p). If it diverges again from a later checkpoint than the "
-      "first, that one is spoilt too: use a new model folder.",
+      "numbers (in a job, with transform: standardize or log1p). If the last checkpoint was already on its way there, "
+      "use a new model folder too.",
       global_step, symptom);
 }
 

@@ -24,9 +24,11 @@ std::vector<std::string> fenced_blocks(std::string_view page, std::string_view l
 }
 
 TEST_F(Docs, EachJobTrainsAndPredicts) {
-  for (const std::string& job : fenced_blocks("docs/job-file.md", "yaml")) {
-    write("job.yaml", job);
-    ok("rm -rf model; reckon train job.yaml --model-dir model; reckon predict model --data test.csv");
+  for (const char* page : {"README.md", "docs/job-file.md"}) {
+    for (const std::string& job : fenced_blocks(page, "yaml")) {
+      write("job.yaml", job);
+      ok("rm -rf model; reckon train job.yaml --model-dir model; reckon predict model --data test.csv");
+    }
   }
 }
 
@@ -41,12 +43,16 @@ TEST_F(Docs, TheLibrarysProgramsLearn) {
   }
 }
 
-TEST_F(Docs, TheDemoRunsAndSoDoesWhatItSuggests) {
+TEST_F(Docs, TheDemoRunsAndSoDoesWhatItAndTheReadmeSuggest) {
   const Outcome demo =
       ok(fmt::format("python3 '{}/examples/demo/demo.py' '{}' 'the demo'", RECKON_SOURCE_DIR, RECKON_COMMAND));
   EXPECT_THAT(demo.out, testing::ContainsRegex("auc +0.8[0-9]+ +0.8[0-9]+"));
   const std::string_view heading = "Try next:";
   ok(demo.out.substr(demo.out.find(heading)).substr(heading.size()));
+
+  ok(fmt::format("mkdir -p build/release; ln -s '{}' build/release/bin; mv 'the demo' build/demo",
+                 parent_folder(RECKON_COMMAND)));
+  for (const std::string& script : fenced_blocks("README.md", "sh")) ok(script);
 }
 
 }  // namespace
