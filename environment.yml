@@ -15,12 +15,11 @@ dependencies:
   - libhwy
   - leveldb
   - libcrc32c
+  - libiconv
   - fast_float
   - fmt
   - yaml-cpp
-  - nlohmann_json
   - cli11
-  - indicators
   # Tests and linters
   - gtest
   - gmock
