@@ -86,16 +86,18 @@ CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files) 
   const Names paths = expand(files);
   if (options.names.empty() || job.data.layout_is_overridden || !can_read_twice(paths)) return options;
   if (files == job.data.train || files == job.data.eval) return options;
-  if (std::ranges::all_of(paths, [&](const std::string& path) { return starts_like_own_files(path, job); }))
+  if (std::ranges::all_of(paths, [&](const std::string& path) { return starts_like_own_files(path, job); })) {
     return options;
+  }
 
   CsvOptions whole = options;
   whole.skip_rows = 0;
   CsvOptions by_header = whole;
   by_header.names.clear();
   by_header.delimiter.reset();
-  if (std::ranges::all_of(paths, [&](const std::string& path) { return has_header(path, by_header); }))
+  if (std::ranges::all_of(paths, [&](const std::string& path) { return has_header(path, by_header); })) {
     return by_header;
+  }
 
   const auto starts_with_data = [&](const std::string& path) {
     const std::optional<int64_t> line = first_good_line(path, whole);
