@@ -16,8 +16,6 @@
 namespace reckon {
 namespace {
 
-constexpr int kMostThreads = 1024;
-
 // Waking a sleeping thread takes tens of microseconds, longer than the gap between two loops of one training step.
 constexpr std::chrono::microseconds kSpinBeforeSleep{200};
 

@@ -10,6 +10,8 @@
 
 namespace reckon {
 
+inline constexpr int kMostThreads = 1024;
+
 /// Calls `body(i)` for each i in [0, count), in any order and on any thread, and returns when all calls have.
 /// Rethrows the exception of the lowest index that threw. A loop inside a loop or a chore runs on its own thread.
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> body);

@@ -2,6 +2,7 @@
 
 #include "base/fingerprint.h"
 #include "data/stage.h"
+#include "ops/checks.h"
 #include "runtime/plan.h"
 
 namespace reckon {
@@ -75,9 +76,7 @@ int64_t rows_of(const Table& table, size_t i) {
   const Value& value = table.values[i];
   if (value.shape().rank() == 0) fail("from_tensor_slices cannot slice the scalar {}.", value);
   if (table.parts[i] == Part::kDense) return value.shape()[0];
-  const auto splits = value.data<int64_t>();
-  if (splits.empty() || splits.front() != 0 || splits.back() != table.values[i - 1].size() ||
-      !std::ranges::is_sorted(splits)) {
+  if (!are_row_splits(value.data<int64_t>(), table.values[i - 1].size())) {
     fail("from_tensor_slices: the row splits {} must rise from 0 to the number of values.", value);
   }
   return value.size() - 1;

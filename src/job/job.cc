@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "base/thread_pool.h"
+
 namespace reckon::job {
 namespace {
 
-constexpr int64_t kMostThreads = 1024;
 constexpr int64_t kLargestBatch = 1 << 22;
 
 const Choices<bool Passes::*> kPasses = {{"fold_constants", &Passes::fold_constants},

@@ -59,9 +59,13 @@ int resolve_axis(const Node& node, int64_t axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
+bool are_row_splits(std::span<const int64_t> offsets, int64_t entries) {
+  return !offsets.empty() && offsets.front() == 0 && offsets.back() == entries && std::ranges::is_sorted(offsets);
+}
+
 std::span<const int64_t> checked_splits(const Node& node, const Value& splits, int64_t entries) {
   const auto offsets = splits.data<int64_t>();
-  if (offsets.empty() || offsets.front() != 0 || offsets.back() != entries || !std::ranges::is_sorted(offsets)) {
+  if (!are_row_splits(offsets, entries)) {
     node.reject("row splits must rise from 0 to the number of values, {}, and these are {}.", entries, splits);
   }
   return offsets;

@@ -21,7 +21,9 @@ Shape broadcast_shapes(const Node& node, const Shape& a, const Shape& b);
 /// `axis`, which may count from the end, as an index below `rank`.
 int resolve_axis(const Node& node, int64_t axis, int rank);
 
-/// Checks that `splits` rise from 0 to `entries`, and returns them.
+/// Whether `offsets` rise from 0 to `entries`.
+bool are_row_splits(std::span<const int64_t> offsets, int64_t entries);
+/// Checks that `splits` do, and returns them.
 std::span<const int64_t> checked_splits(const Node& node, const Value& splits, int64_t entries);
 /// Checks that `ids` are in [0, limit), and returns them.
 std::span<const int64_t> checked_ids(const Node& node, const Value& ids, int64_t limit);

@@ -2,12 +2,14 @@
 
 #include "graph/function.h"
 #include "ops/checks.h"
-#include "ops/defs.h"
 #include "reckon/graph/graph.h"
 
 namespace reckon {
+namespace {
 
 const OpDef kGroup{.name = "NoOp", .infer = no_result, .kernel = [](KernelArgs&) {}};
+
+}  // namespace
 
 Tensor placeholder(DType dtype, const Shape& shape, std::string_view name) {
   return make_placeholder({dtype, shape}, name);

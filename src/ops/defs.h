@@ -8,7 +8,6 @@ namespace reckon {
 extern const OpDef kAddN;
 extern const OpDef kBiasAdd;
 extern const OpDef kConcat;  ///< Attribute "axis", which is not negative.
-extern const OpDef kGroup;
 extern const OpDef kRelu;
 extern const OpDef kReluGrad;  ///< (upstream, the ReLU's result).
 extern const OpDef kSlice;     ///< Attributes "axis", which is not negative, "first" and "count".
