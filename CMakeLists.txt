@@ -16,6 +16,7 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiled.cmake)
 add_subdirectory(src)
 
 if(RECKON_BUILD_TESTS)

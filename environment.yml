@@ -19,6 +19,9 @@ dependencies:
   - fast_float
   - fmt
   - yaml-cpp
+  - nlohmann_json
+  - re2
+  - zlib
   - cli11
   # Tests and linters
   - gtest

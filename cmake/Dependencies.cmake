@@ -4,8 +4,11 @@ find_package(FastFloat CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Kernels are compiled once per target. For float arithmetic, the others add nothing to AVX-512, AVX2, SVE and the
 # baselines, SSE2 and NEON.

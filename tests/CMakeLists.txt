@@ -8,6 +8,7 @@ target_compile_options(reckon_tests PRIVATE -O0)
 target_link_libraries(reckon_tests PRIVATE reckon reckon_internal hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_definitions(reckon_tests PRIVATE RECKON_COMMAND="$<TARGET_FILE:reckon_cli>"
                                                 RECKON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+reckon_precompile(reckon_tests <fmt/format.h> <gmock/gmock.h>)
 add_dependencies(reckon_tests reckon_cli)
 
 add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1)

@@ -58,6 +58,7 @@ activate() {
   [[ -n $1 ]] || exit 1
   export CONDA_PREFIX=$1 PATH=$1/bin:$PATH
   export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root RECKON_CACHE=$cache
+  export CCACHE_SLOPPINESS=pch_defines,time_macros # or it would not cache what uses a precompiled header
   # Flags meant for another environment's compiler would mix two sets of libraries.
   unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS CMAKE_PREFIX_PATH PYTHONHOME
 }

@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(r'^\s*#\s*include ["<](.+)[">]', re.MULTILINE)
+PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")  # Clang cannot read GCC's.
 
 
 @functools.cache
@@ -39,9 +40,13 @@ def digest(source: Path, command: str) -> str:
 def main(build: Path, only: list[Path]) -> int:
     passed = Path(os.environ.get("RECKON_CACHE", build)) / "tidy"
     passed.mkdir(parents=True, exist_ok=True)
-    commands = {
-        Path(e["file"]).resolve(): e["command"] for e in json.loads((build / "compile_commands.json").read_text())
-    }
+    entries = json.loads((build / "compile_commands.json").read_text())
+    for entry in entries:
+        entry["command"] = PRECOMPILED.sub("", entry["command"])
+    database = build / "tidy"
+    database.mkdir(exist_ok=True)
+    (database / "compile_commands.json").write_text(json.dumps(entries))
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
     sources = only or [source for source in commands if not source.is_relative_to(build)]
     # The commands are GCC's: it has warnings that clang lacks, and finds the environment's headers unasked.
     extra = ["-Wno-unknown-warning-option", "-Wno-error", f"-isystem{sys.prefix}/include"]
@@ -51,7 +56,8 @@ def main(build: Path, only: list[Path]) -> int:
         stamp = passed / digest(source, commands[source])
         if stamp.exists():
             return True
-        result = subprocess.run(["clang-tidy", "--quiet", "-p", build, *flags, source], capture_output=True, text=True)
+        command = ["clang-tidy", "--quiet", "-p", str(database), *flags, str(source)]
+        result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode == 0:
             stamp.touch()
         else:
