@@ -57,7 +57,9 @@ class Backward {
           node->op->name, quote(node->name));
     }
     const NameScope scope(node->name + "_grad");
-    const Tensors downstream = node->op->gradient({node, std::move(upstream)});
+    std::vector<bool> needed;
+    for (const Tensor& input : node->inputs) needed.push_back(is_wanted(input));
+    const Tensors downstream = node->op->gradient({*node, node, std::move(upstream), std::move(needed)});
     for (size_t i = 0; i < downstream.size(); ++i) {
       if (downstream[i].defined() && is_wanted(node->inputs[i])) {
         terms_[id_of(node->inputs[i])].push_back(downstream[i]);

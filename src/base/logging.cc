@@ -2,15 +2,19 @@
 
 #include <fmt/base.h>
 
+#include <array>
+#include <atomic>
 #include <mutex>
 #include <utility>
 
 namespace reckon {
 namespace {
 
+std::atomic<Severity> verbosity = Severity::kNotice;
+
 void write_to_stderr(Severity severity, std::string_view message) {
-  if (severity == Severity::kInfo) return;
-  fmt::print(stderr, "{}: {}\n", severity == Severity::kNotice ? "note" : "warning", message);
+  constexpr std::array kLabels{"info", "note", "warning", "error"};
+  if (severity >= verbosity) fmt::print(stderr, "{}: {}\n", kLabels.at(static_cast<size_t>(severity)), message);
 }
 
 struct Log {
@@ -29,6 +33,8 @@ LogSink set_log_sink(LogSink sink) {
   const std::lock_guard lock(the_log().mutex);
   return std::exchange(the_log().sink, std::move(sink));
 }
+
+Severity set_verbosity(Severity least) { return verbosity.exchange(least); }
 
 void log_message(Severity severity, std::string_view message) {
   const std::lock_guard lock(the_log().mutex);

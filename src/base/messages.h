@@ -24,6 +24,11 @@ void notice(fmt::format_string<Args...> pattern, Args&&... args) {
   log_message(Severity::kNotice, fmt::vformat(pattern.str, fmt::make_format_args(args...)));
 }
 
+template <class... Args>
+void warn(fmt::format_string<Args...> pattern, Args&&... args) {
+  log_message(Severity::kWarning, fmt::vformat(pattern.str, fmt::make_format_args(args...)));
+}
+
 /// The user's text in double quotes, safe for a terminal: control bytes are escaped, and long text is cut.
 std::string quote(std::string_view value);
 

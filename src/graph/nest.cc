@@ -81,6 +81,14 @@ void Nest::set(const std::string& key, Nest value) {
   items_[place] = std::move(value);
 }
 
+Nest Nest::pop(std::string_view key) {
+  Nest value = at(key);
+  const auto place = std::ranges::lower_bound(keys_, key) - keys_.begin();
+  keys_.erase(keys_.begin() + place);
+  items_.erase(items_.begin() + place);
+  return value;
+}
+
 void Nest::append_tensors(Tensors& out) const {
   if (tensor_.defined()) out.push_back(tensor_);
   if (row_splits_.defined()) out.push_back(row_splits_);

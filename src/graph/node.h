@@ -15,13 +15,6 @@ namespace reckon {
 
 struct OpDef;
 
-struct TensorType {
-  DType dtype = DType::kVoid;
-  Shape shape;
-};
-
-using Types = std::vector<TensorType>;
-
 /// One use of an op. A node owns its inputs, so a tensor keeps alive all that it was computed from. Nodes of a Graph
 /// never change; passes change their own copies.
 struct Node {

@@ -92,18 +92,25 @@ class KernelArgs {
 /// A gradient rule's view of its node.
 class GradArgs {
  public:
-  GradArgs(NodePtr node, Tensors upstream) : node_(std::move(node)), upstream_(std::move(upstream)) {}
+  /// `results` is the node itself, or the constant that came of running it eagerly.
+  GradArgs(const Node& node, NodePtr results, Tensors upstream, std::vector<bool> needed)
+      : node_(&node), results_(std::move(results)), upstream_(std::move(upstream)), needed_(std::move(needed)) {}
 
   [[nodiscard]] const Node& node() const { return *node_; }
   [[nodiscard]] const Attrs& attrs() const { return node_->attrs; }
   [[nodiscard]] const Tensor& input(size_t i) const { return node_->inputs[i]; }
-  [[nodiscard]] Tensor output(int i = 0) const { return {node_, i}; }
+  [[nodiscard]] Tensor output(int i = 0) const { return {results_, i}; }
   /// The gradient for result `i`. With several results, it is not defined for those that are not used.
   [[nodiscard]] const Tensor& upstream(size_t i = 0) const { return upstream_[i]; }
+  /// Whether the gradient for input `i` will be used. A graph drops the others, but eagerly a rule should skip a costly
+  /// one.
+  [[nodiscard]] bool needs(size_t i) const { return needed_[i]; }
 
  private:
-  NodePtr node_;
+  const Node* node_;
+  NodePtr results_;
   Tensors upstream_;
+  std::vector<bool> needed_;
 };
 
 using InferFn = std::function<Types(const Node&)>;

@@ -57,15 +57,15 @@ const OpDef kSoftplus{
     .gradient = [](const GradArgs& args) { return Tensors{args.upstream() * sigmoid(args.input(0))}; },
 };
 
+Tensor softmax_gradient(const Tensor& upstream, const Tensor& result) {
+  return (upstream - reduce_sum(upstream * result, {.axis = {-1}, .keepdims = true})) * result;
+}
+
 const OpDef kSoftmax{
     .name = "Softmax",
     .infer = same_as_float_input,
     .kernel = unary_kernel([](Aten x) { return x.softmax(-1); }),
-    .gradient =
-        [](const GradArgs& args) {
-          const Tensor expected = reduce_sum(args.upstream() * args.output(), {.axis = {-1}, .keepdims = true});
-          return Tensors{(args.upstream() - expected) * args.output()};
-        },
+    .gradient = [](const GradArgs& args) { return Tensors{softmax_gradient(args.upstream(), args.output())}; },
 };
 
 // max(x, 0) − x·z + log(1 + exp(−|x|)), which overflows for no x. One op, because the pieces' gradients are wrong at
@@ -129,8 +129,7 @@ const OpDef kSoftmaxCrossEntropy{
           Tensors terms;
           if (args.upstream(0).defined()) terms.push_back(expand_dims(args.upstream(0), 1) * args.output(1));
           if (args.upstream(1).defined()) {
-            const Tensor probabilities = softmax(args.input(1));
-            terms.push_back(kSoftmax.gradient({probabilities.node(), {args.upstream(1)}})[0]);
+            terms.push_back(softmax_gradient(args.upstream(1), softmax(args.input(1))));
           }
           return Tensors{{}, add_n(terms)};
         },

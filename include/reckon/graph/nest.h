@@ -44,6 +44,8 @@ class Nest {
   [[nodiscard]] const Nest& at(size_t index) const;
   /// Adds or replaces an entry of a map, or turns nothing into a map.
   void set(const std::string& key, Nest value);
+  /// Removes an entry of a map, and returns it.
+  Nest pop(std::string_view key);
 
   /// All tensors, depth first. A ragged one gives its values and then its row splits.
   [[nodiscard]] Tensors flatten() const;

@@ -15,6 +15,14 @@ namespace reckon {
 
 struct Node;
 
+/// What is known of a tensor before it is computed.
+struct TensorType {
+  DType dtype = DType::kVoid;
+  Shape shape;
+};
+
+using Types = std::vector<TensorType>;
+
 /// The result of an op. An op runs at once and its result has a value, unless a Graph is being built on this thread;
 /// then the result stands for what a Session will compute. Tensors never change, and copies are cheap.
 class Tensor {
@@ -33,6 +41,7 @@ class Tensor {
   [[nodiscard]] bool defined() const { return node_ != nullptr; }
   [[nodiscard]] DType dtype() const;
   [[nodiscard]] const Shape& shape() const;
+  [[nodiscard]] TensorType type() const { return {dtype(), shape()}; }
   /// Unique within its graph, in TF's form: "dnn/logits/BiasAdd:0".
   [[nodiscard]] std::string name() const;
 
