@@ -1,6 +1,9 @@
 #include "checkpoint/folder.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <ctime>
 
 #include "base/files.h"
 #include "base/function_ref.h"
@@ -44,22 +47,47 @@ void remove_files(const std::string& folder, FunctionRef<bool(const std::string&
   }
 }
 
+// "model.ckpt" for "model.ckpt-100".
+std::string_view stem_of(std::string_view name) {
+  const size_t dash = name.find_last_not_of("0123456789");
+  return dash != std::string_view::npos && dash + 1 < name.size() && name[dash] == '-' ? name.substr(0, dash) : name;
+}
+
 // What a save or a deletion leaves if it is killed: partial files, and the parts of a checkpoint without its index.
-void remove_leftovers(const std::string& folder) {
-  remove_files(folder, [&](const std::string& file) {
-    if (!file.starts_with(kStem)) return false;
-    const std::string name = file.substr(0, file.find('.', kStem.size()));
-    const bool is_part = file.starts_with(name + ".data-") || file == training_state_path(name);
-    return file.ends_with(AtomicFile::kPartialSuffix) || (is_part && !is_bundle(join_path(folder, name)));
+void remove_leftovers(const std::string& folder, std::string_view stem) {
+  remove_files(folder, [&](std::string_view file) {
+    const bool is_partial = file.ends_with(AtomicFile::kPartialSuffix);
+    if (is_partial) file.remove_suffix(AtomicFile::kPartialSuffix.size());
+    const std::string name(file.substr(0, file.rfind('.')));
+    const std::string_view ending = file.substr(name.size());
+    const bool is_part = ending.starts_with(".data-") || ending == kIndex || file == training_state_path(name);
+    return is_part && stem_of(name) == stem && (is_partial || !is_bundle(join_path(folder, name)));
   });
 }
 
-// The index goes first, so that what is left of a half-deleted checkpoint is never taken for one.
-void remove_checkpoint(const std::string& folder, const std::string& name) {
-  remove_file(join_path(folder, name + std::string(kIndex)));
-  remove_file(training_state_path(join_path(folder, name)));
-  remove_files(folder,
-               [&](const std::string& file) { return file.starts_with(name + ".data-") || file == name + ".meta"; });
+double time_written(const std::string& prefix) {
+  struct stat status{};
+  return stat((prefix + std::string(kIndex)).c_str(), &status) == 0 ? static_cast<double>(status.st_mtime) : 0;
+}
+
+// Takes the oldest checkpoints with the newest one's stem off the list, and returns those of them to delete.
+std::vector<std::string> rotate(const std::string& folder, CheckpointList& list, const SaveSettings& settings) {
+  const auto is_kin = [&](const std::string& name) { return stem_of(name) == stem_of(list.latest); };
+  if (settings.keep_every_n_hours && !list.last_preserved)
+    list.last_preserved = static_cast<double>(std::time(nullptr));
+  std::vector<std::string> unwanted;
+  while (settings.keep > 0 && std::ranges::count_if(list.all, is_kin) > settings.keep) {
+    const auto oldest = std::ranges::find_if(list.all, is_kin);
+    std::string prefix = join_path(folder, *oldest);
+    list.all.erase(oldest);
+    const double written = time_written(prefix);
+    if (settings.keep_every_n_hours && written >= *list.last_preserved + *settings.keep_every_n_hours * 3600) {
+      list.last_preserved = written;
+    } else {
+      unwanted.push_back(std::move(prefix));
+    }
+  }
+  return unwanted;
 }
 
 }  // namespace
@@ -99,27 +127,39 @@ std::string find_checkpoint(const std::string& checkpoint) {
   fail<NotFound>("There is no checkpoint at {}. Train a model there first, or check the path.", checkpoint);
 }
 
-std::string save_checkpoint(const std::string& folder, int64_t step, const std::map<std::string, Value>& tensors,
-                            const TrainingState& state, int64_t keep) {
-  make_folder(folder);
-  remove_leftovers(folder);
-  std::string prefix = checkpoint_prefix(folder, step);
+void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                     const SaveSettings& settings) {
+  const std::string folder = parent_folder(prefix);
   const std::string name = base_name(prefix);
-  CheckpointList list{.latest = name};
+  make_folder(folder);
+  remove_leftovers(folder, stem_of(name));
+  CheckpointList list = read_checkpoint_list(folder).value_or(CheckpointList());
+  list.latest = name;
+  list.all.clear();
   for (const std::string& earlier : list_checkpoints(folder)) {
     const std::string own = base_name(earlier);
-    if (own != name && earlier == join_path(folder, own)) list.all.push_back(own);
+    if (own != name && earlier == join_path(folder, own) && is_bundle(earlier)) list.all.push_back(own);
   }
   list.all.push_back(name);
-  const auto first_kept = list.all.end() - (keep == 0 ? std::ssize(list.all) : std::min(keep, std::ssize(list.all)));
-  const std::vector<std::string> dropped(list.all.begin(), first_kept);
-  list.all.erase(list.all.begin(), first_kept);
+  const std::vector<std::string> unwanted = rotate(folder, list, settings);
 
-  write_training_state(prefix, state);
+  if (settings.state) {
+    write_training_state(prefix, *settings.state);
+  } else {
+    remove_file(training_state_path(prefix));
+  }
   write_bundle(prefix, tensors);
   write_checkpoint_list(folder, list);
-  for (const std::string& old : dropped) remove_checkpoint(folder, old);
-  return prefix;
+  for (const std::string& old : unwanted) remove_checkpoint(old);
+}
+
+// The index goes first, so that what is left of a half-deleted checkpoint is never taken for one.
+void remove_checkpoint(const std::string& prefix) {
+  const std::string name = base_name(prefix);
+  remove_file(prefix + std::string(kIndex));
+  remove_file(training_state_path(prefix));
+  remove_files(parent_folder(prefix),
+               [&](const std::string& file) { return file.starts_with(name + ".data-") || file == name + ".meta"; });
 }
 
 void claim_folder(const std::string& folder, std::optional<FolderLock>& lock) {
@@ -134,7 +174,7 @@ void remove_checkpoints(const std::string& folder) {
   claim_folder(folder, lock);
   const std::vector<std::string> prefixes = list_checkpoints(folder);
   remove_file(join_path(folder, "checkpoint"));
-  for (const std::string& prefix : prefixes) remove_checkpoint(folder, base_name(prefix));
+  for (const std::string& prefix : prefixes) remove_checkpoint(join_path(folder, base_name(prefix)));
 }
 
 }  // namespace reckon

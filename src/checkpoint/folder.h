@@ -13,6 +13,7 @@
 
 namespace reckon {
 
+/// FOLDER/model.ckpt-STEP.
 std::string checkpoint_prefix(const std::string& folder, int64_t step);
 
 /// Prefixes, oldest first, so the last is the one to resume from.
@@ -21,10 +22,20 @@ std::vector<std::string> list_checkpoints(const std::string& folder);
 /// `checkpoint` is a prefix, or a folder for its newest one. Returns the prefix, or throws NotFound.
 std::string find_checkpoint(const std::string& checkpoint);
 
-/// Writes FOLDER/model.ckpt-STEP, makes it the newest, and then deletes all but `keep` checkpoints (0: none).
-/// Wherever it is interrupted, the folder's newest checkpoint is whole. Returns the prefix.
-std::string save_checkpoint(const std::string& folder, int64_t step, const std::map<std::string, Value>& tensors,
-                            const TrainingState& state, int64_t keep);
+struct SaveSettings {
+  std::optional<TrainingState> state;
+  int64_t keep = 5;  ///< 0: all.
+  /// Of the checkpoints that leave the list, one in so many hours stays on the disk. The clock survives restarts.
+  std::optional<double> keep_every_n_hours;
+};
+
+/// Writes the checkpoint `prefix`, which is FOLDER/STEM-STEP or FOLDER/STEM, makes it the folder's newest, and deletes
+/// the oldest of those with its stem. Wherever it is interrupted, the folder's newest checkpoint is whole.
+void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                     const SaveSettings& settings = {});
+
+/// Deletes the files of one checkpoint, and leaves the folder's list alone.
+void remove_checkpoint(const std::string& prefix);
 
 /// Makes the folder and locks it, since two trainers would delete each other's checkpoints.
 /// Throws FailedPrecondition if another has it.

@@ -63,7 +63,8 @@ void CheckpointHook::save(const RunContext& context, bool finished) {
       refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
     }
   }
-  prefix_ = save_checkpoint(folder_, context.global_step, tensors, state, config_.keep_checkpoint_max);
+  prefix_ = checkpoint_prefix(folder_, context.global_step);
+  save_checkpoint(prefix_, tensors, {.state = state, .keep = config_.keep_checkpoint_max});
   saved_step_ = context.global_step;
   saved_time_ = Clock::now();
   log_message(Severity::kInfo, "Saved " + prefix_);

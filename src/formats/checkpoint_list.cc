@@ -43,13 +43,16 @@ std::optional<CheckpointList> read_checkpoint_list(const std::string& folder) {
   }
   if (state.model_checkpoint_path().empty()) fail<DataLoss>("{} names no checkpoint. {}", path, kRemedy);
   const auto& all = state.all_model_checkpoint_paths();
-  return CheckpointList{.latest = state.model_checkpoint_path(), .all = {all.begin(), all.end()}};
+  CheckpointList list{.latest = state.model_checkpoint_path(), .all = {all.begin(), all.end()}};
+  if (state.has_last_preserved_timestamp()) list.last_preserved = state.last_preserved_timestamp();
+  return list;
 }
 
 void write_checkpoint_list(const std::string& folder, const CheckpointList& list) {
   proto::CheckpointState state;
   state.set_model_checkpoint_path(list.latest);
   state.mutable_all_model_checkpoint_paths()->Assign(list.all.begin(), list.all.end());
+  if (list.last_preserved) state.set_last_preserved_timestamp(*list.last_preserved);
   const std::string path = join_path(folder, kFileName);
   std::string text;
   if (!TextFormat::PrintToString(state, &text)) fail<IoError>("Cannot write {}: the list is too long.", path);

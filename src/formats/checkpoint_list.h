@@ -11,6 +11,8 @@ namespace reckon {
 struct CheckpointList {
   std::string latest;
   std::vector<std::string> all;  ///< Oldest first.
+  /// When the last checkpoint that was kept for good was written, in seconds since 1970.
+  std::optional<double> last_preserved;
 };
 
 /// Nothing if the folder has no such file. Throws DataLoss if it is damaged or names no checkpoint.

@@ -17,7 +17,9 @@ using testing::Not;
 class FolderTest : public testing::Test {
  protected:
   std::string save(int64_t step, int64_t keep = 2, std::string_view folder = "") {
-    return save_checkpoint(scratch.path(folder), step, {{"global_step", Value::scalar(step)}}, {.seed = 7}, keep);
+    std::string prefix = checkpoint_prefix(scratch.path(folder), step);
+    save_checkpoint(prefix, {{"global_step", Value::scalar(step)}}, {.state = TrainingState{.seed = 7}, .keep = keep});
+    return prefix;
   }
 
   Scratch scratch;
@@ -32,6 +34,27 @@ TEST_F(FolderTest, KeepsTheNewestAndListsThemAsTensorFlowDoes) {
             "model_checkpoint_path: \"model.ckpt-100\"\nall_model_checkpoint_paths: "
             "\"model.ckpt-10\"\nall_model_checkpoint_paths: \"model.ckpt-100\"\n");
   EXPECT_EQ(load_variable(scratch.path(), "global_step").item<int64_t>(), 100);
+}
+
+TEST_F(FolderTest, EachStemRotatesByItself) {
+  for (const char* name : {"net-1", "net-best", "net-2", "net-3"}) {
+    save_checkpoint(scratch.path(name), {{"x", Value::scalar(1.0F)}}, {.keep = 1});
+  }
+  EXPECT_THAT(list_checkpoints(scratch.path()), ElementsAre(scratch.path("net-best"), scratch.path("net-3")));
+  EXPECT_THAT(scratch.list(), Not(Contains(HasSubstr("net-2"))));
+}
+
+TEST_F(FolderTest, OneCheckpointInSoManyHoursStaysForGood) {
+  for (int step = 0; step < 7; ++step) {
+    const std::string prefix = checkpoint_prefix(scratch.path(), step);
+    save_checkpoint(prefix, {{"x", Value::scalar(1.0F)}}, {.keep = 1, .keep_every_n_hours = 1.5});
+    last_write_time(std::filesystem::path(prefix + ".index"),
+                    std::filesystem::file_time_type::clock::now() + std::chrono::hours(step));
+  }
+  std::vector<std::string> indexes = scratch.list();
+  std::erase_if(indexes, [](const std::string& name) { return !name.ends_with(".index"); });
+  EXPECT_THAT(indexes, ElementsAre("model.ckpt-2.index", "model.ckpt-4.index", "model.ckpt-6.index"));
+  EXPECT_THAT(list_checkpoints(scratch.path()), ElementsAre(scratch.path("model.ckpt-6")));
 }
 
 TEST_F(FolderTest, AFailedSaveLeavesThePreviousCheckpointNewest) {
