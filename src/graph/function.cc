@@ -22,8 +22,9 @@ Tensor make_placeholder(const TensorType& type, std::string_view name) {
 Function Function::trace(const Types& parameter_types, FunctionRef<Nest(const Tensors&)> body) {
   const Graph graph;
   if (const GraphState* outer = current_graph()) {
-    graph.state().enclosing = outer->enclosing;
-    graph.state().enclosing.push_back(outer->id);
+    graph.state().outer = outer;
+    graph.state().variables = outer->variables;
+    graph.state().name_prefix = outer->name_prefix;
   }
   const Graph::Scope building(graph);
 

@@ -11,25 +11,30 @@ namespace reckon {
 namespace {
 
 thread_local GraphState* building = nullptr;
+thread_local int open_scopes = 0;
 std::atomic<uint64_t> next_graph_id = 1;
 
-}  // namespace
-
-std::string UniqueNames::claim(const std::string& name) {
-  const auto [entry, is_new] = next_suffix_.try_emplace(name, 1);
-  if (is_new) return name;
-  while (true) {
-    std::string candidate = fmt::format("{}_{}", name, entry->second++);
-    if (next_suffix_.try_emplace(candidate, 1).second) return candidate;
-  }
+bool may_use(const GraphState* graph, uint64_t home) {
+  while (graph != nullptr && graph->id != home) graph = graph->outer;
+  return home == 0 || graph != nullptr;
 }
+
+void set_default_graph(std::string_view caller, bool has_one) {
+  if (open_scopes > 0) {
+    fail<FailedPrecondition>("{} cannot be called in an input or model function, or under a Graph::Scope.", caller);
+  }
+  thread_local std::shared_ptr<GraphState> graph;
+  graph = has_one ? std::make_shared<GraphState>() : nullptr;
+  building = graph.get();
+}
+
+}  // namespace
 
 GraphState::GraphState() : id(next_graph_id++) {}
 
 void GraphState::add(const NodePtr& node, std::string_view name) {
   for (const Tensor& input : node->inputs) {
-    const uint64_t home = input.node()->graph_id;
-    if (home != 0 && home != id && std::ranges::find(enclosing, home) == enclosing.end()) {
+    if (!may_use(this, input.node()->graph_id)) {
       node->reject(
           "{} belongs to another graph. An Estimator builds a new graph for each call, so make tensors inside "
           "the input function or the model function, and do not keep them.",
@@ -46,12 +51,30 @@ GraphState* current_graph() { return building; }
 
 GraphState& require_graph(std::string_view what) {
   if (building == nullptr) {
-    fail<FailedPrecondition>("{} needs a graph. Call it in an input or model function, or under a Graph::Scope.", what);
+    fail<FailedPrecondition>(
+        "{} needs a graph. Call it in an input or model function, under a Graph::Scope, or after "
+        "disable_eager_execution().",
+        what);
   }
   return *building;
 }
 
 bool executing_eagerly() { return building == nullptr; }
+
+void disable_eager_execution() {
+  if (executing_eagerly()) set_default_graph("disable_eager_execution", true);
+}
+
+void enable_eager_execution() {
+  if (!executing_eagerly()) set_default_graph("enable_eager_execution", false);
+}
+
+void reset_default_graph() {
+  set_default_graph("reset_default_graph", !executing_eagerly());
+  thread_table() = std::make_shared<VariableTable>();
+}
+
+Graph get_default_graph() { return Graph(require_graph("get_default_graph").shared_from_this()); }
 
 Graph::Graph() : state_(std::make_shared<GraphState>()) {}
 
@@ -70,9 +93,21 @@ Tensor Graph::get_tensor_by_name(std::string_view name) const {
   return {found->second, static_cast<int>(index)};
 }
 
-Graph::Scope::Scope(const Graph& graph) : graph_(graph.state_), outer_(std::exchange(building, graph_.get())) {}
+Graph::Scope::Scope(const Graph& graph) : graph_(graph.state_), outer_(std::exchange(building, graph_.get())) {
+  ++open_scopes;
+}
 
-Graph::Scope::~Scope() { building = outer_; }
+Graph::Scope::~Scope() {
+  --open_scopes;
+  building = outer_;
+}
+
+EagerScope::EagerScope() : outer_(std::exchange(building, nullptr)) { ++open_scopes; }
+
+EagerScope::~EagerScope() {
+  --open_scopes;
+  building = outer_;
+}
 
 NameScope::NameScope(std::string_view name) : graph_(building) {
   if (graph_) outer_ = std::exchange(graph_->name_prefix, fmt::format("{}{}/", graph_->name_prefix, name));
@@ -105,9 +140,12 @@ void add_to_collection(std::string_view name, const Tensor& tensor) {
 }
 
 Tensors get_collection(std::string_view name) {
-  const auto& collections = require_graph("get_collection").collections;
-  const auto found = collections.find(name);
-  return found == collections.end() ? Tensors{} : found->second;
+  Tensors all;
+  for (const GraphState* graph = &require_graph("get_collection"); graph != nullptr; graph = graph->outer) {
+    const auto found = graph->collections.find(name);
+    if (found != graph->collections.end()) all.insert(all.begin(), found->second.begin(), found->second.end());
+  }
+  return all;
 }
 
 }  // namespace reckon

@@ -8,41 +8,29 @@
 #include <vector>
 
 #include "graph/node.h"
+#include "graph/variable_table.h"
 #include "reckon/graph/graph.h"
 
 namespace reckon {
 
-/// Hands out "name", "name_1", "name_2", ... as TF does.
-class UniqueNames {
- public:
-  std::string claim(const std::string& name);
-  [[nodiscard]] bool is_taken(const std::string& name) const { return next_suffix_.contains(name); }
-
- private:
-  std::map<std::string, int> next_suffix_;
-};
-
 /// What the copies of a Graph share.
-struct GraphState {
+struct GraphState : std::enable_shared_from_this<GraphState> {
   GraphState();
 
   const uint64_t id;
-  /// The graphs around a Function's, whose tensors it may capture.
-  std::vector<uint64_t> enclosing;
+  /// While a Function is traced, the graph around it, whose tensors it may capture.
+  const GraphState* outer = nullptr;
 
   std::map<std::string, NodePtr, std::less<>> nodes;
-  Resources resources;
+  std::shared_ptr<VariableTable> variables = std::make_shared<VariableTable>();
+  Resources resources;  ///< Those that are not variables.
   std::map<std::string, Tensors, std::less<>> collections;
 
   UniqueNames node_names;
   UniqueNames resource_names;
-  UniqueNames scope_names;
-  /// The variable scope of each optimizer that was used in this graph.
-  std::map<std::shared_ptr<const void>, std::string> scope_owners;
 
-  // What the open scopes give to new nodes and variables.
+  // What the open scopes give to new nodes.
   std::string name_prefix;
-  std::string variable_prefix;
   Tensors control_inputs;
 
   /// Names the node, and checks that its inputs may be used here.

@@ -4,6 +4,7 @@
 
 #include "base/denormals.h"
 #include "graph/graph_state.h"
+#include "graph/recorder.h"
 
 namespace reckon {
 namespace {
@@ -47,7 +48,11 @@ NodePtr make_node(const OpDef& op, Tensors inputs, Attrs attrs, Resources resour
   }
   node->types = op.infer(*node);
 
-  if (executing_eagerly()) return run_now(*node);
+  if (executing_eagerly()) {
+    NodePtr results = run_now(*node);
+    Recorder::announce(node, results);
+    return results;
+  }
   current_graph()->add(node, name.empty() ? op.name : name);
   return node;
 }

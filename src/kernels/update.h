@@ -62,4 +62,8 @@ void apply_dense(const Rule& rule, float learning_rate, const Trainable& variabl
 void apply_rows(const Rule& rule, float learning_rate, const Trainable& variable, int64_t width,
                 std::span<const int64_t> rows, const float* gradient);
 
+/// Updates one element, in float64. A slot that the rule does not have is not touched.
+void apply_one(const Rule& rule, double learning_rate, double gradient, double& weight, double& first_slot,
+               double& second_slot);
+
 }  // namespace reckon::kernels

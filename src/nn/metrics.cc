@@ -14,7 +14,8 @@ namespace {
 Tensor as_float(const Tensor& x) { return cast(x, DType::kFloat32); }
 
 Variable make_total(std::string_view name, const Shape& shape = {}) {
-  return get_variable(name, shape, {DType::kFloat64, zeros_initializer(), VariableRole::kLocal});
+  const auto independent = ControlDependencies::none();
+  return Variable(zeros(shape, DType::kFloat64), {std::string(name), VariableRole::kLocal});
 }
 
 // Σ values·weights / Σ weights, for float32 tensors of one shape.

@@ -29,6 +29,12 @@ float decay(std::string_view name, double value) {
   return checked(name, value, value >= 0 && value < 1, "at least 0 and below 1");
 }
 
+template <class Slot>
+std::vector<Slot> with_momentum(std::vector<Slot> slots, double momentum) {
+  if (momentum > 0) slots.push_back({"momentum", 0});
+  return slots;
+}
+
 kernels::Rule sgd_rule(const SGDOptions& options) {
   const float momentum = fraction("momentum", options.momentum);
   return momentum > 0 ? kernels::Rule(kernels::Momentum{momentum, options.nesterov}) : kernels::Sgd{};
@@ -41,7 +47,7 @@ SGD::SGD(const SGDOptions& options)
           .name = "SGD",
           .learning_rate = options.learning_rate,
           .rule = sgd_rule(options),
-          .slots = std::vector<Recipe::Named>(options.momentum > 0 ? 1 : 0, {"momentum", 0}),
+          .slots = with_momentum<Recipe::Named>({}, options.momentum),
           .settings = {{"momentum", options.momentum}},
       }) {}
 
@@ -74,7 +80,8 @@ Ftrl::Ftrl(const FtrlOptions& options)
                        {"l2_regularization_strength", options.l2_regularization_strength},
                        {"beta", options.beta}},
       }) {
-  if (options.learning_rate.has_value() && options.learning_rate.item<float>() == 0) {
+  if (const Tensor& rate = options.learning_rate.fixed();
+      rate.defined() && rate.has_value() && rate.item<float>() == 0) {
     fail("learning_rate is 0, and Ftrl divides by it. Make it positive.");
   }
 }
@@ -85,8 +92,7 @@ RMSprop::RMSprop(const RMSpropOptions& options)
           .learning_rate = options.learning_rate,
           .rule = kernels::RmsProp{fraction("rho", options.rho), fraction("momentum", options.momentum),
                                    not_negative("epsilon", options.epsilon)},
-          .slots = options.momentum > 0 ? std::vector<Recipe::Named>{{"rms", 0}, {"momentum", 0}}
-                                        : std::vector<Recipe::Named>{{"rms", 0}},
+          .slots = with_momentum<Recipe::Named>({{"rms", 0}}, options.momentum),
           .settings = {{"rho", options.rho}, {"momentum", options.momentum}},
           .touches_all_rows = options.momentum == 0,
       }) {}

@@ -1,76 +1,105 @@
 #include "reckon/nn/variable_scope.h"
 
-#include <numeric>
-#include <utility>
-
-#include "graph/graph_state.h"
+#include "base/messages.h"
+#include "nn/placement.h"
+#include "ops/variable_resource.h"
 
 namespace reckon {
 namespace {
 
 constexpr std::string_view kGlobalStep = "global_step";
+// No model has this many layers of one kind side by side, and a loop soon does.
+constexpr int kSuspiciousLayerCount = 200;
 
-// Leaves all variable scopes while it lives.
-class TopLevel {
- public:
-  explicit TopLevel(GraphState& graph) : graph_(graph), outer_(std::exchange(graph.variable_prefix, "")) {}
-  ~TopLevel() { graph_.variable_prefix = std::move(outer_); }
-  TopLevel(const TopLevel&) = delete;
-  TopLevel& operator=(const TopLevel&) = delete;
-
- private:
-  GraphState& graph_;
-  std::string outer_;
-};
+VariableTable::Place enter(VariableTable& table, std::string_view name, Reuse reuse) {
+  VariableTable::Place place = table.place;
+  if (reuse == Reuse::kYes) {
+    require_table("Reuse::kYes");
+    place.may_create = false;
+  }
+  place.may_reuse = place.may_reuse || reuse != Reuse::kInherit;
+  if (name.empty()) return place;
+  if (table.keeps_variables) table.recent_scopes.insert(place.prefix + std::string(name));
+  place.prefix = fmt::format("{}{}/", place.prefix, name);
+  return place;
+}
 
 }  // namespace
 
-VariableScope::VariableScope(std::string_view name)
-    : graph_(require_graph("VariableScope")), outer_(graph_.variable_prefix), name_scope_(name) {
-  graph_.variable_prefix += name;
-  if (!graph_.scope_names.is_taken(graph_.variable_prefix)) graph_.scope_names.claim(graph_.variable_prefix);
-  graph_.variable_prefix += '/';
-}
+struct VariableScope::Entry {
+  Entry(std::string_view name, Reuse reuse) : placement(table, enter(table, name, reuse)) {
+    if (!name.empty()) name_scope.emplace(name);
+    if (!name.empty() || reuse == Reuse::kYes) forget_scopes_in(table, table.place.prefix);
+  }
 
-VariableScope::~VariableScope() { graph_.variable_prefix = std::move(outer_); }
+  VariableTable& table = current_table();
+  Placement placement;
+  std::optional<NameScope> name_scope;
+};
+
+VariableScope::VariableScope(std::string_view name, const VariableScopeOptions& options)
+    : entry_(std::make_unique<Entry>(name, options.reuse)) {}
+
+VariableScope::~VariableScope() = default;
 
 std::string VariableScope::name_or_unique(std::string_view name, std::string_view base) {
-  if (!name.empty()) return std::string(name);
-  GraphState& graph = require_graph(base);
-  return graph.scope_names.claim(graph.variable_prefix + std::string(base)).substr(graph.variable_prefix.size());
+  VariableTable& table = current_table();
+  if (!name.empty() || !table.keeps_variables) return std::string(name.empty() ? base : name);
+  for (int number = 0;; ++number) {
+    std::string candidate = numbered(base, number);
+    const std::string full_name = table.place.prefix + candidate;
+    if (table.owned_scopes.contains(full_name) || !table.recent_scopes.insert(full_name).second) continue;
+    if (number == kSuspiciousLayerCount && executing_eagerly()) {
+      warn(
+          "{} is being made, so a loop seems to make new variables in each step. Open the VariableStore::Scope inside "
+          "the loop, or name the layer.",
+          full_name);
+    }
+    return candidate;
+  }
 }
 
 Variable get_variable(std::string_view name, const Shape& shape, const GetVariableOptions& options) {
-  const GraphState& graph = require_graph("get_variable");
-  const std::string full_name = graph.variable_prefix + std::string(name);
-  if (graph.resource_names.is_taken(full_name)) {
-    fail("The variable {} exists already. Give this one another name or scope, or keep the first to share it.",
+  const VariableTable& table = current_table();
+  const std::string full_name = table.place.prefix + std::string(name);
+  const auto found = table.by_name.find(full_name);
+  if (found == table.by_name.end()) {
+    if (table.place.may_create) return make_variable(name, shape, options);
+    fail("The variable {} does not exist, and its scope has Reuse::kYes. Use Reuse::kAuto to make it. {}", full_name,
+         suggest(full_name, keys_of(table.by_name)));
+  }
+  if (!table.place.may_reuse) {
+    fail("The variable {} exists already. Give this one another name, or to share it set reuse in its VariableScope.",
          full_name);
   }
-  if (std::accumulate(shape.dims().begin(), shape.dims().end(), 1.0, std::multiplies<double>()) > 0x1p58) {
-    fail<ResourceExhausted>(
-        "The variable {}, of shape {}, is too big for any memory. Lower its column's hash_bucket_size, "
-        "num_buckets or dimension, or the layer's width.",
-        full_name, shape);
+  Variable variable = as_variable(found->second);
+  if (variable.dtype() != options.dtype || !variable.shape().is_compatible_with(shape)) {
+    fail("The variable {} is {} {}, and is asked for again as {} {}.", full_name, variable.dtype(), variable.shape(),
+         options.dtype, shape);
   }
-  const auto independent = ControlDependencies::none();
-  const NameScope scope(fmt::format("{}/Initializer", name));
-  const Initializer fallback = is_floating(options.dtype) ? glorot_uniform_initializer() : zeros_initializer();
-  const Tensor initial = (options.initializer ? options.initializer : fallback)(shape, options.dtype);
-  if (initial.dtype() != options.dtype || initial.shape() != shape) {
-    fail("The variable {} is {} {}, and its initializer gave {} {}.", full_name, options.dtype, shape, initial.dtype(),
-         initial.shape());
-  }
-  return Variable(initial, {std::string(name), options.role});
+  return variable;
 }
 
 Variable global_step() {
-  GraphState& graph = require_graph("global_step");
-  for (const Variable& variable : all_variables()) {
-    if (variable.name() == kGlobalStep) return variable;
-  }
-  const TopLevel top_level(graph);
+  VariableTable& table = current_table().keeps_variables ? current_table() : *thread_table();
+  const Placement top(table, {.may_reuse = true});
   return get_variable(kGlobalStep, {}, {.dtype = DType::kInt64, .role = VariableRole::kState});
 }
+
+VariableStore::VariableStore() : table_(std::make_shared<VariableTable>()) { table_->place.may_reuse = true; }
+
+Variables VariableStore::variables() const { return variables_in(*table_); }
+
+Variables VariableStore::trainable_variables() const { return only_trainable(variables()); }
+
+VariableStore::Scope::Scope(const VariableStore& store) : table_(store.table_) {
+  if (!executing_eagerly()) {
+    fail<FailedPrecondition>("A VariableStore is for eager code. In a graph, use a VariableScope with Reuse::kAuto.");
+  }
+  outer_ = exchange_eager_table(table_.get());
+  table_->recent_scopes.clear();
+}
+
+VariableStore::Scope::~Scope() { exchange_eager_table(outer_); }
 
 }  // namespace reckon

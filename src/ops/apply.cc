@@ -14,20 +14,33 @@ constexpr int64_t kElementsPerTask = 1 << 14;
 
 Types infer_update(const Node& node) {
   const VariableResource& variable = variable_of(node);
-  if (variable.type().dtype != DType::kFloat32) {
-    node.reject("optimizers train float32 variables, and {} is {}.", quote(variable.name()), variable.type().dtype);
-  }
   const size_t gradient = node.inputs.size() - 1;
-  expect_dtype(node, 0, DType::kFloat32);
-  expect_dtype(node, gradient, DType::kFloat32);
+  expect_float(node, 0);
+  expect_dtype(node, 0, variable.type().dtype);
+  expect_dtype(node, gradient, variable.type().dtype);
   expect_rank(node, node.shape(0), 0);
   const Shape& shape = variable.type().shape;
   merge_shapes(node, node.shape(gradient), node.is(kApplySparse) ? shape.with(0, Shape::kUnknown) : shape);
   return no_result(node);
 }
 
+// Updates the elements from `first` on, one for each of `gradient`.
+void update_float64(const KernelArgs& args, int64_t first, std::span<const double> gradient) {
+  const kernels::Rule& rule = args.attrs().object<RuleAttr>("rule").rule;
+  const auto rate = args.input(0).number<double>();
+  std::array<double*, 3> parts{};
+  for (size_t i = 0; i < args.node().resources.size(); ++i)
+    parts.at(i) = write_variable(args, i).mutable_data<double>().data() + first;
+  double no_slot = 0;
+  for (size_t i = 0; i < gradient.size(); ++i) {
+    kernels::apply_one(rule, rate, gradient[i], parts[0][i], parts[1] ? parts[1][i] : no_slot,
+                       parts[2] ? parts[2][i] : no_slot);
+  }
+}
+
 void update_all(KernelArgs& args) {
   merge_shapes(args.node(), args.input(1).shape(), variable_of(args.node()).type().shape);
+  if (args.input(1).dtype() == DType::kFloat64) return update_float64(args, 0, args.input(1).data<double>());
   const kernels::Rule& rule = args.attrs().object<RuleAttr>("rule").rule;
   const auto rate = args.input(0).number<float>();
   const auto gradient = args.input(1).data<float>();
@@ -44,8 +57,14 @@ void update_rows(KernelArgs& args) {
   const Shape& shape = variable_of(args.node()).type().shape;
   const auto ids = checked_ids(args.node(), args.input(1), shape[0]);
   merge_shapes(args.node(), args.input(2).shape(), shape.with(0, std::ssize(ids)));
+  const int64_t width = shape.slice(1).num_elements();
+  if (args.input(2).dtype() == DType::kFloat64) {
+    for (size_t i = 0; i < ids.size(); ++i)
+      update_float64(args, ids[i] * width, args.input(2).data<double>().subspan(i * width, width));
+    return;
+  }
   kernels::apply_rows(args.attrs().object<RuleAttr>("rule").rule, args.input(0).number<float>(),
-                      trainable_at(args, 0, args.node().resources.size()), shape.slice(1).num_elements(), ids,
+                      trainable_at(args, 0, args.node().resources.size()), width, ids,
                       args.input(2).data<float>().data());
 }
 

@@ -15,8 +15,8 @@ struct RuleAttr : AttrObject {
 
 struct Update {
   std::shared_ptr<const RuleAttr> rule;
-  Tensor learning_rate;  ///< A float32 scalar.
-  Variables variables;   ///< The one to train and then its slots, all float32 and of one shape.
+  Tensor learning_rate;  ///< A scalar, of the variables' dtype.
+  Variables variables;   ///< The one to train and then its slots, all floats of one dtype and shape.
 };
 
 /// (learning rate, gradient).

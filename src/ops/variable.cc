@@ -6,6 +6,7 @@
 #include "ops/checks.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
+#include "reckon/ops/math.h"
 
 namespace reckon {
 namespace {
@@ -26,6 +27,33 @@ Types infer_assignment(const Node& node) {
 const Value& assigned_value(const KernelArgs& args) {
   expect_fits(args.node(), args.input(0).dtype(), args.input(0).shape());
   return args.input(0);
+}
+
+Tensor as_ids(const Tensor& ids) { return is_integer(ids.dtype()) ? cast(ids, DType::kInt64) : ids; }
+
+void expect_rows_fit(const Node& node, const Shape& ids, const TensorType& rows) {
+  const VariableResource& variable = variable_of(node);
+  expect_rank(node, ids, 1);
+  const Shape wanted = gathered_shape(node, variable.type().shape, {ids[0]});
+  if (rows.dtype != variable.type().dtype || !rows.shape.is_compatible_with(wanted)) {
+    node.reject("the rows for {} must be {} {}, not {} {}.", quote(variable.name()), variable.type().dtype, wanted,
+                rows.dtype, rows.shape);
+  }
+}
+
+void scatter_rows(KernelArgs& args) {
+  const Value& rows = args.input(1);
+  expect_rows_fit(args.node(), args.input(0).shape(), {rows.dtype(), rows.shape()});
+  Value& table = write_variable(args, 0);
+  const auto ids = checked_ids(args.node(), args.input(0), table.shape()[0]);
+  const int64_t width = table.shape().slice(1).num_elements();
+  const bool adds = args.attrs().get<bool>("adds");
+  visit_type(table.dtype(), [&]<class T>(T) {
+    const T* from = rows.data<T>().data();
+    for (const int64_t id : ids) {
+      for (T& to : table.mutable_data<T>().subspan(id * width, width)) to = static_cast<T>((adds ? to : 0) + *from++);
+    }
+  });
 }
 
 }  // namespace
@@ -49,12 +77,14 @@ std::unique_ptr<ResourceState> VariableResource::make_state(uint64_t) const {
   return std::make_unique<VariableState>();
 }
 
+void refuse_uninitialized(const std::string& variable) {
+  fail<FailedPrecondition>("The variable {} has no value yet. Call Session::initialize_variables() first.",
+                           quote(variable));
+}
+
 const Value& read_variable(const KernelArgs& args, size_t i) {
   const Value& value = args.resource<VariableState>(i).value;
-  if (!value.has_value()) {
-    fail<FailedPrecondition>("The variable {} has no value yet. Call Session::initialize_variables() first.",
-                             quote(args.node().resources[i]->name()));
-  }
+  if (!value.has_value()) refuse_uninitialized(args.node().resources[i]->name());
   return value;
 }
 
@@ -114,22 +144,40 @@ const OpDef kAssignAdd{
         },
 };
 
+const OpDef kScatter{
+    .name = "ResourceScatter",
+    .effect = Effect::kWrites,
+    .infer =
+        [](const Node& node) {
+          expect_dtype(node, 0, DType::kInt64);
+          expect_number(node, 1);
+          expect_rows_fit(node, node.shape(0), node.inputs[1].type());
+          return no_result(node);
+        },
+    .kernel = scatter_rows,
+};
+
 Variable::Variable(const Tensor& initial_value, const VariableOptions& options) {
-  GraphState* graph = current_graph();
-  resource_ = std::make_shared<VariableResource>(
-      graph ? graph->resource_names.claim(graph->variable_prefix + options.name) : options.name, initial_value,
-      options.role);
-  if (graph) graph->resources.push_back(resource_);
+  VariableTable& table = current_table();
+  const std::string name = table.place.prefix + options.name;
+  resource_ = std::make_shared<VariableResource>(table.keeps_variables ? table.names.claim(name) : name, initial_value,
+                                                 options.role);
+  if (table.keeps_variables) table.by_name[resource_->name()] = table.in_order.emplace_back(resource_);
 }
 
-const std::string& Variable::name() const { return resource_->name(); }
-DType Variable::dtype() const { return resource_->type().dtype; }
-const Shape& Variable::shape() const { return resource_->type().shape; }
-VariableRole Variable::role() const { return resource_->role(); }
+const std::shared_ptr<VariableResource>& Variable::resource() const {
+  if (!resource_) fail("This Variable is not defined: it was never set.");
+  return resource_;
+}
 
-Tensor Variable::read() const { return make_op(kReadVariable, {}, {}, {resource_}); }
+const std::string& Variable::name() const { return resource()->name(); }
+DType Variable::dtype() const { return resource()->type().dtype; }
+const Shape& Variable::shape() const { return resource()->type().shape; }
+VariableRole Variable::role() const { return resource()->role(); }
 
-Tensor Variable::gather_rows(const Tensor& ids) const { return make_op(kGatherRows, {ids}, {}, {resource_}); }
+Tensor Variable::read() const { return make_op(kReadVariable, {}, {}, {resource()}); }
+
+Tensor Variable::gather_rows(const Tensor& ids) const { return make_op(kGatherRows, {as_ids(ids)}, {}, {resource()}); }
 
 Tensor Variable::assign(const Tensor& value) const {
   return make_op(kAssign, {adapt_literal(value, dtype())}, {}, {resource_});
@@ -139,18 +187,39 @@ Tensor Variable::assign_add(const Tensor& delta) const {
   return make_op(kAssignAdd, {adapt_literal(delta, dtype())}, {}, {resource_});
 }
 
-Variables all_variables() {
+Tensor Variable::assign_sub(const Tensor& delta) const { return assign_add(-adapt_literal(delta, dtype())); }
+
+Tensor Variable::scatter_update(const Tensor& ids, const Tensor& rows) const {
+  return make_op(kScatter, {as_ids(ids), rows}, {{"adds", false}}, {resource()});
+}
+
+Tensor Variable::scatter_add(const Tensor& ids, const Tensor& rows) const {
+  return make_op(kScatter, {as_ids(ids), rows}, {{"adds", true}}, {resource()});
+}
+
+Tensor Variable::scatter_sub(const Tensor& ids, const Tensor& rows) const { return scatter_add(ids, -rows); }
+
+Variables variables_in(const VariableTable& table, std::string_view scope) {
   Variables variables;
-  for (auto& resource : require_graph("all_variables").resources_of_type<VariableResource>()) {
-    variables.emplace_back(std::move(resource));
+  for (const auto& resource : table.in_order) {
+    if (resource->name().starts_with(scope)) variables.push_back(as_variable(resource));
   }
   return variables;
 }
 
-Variables trainable_variables() {
-  Variables variables = all_variables();
+Variables only_trainable(Variables variables) {
   std::erase_if(variables, [](const Variable& variable) { return variable.role() != VariableRole::kTrainable; });
   return variables;
 }
+
+Variables all_variables(std::string_view scope) { return variables_in(require_table("Listing variables"), scope); }
+
+Variables global_variables(std::string_view scope) {
+  Variables variables = all_variables(scope);
+  std::erase_if(variables, [](const Variable& variable) { return variable.role() == VariableRole::kLocal; });
+  return variables;
+}
+
+Variables trainable_variables(std::string_view scope) { return only_trainable(all_variables(scope)); }
 
 }  // namespace reckon

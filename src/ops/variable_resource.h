@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "graph/op.h"
+#include "graph/variable_table.h"
 #include "reckon/ops/variable.h"
 
 namespace reckon {
@@ -35,16 +36,26 @@ struct VariableState : ResourceState {
 /// The value of the kernel's resource `i`. Both throw FailedPrecondition if it has none yet.
 const Value& read_variable(const KernelArgs& args, size_t i);
 Value& write_variable(const KernelArgs& args, size_t i);
+[[noreturn]] void refuse_uninitialized(const std::string& variable);
 
 /// The variable that a node's resource `i` is.
 inline const VariableResource& variable_of(const Node& node, size_t i = 0) {
   return static_cast<const VariableResource&>(*node.resources[i]);
 }
 
+inline Variable as_variable(const std::shared_ptr<Resource>& resource) {
+  return Variable(std::static_pointer_cast<VariableResource>(resource));
+}
+
+/// Those whose names start with `scope`, in the order of their creation.
+Variables variables_in(const VariableTable& table, std::string_view scope = "");
+Variables only_trainable(Variables variables);
+
 // Models touch variables only through these ops and those of ops/apply.h, so a Strategy has few to rewrite.
 extern const OpDef kReadVariable;
 extern const OpDef kGatherRows;  ///< (ids).
 extern const OpDef kAssign;      ///< (value).
 extern const OpDef kAssignAdd;   ///< (delta).
+extern const OpDef kScatter;     ///< (ids, rows), with the attribute "adds".
 
 }  // namespace reckon

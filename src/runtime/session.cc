@@ -1,29 +1,59 @@
 #include "reckon/runtime/session.h"
 
 #include "graph/graph_state.h"
+#include "ops/variable_resource.h"
 #include "runtime/runner.h"
 
 namespace reckon {
+namespace {
+
+// Under a Graph::Scope even `zeros(...)` is a node, so a value may have to be computed first.
+Value value_for(const std::string& name, const TensorType& type, const Tensor& given) {
+  Value value = evaluate_constant(adapt_literal(given, type.dtype), "The value for " + quote(name));
+  if (value.dtype() != type.dtype || !value.shape().is_compatible_with(type.shape)) {
+    fail("{} is {} {}, and was fed {} {}.", quote(name), type.dtype, type.shape, value.dtype(), value.shape());
+  }
+  return value;
+}
+
+void expect_in_graph(const Variable& variable, const Graph& graph) {
+  const auto& own = graph.state().variables->by_name;
+  const auto found = own.find(variable.name());
+  if (!variable.resource()->eager_state() && (found == own.end() || found->second != variable.resource())) {
+    fail("The variable {} is not in this session's graph.", quote(variable.name()));
+  }
+}
+
+}  // namespace
 
 Session::Session(const Graph& graph, const SessionOptions& options)
     : graph_(graph), runner_(std::make_shared<Runner>(options)) {}
 
-void Session::initialize_variables() {
-  const Graph::Scope scope(graph_);
-  runner_->initialize(all_variables());
+void Session::initialize_variables() { runner_->initialize(variables_in(*graph_.state().variables)); }
+
+Tensor Session::get_value(const Variable& variable) const {
+  expect_in_graph(variable, graph_);
+  const Value& value = runner_->value(variable);
+  if (!value.has_value()) refuse_uninitialized(variable.name());
+  return to_tensor(value);
+}
+
+void Session::set_value(const Variable& variable, const Tensor& value) {
+  expect_in_graph(variable, graph_);
+  runner_->value(variable) = value_for(variable.name(), variable.resource()->type(), value);
 }
 
 Nest Session::run(const Nest& fetches, const Feeds& feeds) {
   Tensors fed;
   Values values;
   for (const auto& [tensor, given] : feeds) {
-    const Value value = value_of(adapt_literal(given, tensor.dtype()));
-    if (value.dtype() != tensor.dtype() || !value.shape().is_compatible_with(tensor.shape())) {
-      fail("{} is {} {}, and was fed {} {}.", quote(tensor.name()), tensor.dtype(), tensor.shape(), value.dtype(),
-           value.shape());
+    if (tensor.node()->graph_id != graph_.state().id) {
+      fail("{} cannot be fed: it is {}.", quote(tensor.name()),
+           tensor.has_value() ? "a constant. Use placeholder_with_default(), or for a name get_tensor_by_name()"
+                              : "not in this session's graph");
     }
     fed.push_back(tensor);
-    values.push_back(value);
+    values.push_back(value_for(tensor.name(), tensor.type(), given));
   }
   const Tensors wanted = fetches.flatten();
   for (const Tensor& fetch : wanted) {

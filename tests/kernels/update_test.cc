@@ -10,51 +10,6 @@ namespace {
 
 constexpr float kRate = 0.05F;
 
-/// The formulas of update.h, on one element.
-struct ScalarStep {
-  double g;
-  double& w;
-  double& first;
-  double& second;
-
-  void operator()(Sgd) const { w -= kRate * g; }
-
-  void operator()(Momentum rule) const {
-    first = rule.momentum * first - kRate * g;
-    w += rule.nesterov ? rule.momentum * first - kRate * g : first;
-  }
-
-  void operator()(Adagrad rule) const {
-    first += g * g;
-    w -= kRate * g / (std::sqrt(first) + rule.epsilon);
-  }
-
-  void operator()(Ftrl rule) const {
-    const double before = std::pow(first, -rule.learning_rate_power);
-    first += g * g;
-    const double after = std::pow(first, -rule.learning_rate_power);
-    second += g + 2 * rule.l2_shrinkage * w - (after - before) * w / kRate;
-    const double curvature = (after + rule.beta) / kRate + 2 * rule.l2;
-    w = std::abs(second) > rule.l1 ? (std::copysign(rule.l1, second) - second) / curvature : 0;
-  }
-
-  void operator()(RmsProp rule) const {
-    first = rule.rho * first + (1 - rule.rho) * g * g;
-    if (rule.momentum == 0) {
-      w -= kRate * g / (std::sqrt(first) + rule.epsilon);
-    } else {
-      second = rule.momentum * second + kRate * g / std::sqrt(first + rule.epsilon);
-      w -= second;
-    }
-  }
-
-  void operator()(Adam rule) const {
-    first = rule.beta_1 * first + (1 - rule.beta_1) * g;
-    second = rule.beta_2 * second + (1 - rule.beta_2) * g * g;
-    w -= kRate * first / (std::sqrt(second) + rule.epsilon);
-  }
-};
-
 struct Case {
   const char* name;
   Rule rule;
@@ -92,7 +47,7 @@ struct Twins {
   void scalar_update(int64_t row, const float* gradient) {
     for (int64_t j = 0; j < width; ++j) {
       const int64_t i = row * width + j;
-      std::visit(ScalarStep{gradient[j], expected[0][i], expected[1][i], expected[2][i]}, setting.rule);
+      apply_one(setting.rule, kRate, gradient[j], expected[0][i], expected[1][i], expected[2][i]);
     }
   }
 

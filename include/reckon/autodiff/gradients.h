@@ -1,5 +1,5 @@
 // Reverse-mode differentiation of a graph. Gradients are ordinary ops in the same graph, so they can be differentiated
-// again. An op on the way that has no gradient throws Unimplemented, by name.
+// again. An op on the way that has no gradient throws Unimplemented, by name. Eager code uses a GradientTape.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,6 @@
 #include "reckon/ops/variable.h"
 
 namespace reckon {
-
-/// The gradient of the sum of `y` for each of `xs`; not defined where `y` does not depend on that x.
-Tensors gradients(const Tensor& y, const Tensors& xs);
 
 /// A variable's gradient. It is sparse, like TF's IndexedSlices, if the variable was used only by `gather_rows`.
 struct Gradient {
@@ -22,7 +19,13 @@ struct Gradient {
   [[nodiscard]] Tensor dense() const;
 };
 
+using Gradients = std::vector<Gradient>;
+
+/// The gradient of the sum of `y` for each of `xs`; not defined where `y` does not depend on that x. A variable among
+/// them stands for all its uses, and its gradient is made dense.
+Tensors gradients(const Tensor& y, const Tensors& xs);
+
 /// The gradients of the sum of `y`, for those of `variables` that it depends on.
-std::vector<Gradient> variable_gradients(const Tensor& y, const Variables& variables);
+Gradients variable_gradients(const Tensor& y, const Variables& variables);
 
 }  // namespace reckon

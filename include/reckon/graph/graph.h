@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "reckon/graph/tensor.h"
 
@@ -36,6 +37,7 @@ class Graph {
   [[nodiscard]] Tensor get_tensor_by_name(std::string_view name) const;
 
   /// Opaque outside the library.
+  explicit Graph(std::shared_ptr<GraphState> state) : state_(std::move(state)) {}
   [[nodiscard]] GraphState& state() const { return *state_; }
 
  private:
@@ -44,6 +46,26 @@ class Graph {
 
 /// True unless a graph is being built on this thread.
 bool executing_eagerly();
+
+/// While it lives, ops on this thread run at once, even if a graph is being built.
+class EagerScope {
+ public:
+  EagerScope();
+  ~EagerScope();
+  EagerScope(const EagerScope&) = delete;
+  EagerScope& operator=(const EagerScope&) = delete;
+
+ private:
+  GraphState* outer_;
+};
+
+/// TF 1's way, without a Graph::Scope: from here on this thread builds a default graph.
+void disable_eager_execution();
+void enable_eager_execution();
+/// Starts a new default graph, or eagerly forgets the global step. Sessions of the old graph go on working.
+void reset_default_graph();
+/// The graph that is being built. Throws FailedPrecondition if there is none.
+Graph get_default_graph();
 
 /// While it lives, the names of new nodes start with `name` and a slash.
 class NameScope {

@@ -1,38 +1,13 @@
-// The optimizers, with the update rules, defaults and checkpoint names of TF 2.15's legacy Keras ones. They train
-// float32 variables. With a sparse gradient they touch only its rows, except where stated. A `learning_rate` may be any
-// scalar tensor, such as a function of the global step. Constructors throw InvalidArgument for a value out of range.
+// The optimizers, with the update rules, defaults and checkpoint names of TF 2.15's legacy Keras ones. With a sparse
+// gradient they touch only its rows, except where stated. Constructors throw InvalidArgument for a value out of range.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "reckon/autodiff/gradients.h"
+#include "reckon/nn/optimizer.h"
 
 namespace reckon {
 
-/// An update rule. The classes below only construct one, so it can be passed by value.
-class Optimizer {
- public:
-  /// An op that makes one step down the gradient of `loss`, and then adds 1 to `global_step`.
-  /// `var_list` defaults to all trainable variables.
-  [[nodiscard]] Tensor minimize(const Tensor& loss, const std::optional<Variable>& global_step = std::nullopt,
-                                const std::optional<Variables>& var_list = std::nullopt) const;
-
-  /// The second half of `minimize`, for gradients that were changed on the way.
-  [[nodiscard]] Tensor apply_gradients(const std::vector<Gradient>& gradients,
-                                       const std::optional<Variable>& global_step = std::nullopt) const;
-
- protected:
-  struct Recipe;
-  explicit Optimizer(Recipe recipe);
-
- private:
-  std::shared_ptr<const Recipe> recipe_;
-};
-
 struct SGDOptions {
-  Tensor learning_rate = 0.01;
+  LearningRate learning_rate = 0.01;
   double momentum = 0;
   bool nesterov = false;
 };
@@ -42,7 +17,7 @@ class SGD : public Optimizer {
 };
 
 struct MomentumOptions {
-  Tensor learning_rate = 0.01;
+  LearningRate learning_rate = 0.01;
   double momentum = 0.9;
   bool use_nesterov = false;
 };
@@ -53,7 +28,7 @@ class Momentum : public SGD {
 };
 
 struct AdagradOptions {
-  Tensor learning_rate = 0.001;
+  LearningRate learning_rate = 0.001;
   double initial_accumulator_value = 0.1;
   double epsilon = 1e-7;
 };
@@ -63,7 +38,7 @@ class Adagrad : public Optimizer {
 };
 
 struct FtrlOptions {
-  Tensor learning_rate = 0.001;
+  LearningRate learning_rate = 0.001;
   double learning_rate_power = -0.5;
   double initial_accumulator_value = 0.1;
   double l1_regularization_strength = 0;
@@ -78,7 +53,7 @@ class Ftrl : public Optimizer {
 };
 
 struct RMSpropOptions {
-  Tensor learning_rate = 0.001;
+  LearningRate learning_rate = 0.001;
   double rho = 0.9;
   double momentum = 0;
   double epsilon = 1e-7;
@@ -90,7 +65,7 @@ class RMSprop : public Optimizer {
 };
 
 struct AdamOptions {
-  Tensor learning_rate = 0.001;
+  LearningRate learning_rate = 0.001;
   double beta_1 = 0.9;
   double beta_2 = 0.999;
   double epsilon = 1e-7;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reckon/graph/tensor.h"
@@ -18,7 +19,7 @@ enum class VariableRole {
 };
 
 struct VariableOptions {
-  std::string name = "Variable";  ///< In checkpoints. Gets a suffix if the graph has a variable of that name.
+  std::string name = "Variable";  ///< In checkpoints. Gets a suffix if the graph or store has a variable of that name.
   VariableRole role = VariableRole::kTrainable;
 };
 
@@ -29,10 +30,13 @@ struct VariableOptions {
 /// order in which they were made.
 class Variable {
  public:
+  /// No variable, as for a layer's member before `build`. Using it throws InvalidArgument.
+  Variable() = default;
   /// `initial_value` gives the dtype and the shape, which must be fully known.
   explicit Variable(const Tensor& initial_value, const VariableOptions& options = {});
   explicit Variable(std::shared_ptr<VariableResource> resource) : resource_(std::move(resource)) {}
 
+  [[nodiscard]] bool defined() const { return resource_ != nullptr; }
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] DType dtype() const;
   [[nodiscard]] const Shape& shape() const;
@@ -40,15 +44,20 @@ class Variable {
 
   [[nodiscard]] Tensor read() const;
   operator Tensor() const { return read(); }
-  /// The rows at the int64 vector `ids`. The gradient is sparse, so an optimizer touches only those rows.
+  /// The rows at the integer vector `ids`. The gradient is sparse, so an optimizer touches only those rows.
   [[nodiscard]] Tensor gather_rows(const Tensor& ids) const;
 
-  /// Both return an op without a value.
+  /// Each returns an op without a value.
   Tensor assign(const Tensor& value) const;
   Tensor assign_add(const Tensor& delta) const;
+  Tensor assign_sub(const Tensor& delta) const;
+  /// These change the rows at the integer vector `ids`, in order, by one row of `rows` each.
+  Tensor scatter_update(const Tensor& ids, const Tensor& rows) const;
+  Tensor scatter_add(const Tensor& ids, const Tensor& rows) const;
+  Tensor scatter_sub(const Tensor& ids, const Tensor& rows) const;
 
   /// Opaque outside the library.
-  [[nodiscard]] const std::shared_ptr<VariableResource>& resource() const { return resource_; }
+  [[nodiscard]] const std::shared_ptr<VariableResource>& resource() const;
 
  private:
   std::shared_ptr<VariableResource> resource_;
@@ -56,8 +65,11 @@ class Variable {
 
 using Variables = std::vector<Variable>;
 
-/// Of the graph that is being built, in the order of their creation.
-Variables all_variables();
-Variables trainable_variables();
+/// Of the graph that is being built or the VariableStore in use, in the order of their creation. Only those are listed
+/// whose names start with `scope`.
+Variables all_variables(std::string_view scope = "");
+/// Those that a checkpoint holds.
+Variables global_variables(std::string_view scope = "");
+Variables trainable_variables(std::string_view scope = "");
 
 }  // namespace reckon

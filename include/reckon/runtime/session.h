@@ -8,6 +8,7 @@
 
 #include "reckon/graph/graph.h"
 #include "reckon/graph/nest.h"
+#include "reckon/ops/variable.h"
 #include "reckon/runtime/passes.h"
 
 namespace reckon {
@@ -26,6 +27,8 @@ class Runner;
 /// One thread at a time may use it.
 class Session {
  public:
+  /// Of the graph that is being built.
+  Session() : Session(get_default_graph()) {}
   explicit Session(const Graph& graph, const SessionOptions& options = {});
 
   /// Gives its initial value to each variable of the graph that has no value yet.
@@ -34,6 +37,10 @@ class Session {
   /// Computes `fetches` and returns their values, in the same structure. The first run of each set of fetches and
   /// feeds compiles a plan, and later ones reuse it. Throws OutOfRange at the end of the input.
   Nest run(const Nest& fetches, const Feeds& feeds = {});
+
+  /// A variable's value, and a new one for it. Neither adds to the graph.
+  [[nodiscard]] Tensor get_value(const Variable& variable) const;
+  void set_value(const Variable& variable, const Tensor& value);
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   /// Opaque outside the library.
