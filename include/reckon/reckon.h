@@ -7,6 +7,8 @@
 #include "reckon/base/logging.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
+#include "reckon/checkpoint/saver.h"
+#include "reckon/checkpoint/warm_start.h"
 #include "reckon/columns/feature_column.h"
 #include "reckon/columns/input_layer.h"
 #include "reckon/data/csv.h"

@@ -1,10 +1,8 @@
 #include "checkpoint/restore.h"
 
 #include "base/thread_pool.h"
-#include "checkpoint/folder.h"
 #include "formats/bundle.h"
 #include "graph/node.h"
-#include "reckon/checkpoint/checkpoint.h"
 #include "runtime/runner.h"
 
 namespace reckon {
@@ -43,17 +41,6 @@ void load_values(const std::string& prefix, const Variables& variables, NamedVal
   Values loaded(needed.size());
   parallel_for(std::ssize(needed), [&](int64_t i) { loaded[i] = bundle.read(needed[i].name()); });
   for (size_t i = 0; i < needed.size(); ++i) values[needed[i].name()] = std::move(loaded[i]);
-}
-
-std::map<std::string, Shape> list_variables(const std::string& checkpoint) {
-  const BundleReader bundle(find_checkpoint(checkpoint));
-  std::map<std::string, Shape> shapes;
-  for (const auto& [name, entry] : bundle.entries()) shapes[name] = entry.shape;
-  return shapes;
-}
-
-Tensor load_variable(const std::string& checkpoint, const std::string& name) {
-  return to_tensor(BundleReader(find_checkpoint(checkpoint)).read(name));
 }
 
 }  // namespace reckon

@@ -1,10 +1,9 @@
 // The columns that give each value of one feature an id: identity, vocabulary and hash bucket.
 #include <limits>
 
-#include "base/files.h"
 #include "base/messages.h"
 #include "columns/column.h"
-#include "formats/numbers.h"
+#include "formats/vocabulary_file.h"
 #include "ops/ids.h"
 
 namespace reckon {
@@ -60,36 +59,6 @@ FeatureColumn vocabulary_column(const std::string& key, Vocabulary terms, DType 
   return FeatureColumn(std::make_shared<KeyedColumn>(key, vocabulary->size() + unknown.buckets, dtype, to_ids));
 }
 
-std::vector<std::string> read_terms(const std::string& path, const VocabularyFileOptions& options) {
-  const std::string contents = read_file(path);
-  if (contents.find('\0') != std::string::npos) fail("{} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.", path);
-  std::string_view rest = contents;
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-  rest = rest.substr(0, rest.find_last_not_of("\r\n") + 1);
-  const char line_end = rest.find('\n') == std::string_view::npos ? '\r' : '\n';
-
-  std::vector<std::string> terms;
-  while (!rest.empty() && std::ssize(terms) != options.vocabulary_size) {
-    std::string_view term = rest.substr(0, rest.find(line_end));
-    rest.remove_prefix(std::min(term.size() + 1, rest.size()));
-    if (term.ends_with('\r')) term.remove_suffix(1);
-    if (term.empty()) {
-      fail("{}:{}: the line is empty, and each line must be a term. Remove it.", path, terms.size() + 1);
-    }
-    const std::optional<int64_t> number = is_integer(options.dtype) ? parse_integer(term) : std::nullopt;
-    if (is_integer(options.dtype) && !number) {
-      fail("{}:{}: {} is not a whole number. Mend it, or make the column's dtype string.", path, terms.size() + 1,
-           quote(term));
-    }
-    terms.push_back(number ? std::to_string(*number) : std::string(term));
-  }
-  if (std::ssize(terms) < options.vocabulary_size) {
-    fail("{} has {} terms, fewer than vocabulary_size, {}. Lower that, or leave it out.", path, terms.size(),
-         *options.vocabulary_size);
-  }
-  return terms;
-}
-
 }  // namespace
 
 FeatureColumn categorical_column_with_identity(const std::string& key, int64_t num_buckets,
@@ -124,7 +93,9 @@ FeatureColumn categorical_column_with_vocabulary_list(const std::string& key, co
 FeatureColumn categorical_column_with_vocabulary_file(const std::string& key, const std::string& vocabulary_file,
                                                       const VocabularyFileOptions& options) {
   if (options.vocabulary_size) expect_positive(key, "vocabulary_size", *options.vocabulary_size);
-  return vocabulary_column(key, {read_terms(vocabulary_file, options), vocabulary_file}, options.dtype,
+  std::vector<std::string> terms = read_vocabulary_file(
+      vocabulary_file, {.size = options.vocabulary_size, .are_integers = is_integer(options.dtype)});
+  return vocabulary_column(key, {std::move(terms), vocabulary_file}, options.dtype,
                            {options.default_value, options.num_oov_buckets});
 }
 

@@ -16,6 +16,8 @@ class VariableResource : public Resource {
   [[nodiscard]] VariableRole role() const { return role_; }
   /// Not defined for a variable that was made eagerly.
   [[nodiscard]] const Tensor& initial_value() const { return initial_value_; }
+  /// For a warm start. It must have the variable's type.
+  void set_initial_value(Tensor value) { initial_value_ = std::move(value); }
 
   [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
   [[nodiscard]] ResourceState* eager_state() const override { return eager_state_.get(); }
