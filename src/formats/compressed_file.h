@@ -1,0 +1,88 @@
+// Buffered files that may be compressed. Offsets count the bytes as they are before compression.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/function_ref.h"
+#include "base/open_files.h"
+#include "reckon/formats/compression.h"
+
+struct z_stream_s;
+
+namespace reckon {
+
+/// "compressed with GZIP", or "not compressed".
+std::string_view format_as(Compression compression);
+
+/// The compression whose header `start` begins with. One plain file in a thousand begins as ZLIB does.
+Compression apparent_compression(std::string_view start);
+
+using ZStream = std::unique_ptr<z_stream_s, void (*)(z_stream_s*)>;
+
+class ByteReader {
+ public:
+  /// `detect` tells the compression from the file's first bytes. If `compression` is set, a file that clearly has
+  /// another is refused with InvalidArgument.
+  ByteReader(std::string path, std::optional<Compression> compression,
+             FunctionRef<Compression(std::string_view)> detect);
+
+  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  [[nodiscard]] int64_t offset() const { return offset_; }
+  /// For errors: "a.gz, at byte 12 of its unpacked contents".
+  [[nodiscard]] std::string place() const;
+
+  /// At least `count` bytes, unless the file ends first. They stay valid until the next call. Throws DataLoss.
+  std::string_view peek(size_t count) {
+    if (end_ - begin_ < count) fill(count);
+    return {buffer_.data() + begin_, end_ - begin_};
+  }
+  /// Moves past bytes that `peek` has shown, and lets the caller change them.
+  std::span<char> take(size_t count) {
+    offset_ += static_cast<int64_t>(count);
+    begin_ += count;
+    return {buffer_.data() + begin_ - count, count};
+  }
+  /// Moves forward. False if the file ends first.
+  [[nodiscard]] bool skip(int64_t count);
+
+ private:
+  void fill(size_t count);
+  size_t inflate_into(std::span<char> room);
+
+  InputFile file_;
+  std::string buffer_;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  int64_t offset_ = 0;
+
+  ZStream stream_{nullptr, nullptr};
+  std::string compressed_;
+  bool is_in_stream_ = false;  // A file may hold several streams, as one made by `cat a.gz b.gz` does.
+};
+
+class ByteWriter {
+ public:
+  ByteWriter(std::string path, Compression compression);
+  ~ByteWriter();
+  ByteWriter(const ByteWriter&) = delete;
+  ByteWriter& operator=(const ByteWriter&) = delete;
+
+  void write(std::string_view bytes);
+  void flush();
+  /// Comes last. Without it the file lacks its end.
+  void close();
+
+ private:
+  void drain(int mode);
+
+  std::string path_;
+  ZStream stream_{nullptr, nullptr};
+  std::string pending_;
+  int descriptor_ = -1;
+};
+
+}  // namespace reckon
