@@ -7,6 +7,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "base/denormals.h"
@@ -68,14 +69,30 @@ class ThreadPool {
 
   void run(Loop& loop) {
     announce([&] { loops_.push_back(&loop); });
-    inside_pool = true;
+    const bool was_inside = std::exchange(inside_pool, true);
     loop.take_indices();
-    inside_pool = false;
+    inside_pool = was_inside;
     {
       const std::lock_guard lock(mutex_);
       std::erase(loops_, &loop);
     }
     while (loop.helpers > 0) std::this_thread::yield();
+  }
+
+  // A thread that is inside a loop or a chore joins no other loop, whose body might need a lock that it holds.
+  void help_while(const std::atomic<bool>& is_waiting) {
+    const FlushDenormals flush;
+    const bool was_inside = std::exchange(inside_pool, true);
+    std::unique_lock lock(mutex_);
+    while (is_waiting) {
+      const auto loop = was_inside ? loops_.end() : std::ranges::find_if(loops_, &Loop::has_work);
+      loop != loops_.end() ? help(**loop, lock) : await_news(announcements_, lock);
+    }
+    inside_pool = was_inside;
+  }
+
+  void wake_all() {
+    announce([] {});
   }
 
   void schedule(Chore& chore) {
@@ -175,13 +192,31 @@ void set_num_threads(int threads) {
 int num_threads() { return ThreadPool::get().size(); }
 
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> body) {
-  if (count <= 1 || inside_pool || num_threads() == 1) {
+  if (!inside_pool) return shared_for(count, body);
+  for (int64_t i = 0; i < count; ++i) body(i);
+}
+
+void shared_for(int64_t count, FunctionRef<void(int64_t)> body) {
+  if (count <= 1 || num_threads() == 1) {
     for (int64_t i = 0; i < count; ++i) body(i);
     return;
   }
   Loop loop{.body = body, .count = count};
   ThreadPool::get().run(loop);
   if (loop.error) std::rethrow_exception(loop.error);
+}
+
+void Signal::wait(std::unique_lock<std::mutex>& lock, FunctionRef<bool()> is_ready) {
+  while (!is_ready()) {
+    is_awaited_ = true;
+    lock.unlock();
+    ThreadPool::get().help_while(is_awaited_);
+    lock.lock();
+  }
+}
+
+void Signal::notify() {
+  if (is_awaited_.exchange(false)) ThreadPool::get().wake_all();
 }
 
 void Chore::schedule() { ThreadPool::get().schedule(*this); }
