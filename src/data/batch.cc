@@ -1,4 +1,5 @@
 #include "data/memory_watch.h"
+#include "data/padding.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -9,6 +10,7 @@ constexpr size_t kMostRows = 1 << 24;
 struct BatchSettings {
   int64_t size;
   bool drop_remainder;
+  std::vector<Padding> paddings;  // Only for padded_batch.
 };
 
 // Collects packed rows, and then turns them into columns, one tensor at a time.
@@ -34,7 +36,10 @@ class BatchCursor : public Cursor {
     Values& batch = out.fill_values();
     batch.resize(types_.size());
     for (size_t i = 0; i < types_.size(); ++i) {
-      if (parts_[i] == Part::kDense) stack(types_[i], batch[i]);
+      if (parts_[i] == Part::kDense) {
+        settings_.paddings.empty() ? stack(types_[i], batch[i])
+                                   : settings_.paddings[i].stack(types_[i], readers_, batch[i]);
+      }
       if (parts_[i] == Part::kRaggedValues) join_rows(i, batch[i], batch[i + 1]);
     }
     return true;
@@ -64,7 +69,8 @@ class BatchCursor : public Cursor {
 
   static void expect_same(const Shape& first, const Shape& other) {
     if (first != other) {
-      fail("batch cannot stack elements of shapes {} and {}. Make the feature a RaggedTensor.", first, other);
+      fail("batch cannot stack elements of shapes {} and {}. Use padded_batch, or make the feature a RaggedTensor.",
+           first, other);
     }
   }
 
@@ -88,7 +94,7 @@ class BatchCursor : public Cursor {
 
   const Types& types_;
   std::vector<Part> parts_;
-  BatchSettings settings_;
+  const BatchSettings& settings_;
   std::unique_ptr<Cursor> input_;
   Record record_;
   MemoryWatch memory_;
@@ -96,19 +102,35 @@ class BatchCursor : public Cursor {
   std::vector<Unpacker> readers_;
 };
 
+Dataset make_batches(const StagePtr& input, BatchSettings settings) {
+  if (settings.size < 1) fail("batch_size is {}; it must be at least 1.", settings.size);
+  const Shape first{settings.drop_remainder ? settings.size : Shape::kUnknown};
+  const std::vector<Part> parts = parts_of(input->structure());
+  Types types = input->types();
+  for (size_t i = 0; i < types.size(); ++i) {
+    const Shape& row = settings.paddings.empty() ? types[i].shape : settings.paddings[i].shape;
+    types[i].shape = parts[i] == Part::kDense ? first.concatenate(row) : Shape{Shape::kUnknown};
+  }
+  return derive<BatchCursor>(input, with_types(input->structure(), types), std::move(settings));
+}
+
 }  // namespace
 
 Dataset Dataset::batch(int64_t batch_size, const BatchOptions& options) const {
-  if (batch_size < 1) fail("batch_size is {}; it must be at least 1.", batch_size);
-  const Shape first{options.drop_remainder ? batch_size : Shape::kUnknown};
-  const std::vector<Part> parts = parts_of(stage_->structure());
-  Tensors batched;
-  for (const auto& [dtype, shape] : stage_->types()) {
-    const bool is_dense = parts[batched.size()] == Part::kDense;
-    batched.push_back(stand_in({dtype, is_dense ? first.concatenate(shape) : Shape{Shape::kUnknown}}));
-  }
-  return derive<BatchCursor>(stage_, stage_->structure().with_tensors(batched),
-                             BatchSettings{batch_size, options.drop_remainder});
+  return make_batches(stage_, {batch_size, options.drop_remainder});
+}
+
+Dataset Dataset::padded_batch(int64_t batch_size, const PaddedBatchOptions& options) const {
+  return make_batches(stage_, {batch_size, options.drop_remainder, paddings_for(stage_->structure(), options)});
+}
+
+Dataset Dataset::map_and_batch(const ElementFn<Nest>& fn, int64_t batch_size, const MapAndBatchOptions& options) const {
+  return map(fn, {options.num_parallel_calls}).batch(batch_size, {options.drop_remainder});
+}
+
+std::function<Dataset(const Dataset&)> map_and_batch(const ElementFn<Nest>& fn, int64_t batch_size,
+                                                     const MapAndBatchOptions& options) {
+  return [=](const Dataset& input) { return input.map_and_batch(fn, batch_size, options); };
 }
 
 }  // namespace reckon

@@ -11,16 +11,6 @@ namespace {
 constexpr size_t kMostQueued = 512;
 constexpr size_t kQueuedBytes = size_t{12} << 20;
 
-size_t rough_bytes(const Values& values) {
-  constexpr size_t kOverhead = 256, kPerString = 24;
-  size_t bytes = 0;
-  for (const Value& value : values) {
-    bytes += kOverhead + value.size() * (value.dtype() == DType::kString ? kPerString : size_of(value.dtype()));
-    if (value.dtype() == DType::kString && value.size() > 0) bytes += value.size() * value.string(0).size();
-  }
-  return bytes;
-}
-
 }  // namespace
 
 std::unique_ptr<ResourceState> DatasetResource::make_state(uint64_t session_seed) const {
@@ -34,7 +24,7 @@ ReadAhead::ReadAhead(StagePtr stage, uint64_t seed)
 
 void ReadAhead::reseed(uint64_t seed) {
   seed_ = seed;
-  cursor_->rewind({seed_});
+  cursor_->rewind({.seed = seed_, .cancellation = &cancellation_});
   save_position(delivered_);
 }
 
@@ -89,7 +79,7 @@ void ReadAhead::produce(std::unique_lock<std::mutex>& lock, const std::shared_pt
   has_ended_ = entry->is_end || entry->error;
   depth_ = std::clamp<size_t>(kQueuedBytes / (element_bytes + prepared_bytes_ + 1), 2, kMostQueued);
   ring_[(front_ + queued_++) % kMostQueued] = std::move(entry);
-  produced_.notify_one();
+  produced_.notify();
 }
 
 bool ReadAhead::work() noexcept {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -30,7 +29,10 @@ class DatasetResource : public Resource {
 class ReadAhead final : public InputStream, private Chore {
  public:
   ReadAhead(StagePtr stage, uint64_t seed);
-  ~ReadAhead() override { withdraw(); }
+  ~ReadAhead() override {
+    cancellation_.is_set = true;
+    withdraw();
+  }
 
   /// Before the first element: starts over with other random numbers.
   void reseed(uint64_t seed);
@@ -63,6 +65,7 @@ class ReadAhead final : public InputStream, private Chore {
   void save_position(Position& out) const;
 
   const StagePtr stage_;
+  Cancellation cancellation_;
   const std::unique_ptr<Cursor> cursor_;  // Belongs to whoever set is_producing_.
   uint64_t seed_ = 0;
   Position delivered_;
@@ -70,7 +73,7 @@ class ReadAhead final : public InputStream, private Chore {
   const Preparation* last_asked_ = nullptr;
 
   std::mutex mutex_;  // Guards everything below.
-  std::condition_variable produced_;
+  Signal produced_;
   std::vector<std::unique_ptr<Entry>> ring_;
   size_t front_ = 0;
   size_t queued_ = 0;

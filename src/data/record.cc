@@ -2,6 +2,16 @@
 
 namespace reckon {
 
+size_t rough_bytes(const Values& values) {
+  constexpr size_t kOverhead = 256, kPerString = 24;
+  size_t bytes = 0;
+  for (const Value& value : values) {
+    bytes += kOverhead + value.size() * (value.dtype() == DType::kString ? kPerString : size_of(value.dtype()));
+    if (value.dtype() == DType::kString && value.size() > 0) bytes += value.size() * value.string(0).size();
+  }
+  return bytes;
+}
+
 Values& Record::values(const Types& types) {
   if (!is_packed_) return values_;
   Unpacker unpacker(packed_);

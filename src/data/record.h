@@ -10,6 +10,9 @@
 
 namespace reckon {
 
+/// About how much memory they take, found without visiting each string.
+size_t rough_bytes(const Values& values);
+
 /// One element on its way between stages, in whichever of two forms its last stage had: a Value for each tensor, or
 /// all of them packed into one string. A row of a table is born packed and stays so until it is batched, so a shuffle
 /// buffer costs about as much memory as the text, and moving a row is one swap.
@@ -31,6 +34,8 @@ class Record {
     packed_.clear();
     return packed_;
   }
+
+  [[nodiscard]] size_t rough_bytes() const { return is_packed_ ? packed_.size() : reckon::rough_bytes(values_); }
 
  private:
   bool is_packed_ = false;

@@ -1,4 +1,4 @@
-// The stages that only count: repeat, take and skip.
+// The stages that only count: repeat, take, skip and shard.
 #include <limits>
 
 #include "data/stage.h"
@@ -52,7 +52,9 @@ class RepeatCursor : public Cursor {
   void start_epoch(int64_t epoch) {
     epoch_ = epoch;
     has_yielded_ = false;
-    input_->rewind({pass_.seed, RandomStream(pass_.epoch).bits(epoch)});
+    Pass pass = pass_;
+    pass.epoch = RandomStream(pass_.epoch).bits(epoch);
+    input_->rewind(pass);
   }
 
   int64_t epochs_;
@@ -65,6 +67,7 @@ class RepeatCursor : public Cursor {
 struct Range {
   int64_t begin;
   int64_t end;
+  int64_t stride = 1;
 };
 
 class RangeCursor : public Cursor {
@@ -72,13 +75,16 @@ class RangeCursor : public Cursor {
   RangeCursor(const Stage& input, const Range& range) : range_(range), input_(input.open()) {}
 
   void rewind(const Pass& pass) override {
+    pass_ = pass;
     read_ = 0;
     input_->rewind(pass);
   }
 
   bool next(Record& out) override {
     while (read_ < range_.end && input_->next(out)) {
-      if (read_++ >= range_.begin) return true;
+      const int64_t past = read_++ - range_.begin;
+      if (past >= 0 && past % range_.stride == 0) return true;
+      pass_.stop_if_cancelled();
     }
     return false;
   }
@@ -97,12 +103,13 @@ class RangeCursor : public Cursor {
  private:
   Range range_;
   std::unique_ptr<Cursor> input_;
+  Pass pass_;
   int64_t read_ = 0;
 };
 
 int64_t checked_count(std::string_view stage, int64_t count) {
-  if (count < 0) fail("{}: the count is {}; it cannot be negative.", stage, count);
-  return count;
+  if (count < -1) fail("{}: the count is {}; it cannot be negative, but for -1, which sets no limit.", stage, count);
+  return count == -1 ? kEndless : count;
 }
 
 }  // namespace
@@ -117,6 +124,13 @@ Dataset Dataset::take(int64_t count) const {
 
 Dataset Dataset::skip(int64_t count) const {
   return derive<RangeCursor>(stage_, stage_->structure(), Range{checked_count("skip", count), kEndless});
+}
+
+Dataset Dataset::shard(int64_t num_shards, int64_t index) const {
+  if (index < 0 || index >= num_shards) {
+    fail("shard: the index is {} and num_shards is {}; the index must be from 0 to one below that.", index, num_shards);
+  }
+  return derive<RangeCursor>(stage_, stage_->structure(), Range{index, kEndless, num_shards});
 }
 
 }  // namespace reckon

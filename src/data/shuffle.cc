@@ -12,6 +12,8 @@ namespace {
 struct ShuffleSettings {
   int64_t buffer_size;
   ShuffleOptions options;
+  // Each eager iteration has a seed of its own, so an order that must stay the same needs one from here.
+  uint64_t fixed_eager_seed = fresh_seed();
 };
 
 class ShuffleCursor : public Cursor {
@@ -21,7 +23,9 @@ class ShuffleCursor : public Cursor {
 
   void rewind(const Pass& pass) override {
     const ShuffleOptions& options = settings_.options;
-    random_ = RandomStream(options.seed.value_or(pass.seed)).fork(options.reshuffle_each_iteration ? pass.epoch : 0);
+    const bool is_fixed = !options.reshuffle_each_iteration;
+    const uint64_t seed = options.seed.value_or(is_fixed && pass.is_eager ? settings_.fixed_eager_seed : pass.seed);
+    random_ = RandomStream(seed).fork(is_fixed ? 0 : pass.epoch);
     input_->rewind(pass.for_input());
     start_at(0);
   }

@@ -1,10 +1,8 @@
 #include "data/stage.h"
 
-#include "graph/function.h"
-
 namespace reckon {
 
-Stage::Stage(Nest structure) : structure_(std::move(structure)) {
+Stage::Stage(Nest structure, Tensors deferred) : structure_(std::move(structure)), deferred_(std::move(deferred)) {
   for (const Tensor& tensor : structure_.flatten()) {
     if (tensor.dtype() == DType::kVoid) {
       fail("An element of a dataset cannot hold {}, which has no value.", quote(tensor.name()));
@@ -14,22 +12,21 @@ Stage::Stage(Nest structure) : structure_(std::move(structure)) {
   if (types_.empty()) fail("An element of a dataset needs at least one tensor.");
 }
 
-Tensor stand_in(const TensorType& type) {
-  auto node = std::make_shared<Node>();
-  node->op = &kPlaceholder;
-  node->types = {type};
-  return {std::move(node), 0};
+void save_nested(const Cursor& cursor, Position& out) {
+  out.push_back(0);
+  const size_t first = out.size();
+  cursor.save(out);
+  out[first - 1] = static_cast<int64_t>(out.size() - first);
 }
 
-std::vector<Part> parts_of(const Nest& nest) {
-  if (nest.kind() == Nest::Kind::kTensor) return {Part::kDense};
-  if (nest.kind() == Nest::Kind::kRagged) return {Part::kRaggedValues, Part::kRowSplits};
-  std::vector<Part> found;
-  for (const Nest& item : nest.items()) {
-    const std::vector<Part> inner = parts_of(item);
-    found.insert(found.end(), inner.begin(), inner.end());
-  }
-  return found;
+void PositionReader::restore_nested(Cursor& cursor) {
+  const int64_t size = next_below(std::ssize(rest_));
+  PositionReader nested(std::exchange(rest_, rest_.subspan(size)).first(size), how_);
+  cursor.restore(nested);
+}
+
+void expect_count_or_autotune(std::string_view option, int64_t count) {
+  if (count < 1 && count != kAutotune) fail("{} is {}; it must be at least 1, or kAutotune.", option, count);
 }
 
 }  // namespace reckon

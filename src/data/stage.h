@@ -1,13 +1,15 @@
 // What a Dataset is made of. A Stage describes one step of the pipeline and never changes; a Cursor walks through it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "base/random.h"
+#include "data/pass.h"
 #include "data/record.h"
+#include "data/structure.h"
 #include "reckon/data/dataset.h"
 
 namespace reckon {
@@ -16,7 +18,22 @@ namespace reckon {
 /// Positions are stored beside checkpoints, so their layouts and tags are part of that format.
 using Position = std::vector<int64_t>;
 
-enum PositionTag : int64_t { kSlicesTag = 1, kCsvTag, kShuffleTag, kRepeatTag, kRangeTag, kMapTag };
+enum PositionTag : int64_t {
+  kSlicesTag = 1,
+  kCsvTag,
+  kShuffleTag,
+  kRepeatTag,
+  kRangeTag,
+  kMapTag,
+  kFilesTag,
+  kCountingTag,
+  kGeneratorTag,
+  kUnbatchTag,
+  kZipTag,
+  kConcatenateTag,
+  kInterleaveTag,
+  kCacheTag,
+};
 
 /// A position is of another pipeline, or of files that have changed since.
 struct InputChanged : std::exception {};
@@ -25,6 +42,8 @@ enum class Resume {
   kIfSame,         ///< Only in the very pipeline that saved the position.
   kKeepingEpochs,  ///< Also with another number of epochs. If more has changed, the current epoch starts again.
 };
+
+class Cursor;
 
 class PositionReader {
  public:
@@ -39,19 +58,17 @@ class PositionReader {
   void expect(int64_t value) {
     if (next() != value) throw InputChanged();
   }
+  int64_t next_below(int64_t limit) {
+    const int64_t value = next();
+    if (value < 0 || value >= limit) throw InputChanged();
+    return value;
+  }
+  /// The inverse of `save_nested`.
+  void restore_nested(Cursor& cursor);
 
  private:
   std::span<const int64_t> rest_;
   Resume how_;
-};
-
-/// Selects the random numbers of one pass over a dataset.
-struct Pass {
-  uint64_t seed = 0;
-  uint64_t epoch = 0;
-
-  /// What a stage that draws numbers passes on, so that the stages before it draw others.
-  [[nodiscard]] Pass for_input() const { return {RandomStream(seed).bits(0), epoch}; }
 };
 
 class Cursor {
@@ -68,15 +85,22 @@ class Cursor {
   virtual void restore(PositionReader& position) = 0;
 };
 
+/// Appends a position that others will follow. It is led by its length, since a cursor that finds its input changed
+/// may leave a part of it unread.
+void save_nested(const Cursor& cursor, Position& out);
+
 class Stage {
  public:
   /// `structure` holds stand-ins, which give each tensor's dtype and static shape.
-  explicit Stage(Nest structure);
+  explicit Stage(Nest structure, Tensors deferred = {});
   virtual ~Stage() = default;
 
   [[nodiscard]] const Nest& structure() const { return structure_; }
   /// Of the flattened structure.
   [[nodiscard]] const Types& types() const { return types_; }
+  /// The deferred arguments of this stage and of those before it, for which each pass must bring values.
+  [[nodiscard]] const Tensors& deferred() const { return deferred_; }
+  [[nodiscard]] uint64_t next_eager_epoch() const { return eager_epochs_++; }
 
   /// The cursor must not outlive the stage.
   [[nodiscard]] virtual std::unique_ptr<Cursor> open() const = 0;
@@ -84,28 +108,33 @@ class Stage {
  private:
   Nest structure_;
   Types types_;
+  Tensors deferred_;
+  mutable std::atomic<uint64_t> eager_epochs_ = 0;
 };
 
 using StagePtr = std::shared_ptr<const Stage>;
 
-/// A tensor that has only a type.
-Tensor stand_in(const TensorType& type);
-
-enum class Part { kDense, kRaggedValues, kRowSplits };
-/// What each tensor of the flattened nest is.
-std::vector<Part> parts_of(const Nest& nest);
-
-/// A dataset whose cursors are C(*input, settings).
+/// A dataset whose cursors are C(*input, settings). Without an input, they get their own stage in its place.
 template <class C, class Settings>
-Dataset derive(const StagePtr& input, Nest structure, Settings settings) {
+Dataset derive(const StagePtr& input, Nest structure, Settings settings, Tensors deferred = {}) {
   struct Derived : Stage {
-    Derived(Nest nest, StagePtr from, Settings how)
-        : Stage(std::move(nest)), input(std::move(from)), settings(std::move(how)) {}
-    [[nodiscard]] std::unique_ptr<Cursor> open() const override { return std::make_unique<C>(*input, settings); }
+    Derived(Nest nest, Tensors arguments, StagePtr from, Settings how)
+        : Stage(std::move(nest), std::move(arguments)), input(std::move(from)), settings(std::move(how)) {}
+    [[nodiscard]] std::unique_ptr<Cursor> open() const override {
+      return std::make_unique<C>(input ? *input : static_cast<const Stage&>(*this), settings);
+    }
     StagePtr input;
     Settings settings;
   };
-  return Dataset(std::make_shared<Derived>(std::move(structure), input, std::move(settings)));
+  if (input) deferred.insert(deferred.end(), input->deferred().begin(), input->deferred().end());
+  return Dataset(std::make_shared<Derived>(std::move(structure), std::move(deferred), input, std::move(settings)));
 }
+
+template <class C, class Settings>
+Dataset make_dataset(Nest structure, Settings settings, Tensors deferred = {}) {
+  return derive<C>(nullptr, std::move(structure), std::move(settings), std::move(deferred));
+}
+
+void expect_count_or_autotune(std::string_view option, int64_t count);
 
 }  // namespace reckon

@@ -106,7 +106,7 @@ size_t ByteReader::inflate_into(std::span<char> room) {
 
 bool ByteReader::skip(int64_t count) {
   const int64_t target = offset_ + count;
-  if (!stream_ && std::cmp_greater(count, end_ - begin_) && target <= file_.size().value_or(0)) {
+  if (std::cmp_greater(count, end_ - begin_) && target <= size().value_or(0)) {
     file_.seek(offset_ = target);
     begin_ = end_ = 0;
   }

@@ -32,6 +32,8 @@ class ByteReader {
 
   [[nodiscard]] const std::string& path() const { return file_.path(); }
   [[nodiscard]] int64_t offset() const { return offset_; }
+  /// Nothing if the file is compressed, or a pipe.
+  [[nodiscard]] std::optional<int64_t> size() const { return stream_ ? std::nullopt : file_.size(); }
   /// For errors: "a.gz, at byte 12 of its unpacked contents".
   [[nodiscard]] std::string place() const;
 

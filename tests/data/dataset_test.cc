@@ -4,9 +4,7 @@
 #include <numeric>
 
 #include "base/machine.h"
-#include "data/read_ahead.h"
-#include "graph/graph_state.h"
-#include "runtime/runner.h"
+#include "data/reading.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
@@ -24,36 +22,6 @@ std::vector<int64_t> up_to(int64_t count) {
 }
 
 Dataset range(int64_t count) { return Dataset::from_tensor_slices(constant(up_to(count))); }
-
-std::vector<int64_t> all_numbers(const Dataset& dataset) {
-  std::vector<int64_t> numbers;
-  for (const Nest& element : dataset) std::ranges::copy(ints(element), std::back_inserter(numbers));
-  return numbers;
-}
-
-// A dataset as a session reads it.
-class Reader {
- public:
-  explicit Reader(const Dataset& dataset) {
-    const Graph::Scope building(graph_);
-    next_ = dataset.get_next().flatten()[0];
-  }
-
-  ReadAhead& stream() { return session_.runner().store().get<ReadAhead>(graph_.state().resources[0]); }
-
-  std::vector<int64_t> read(int64_t elements = 1'000'000) {
-    std::vector<int64_t> numbers;
-    for (; elements > 0 && stream().has_next(); --elements) {
-      std::ranges::copy(ints(session_.run(next_)), std::back_inserter(numbers));
-    }
-    return numbers;
-  }
-
- private:
-  Graph graph_;
-  Session session_{graph_};
-  Tensor next_;
-};
 
 TEST(Dataset, CountingStages) {
   EXPECT_THAT(all_numbers(range(5).skip(1).take(2).repeat(2)), ElementsAre(1, 2, 1, 2));
@@ -118,21 +86,7 @@ TEST(Dataset, ResumesFromAnyPositionAsIfNeverStopped) {
   for (const Dataset& dataset :
        {table.shuffle(4).repeat(2).batch(7), table.shuffle(500).repeat(3).batch(9),
         table.repeat(2).shuffle(20).batch(6), odd.shuffle(5).batch(3).shuffle(4).repeat(2).take(50)}) {
-    Reader whole(dataset);
-    std::vector<std::pair<Position, size_t>> stops;
-    std::vector<int64_t> expected;
-    do {
-      stops.emplace_back(whole.stream().position(), expected.size());
-      EXPECT_LT(stops.back().first.size(), 32);
-      std::ranges::copy(whole.read(1), std::back_inserter(expected));
-    } while (expected.size() > stops.back().second);
-
-    for (const auto& [position, done] : stops) {
-      Reader resumed(dataset);
-      ASSERT_TRUE(resumed.stream().resume(position, Resume::kIfSame));
-      EXPECT_EQ(resumed.read(), std::vector(expected.begin() + static_cast<int64_t>(done), expected.end()))
-          << "after " << done;
-    }
+    EXPECT_LT(expect_exact_resumes(dataset), 32);
   }
 }
 
