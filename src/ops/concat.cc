@@ -1,19 +1,20 @@
 // Joining tensors along an axis, and cutting them apart.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "ops/broadcast.h"
 #include "ops/checks.h"
 #include "ops/defs.h"
+#include "ops/sizes.h"
 #include "reckon/ops/array.h"
 
 namespace reckon {
 namespace {
 
-int axis_of(const Node& node) { return static_cast<int>(node.attrs.get<int64_t>("axis")); }
+constexpr int64_t kMostParts = 1 << 16;
 
-int64_t static_axis(std::string_view op, const Tensor& x, int64_t axis) {
-  const int rank = x.shape().rank();
-  if (rank == Shape::kUnknown) fail("{} needs a tensor of known rank. Use reshape() to give it one.", op);
-  if (axis < -rank || axis >= rank) fail("{}: a tensor of shape {} has no axis {}.", op, x.shape(), axis);
-  return axis < 0 ? axis + rank : axis;
-}
+int axis_of(const Node& node) { return static_cast<int>(node.attrs.get<int64_t>("axis")); }
 
 template <class ShapeOf>
 Shape joined_shape(const Node& node, const ShapeOf& shape_of) {
@@ -76,6 +77,14 @@ const OpDef kSliceGrad{
     .gradient = [](const GradArgs& args) { return Tensors{make_op(kSlice, {args.upstream()}, args.attrs())}; },
 };
 
+Tensors join_gradients(const GradArgs& args) {
+  Tensors parts(args.node().types.size());
+  for (int i = 0; i < std::ssize(parts); ++i) {
+    parts[i] = args.upstream(i).defined() ? args.upstream(i) : zeros_like(args.output(i));
+  }
+  return {concat(parts, axis_of(args.node()))};
+}
+
 // (whole, parts...): `whole`, cut into pieces of the shapes that the parts have when they run.
 const OpDef kSplitLike{
     .name = "SplitLike",
@@ -95,15 +104,51 @@ const OpDef kSplitLike{
             first += count;
           }
         },
-    .gradient =
-        [](const GradArgs& args) {
-          Tensors parts;
-          for (int i = 0; i < std::ssize(args.node().types); ++i) {
-            parts.push_back(args.upstream(i).defined() ? args.upstream(i) : zeros_like(args.output(i)));
-          }
-          return Tensors{concat(parts, axis_of(args.node()))};
-        },
+    .gradient = join_gradients,
 };
+
+// The size of the parts that the attribute "sizes" leaves open, which share the rest of the axis.
+int64_t open_size(const Node& node, const Shape& shape) {
+  const auto& sizes = node.attrs.get<std::vector<int64_t>>("sizes");
+  const int64_t open = std::ranges::count(sizes, Shape::kUnknown);
+  int64_t rest = shape[axis_of(node)];
+  if (rest == Shape::kUnknown) return rest;
+  for (const int64_t size : sizes) rest -= rest < 0 ? 0 : std::max<int64_t>(size, 0);
+  if (rest >= 0 && (open == 0 ? rest == 0 : rest % open == 0)) return open == 0 ? 0 : rest / open;
+  if (open > 1) node.reject("axis {} of shape {} does not divide into {} equal parts.", axis_of(node), shape, open);
+  node.reject("the sizes {} do not add up to axis {} of shape {}.", sizes, axis_of(node), shape);
+}
+
+const OpDef kSplit{
+    .name = "Split",
+    .infer =
+        [](const Node& node) {
+          const int64_t open = open_size(node, node.shape(0));
+          Types types;
+          for (const int64_t size : node.attrs.get<std::vector<int64_t>>("sizes")) {
+            types.push_back({node.dtype(0), node.shape(0).with(axis_of(node), size == Shape::kUnknown ? open : size)});
+          }
+          return types;
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const Value& x = args.input(0);
+          const int64_t open = open_size(args.node(), x.shape());
+          int64_t first = 0, part = 0;
+          for (const int64_t size : args.attrs().get<std::vector<int64_t>>("sizes")) {
+            const int64_t count = size == Shape::kUnknown ? open : size;
+            copy_range(args.node(), x, first, args.output(part++, x.shape().with(axis_of(args.node()), count)), 0,
+                       count);
+            first += count;
+          }
+        },
+    .gradient = join_gradients,
+};
+
+Tensors split_into(const Tensor& x, std::vector<int64_t> sizes, int64_t axis) {
+  return outputs_of(
+      make_node(kSplit, {x}, {{"axis", int64_t{static_axis("split", x, axis)}}, {"sizes", std::move(sizes)}}));
+}
 
 // Slices where the sizes are known, since those that nobody needs are then never computed.
 Tensors split_gradient(const GradArgs& args) {
@@ -156,8 +201,40 @@ Tensor concat(const Tensors& parts, int64_t axis) {
   return parts.size() == 1 ? parts[0] : make_op(kConcat, parts, {{"axis", axis}});
 }
 
+Tensor stack(const Tensors& parts, int64_t axis) {
+  if (parts.empty()) fail("stack needs at least one tensor.");
+  Tensors expanded = same_type(parts);
+  for (Tensor& part : expanded) {
+    if (!part.shape().is_compatible_with(parts[0].shape())) {
+      fail("stack: the shapes {} and {} must be the same.", parts[0].shape(), part.shape());
+    }
+    part = expand_dims(part, axis);
+  }
+  return concat(expanded, axis);
+}
+
+Tensors split(const Tensor& x, int64_t count, int64_t axis) {
+  if (count < 1 || count > kMostParts) fail("split makes from 1 to {} parts, not {}.", kMostParts, count);
+  return split_into(x, std::vector(count, Shape::kUnknown), axis);
+}
+
+Tensors split(const Tensor& x, const std::vector<int64_t>& sizes, int64_t axis) {
+  if (sizes.empty() || std::ranges::min(sizes) < -1 || std::ranges::count(sizes, -1) > 1) {
+    fail("split needs sizes of which only one is -1, and none is lower; these are {}.", sizes);
+  }
+  return split_into(x, sizes, axis);
+}
+
+Tensors unstack(const Tensor& x, int64_t axis) {
+  const int64_t count = x.shape()[static_axis("unstack", x, axis)];
+  if (count == Shape::kUnknown) fail("unstack: axis {} of shape {} needs a size. Use ensure_shape().", axis, x.shape());
+  Tensors parts = count == 0 ? Tensors() : split(x, count, axis);
+  for (Tensor& part : parts) part = squeeze(part, axis);
+  return parts;
+}
+
 Tensor slice(const Tensor& x, int64_t axis, int64_t first, int64_t count) {
-  return make_op(kSlice, {x}, {{"axis", static_axis("slice", x, axis)}, {"first", first}, {"count", count}});
+  return make_op(kSlice, {x}, {{"axis", int64_t{static_axis("slice", x, axis)}}, {"first", first}, {"count", count}});
 }
 
 }  // namespace reckon

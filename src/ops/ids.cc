@@ -115,7 +115,7 @@ const OpDef kCheckRange{
     .kernel =
         [](KernelArgs& args) {
           const Attrs& attrs = args.attrs();
-          const Range range{attrs.get<double>("lowest"), attrs.get<double>("highest"), attrs.get<bool>("whole")};
+          const Bounds range{attrs.get<double>("lowest"), attrs.get<double>("highest"), attrs.get<bool>("whole")};
           const Value& numbers = args.forward(0, args.input(0));
           visit_type(numbers.dtype(), [&]<class T>(T) {
             for (const T number : numbers.data<T>()) {
@@ -212,7 +212,7 @@ Tensor bound_ids(const Tensor& ids, int64_t limit, int64_t default_id) {
   return make_op(kBoundIds, {ids}, {{"limit", limit}, {"default_id", default_id}});
 }
 
-Tensor check_range(const Tensor& numbers, const Range& range, const std::string& before, const std::string& after) {
+Tensor check_range(const Tensor& numbers, const Bounds& range, const std::string& before, const std::string& after) {
   return make_op(kCheckRange, {numbers},
                  {{"lowest", range.lowest},
                   {"highest", range.highest},

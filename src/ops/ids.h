@@ -29,13 +29,13 @@ Tensor bucketize(const Tensor& numbers, const std::vector<float>& boundaries);
 /// `ids`, with `default_id` for those outside [0, limit).
 Tensor bound_ids(const Tensor& ids, int64_t limit, int64_t default_id);
 
-struct Range {
+struct Bounds {
   double lowest;
   double highest;
   bool whole = false;  ///< Fractions are outside it too.
 };
 /// `numbers` as they are. One outside the range is an error: `before`, the number, and `after`.
-Tensor check_range(const Tensor& numbers, const Range& range, const std::string& before, const std::string& after);
+Tensor check_range(const Tensor& numbers, const Bounds& range, const std::string& before, const std::string& after);
 
 /// One id for each combination of a value from each key, with the last key changing fastest.
 RaggedTensor cross(const std::vector<RaggedTensor>& keys, int64_t buckets, uint64_t hash_key);

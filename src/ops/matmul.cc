@@ -2,6 +2,7 @@
 
 #include "ops/aten_kernels.h"
 #include "ops/defs.h"
+#include "ops/einsum.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -55,8 +56,10 @@ void multiply_matrices(KernelArgs& args) {
 Tensors product_gradient(const GradArgs& args) {
   const Tensor &a = args.input(0), &b = args.input(1), &g = args.upstream();
   const auto [ta, tb] = transposes(args.attrs());
-  return {ta ? matmul(b, g, {tb, true}) : matmul(g, b, {false, !tb}),
-          tb ? matmul(g, a, {true, ta}) : matmul(a, g, {!ta, false})};
+  Tensors gradients(2);
+  if (args.needs(0)) gradients[0] = ta ? matmul(b, g, {tb, true}) : matmul(g, b, {false, !tb});
+  if (args.needs(1)) gradients[1] = tb ? matmul(g, a, {true, ta}) : matmul(a, g, {!ta, false});
+  return gradients;
 }
 
 }  // namespace
@@ -67,6 +70,7 @@ const OpDef kMatMul{
 const OpDef kFusedMatMul{.name = "FusedMatMul", .infer = infer_product, .kernel = multiply_matrices};
 
 Tensor matmul(const Tensor& a, const Tensor& b, const MatMulOptions& options) {
+  if (a.shape().rank() > 2 || b.shape().rank() > 2) return batch_matmul(a, b, options);
   return make_op(kMatMul, {a, b}, {{"transpose_a", options.transpose_a}, {"transpose_b", options.transpose_b}});
 }
 

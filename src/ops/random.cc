@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/fingerprint.h"
 #include "base/thread_pool.h"
 #include "ops/checks.h"
+#include "ops/sizes.h"
+#include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
 
@@ -25,9 +28,8 @@ RandomStream stream_of(const KernelArgs& args) {
 
 // Element i is offset + scale · draw(stream, i).
 template <class Draw>
-void fill_random(KernelArgs& args, const Shape& shape, Draw draw) {
+void fill_random(KernelArgs& args, const Shape& shape, double offset, double scale, Draw draw) {
   const RandomStream stream = stream_of(args);
-  const double offset = args.attrs().get<double>("offset"), scale = args.attrs().get<double>("scale");
   Value& out = args.output(0, shape);
   const auto fill = [&]<class T>(std::span<T> elements) {
     parallel_for((out.size() + kElementsPerTask - 1) / kElementsPerTask, [&](int64_t task) {
@@ -40,20 +42,20 @@ void fill_random(KernelArgs& args, const Shape& shape, Draw draw) {
   out.dtype() == DType::kFloat32 ? fill(out.mutable_data<float>()) : fill(out.mutable_data<double>());
 }
 
+Types infer_sample(const Node& node) { return {{node.attrs.get<DType>("dtype"), node.attrs.get<Shape>("shape")}}; }
+
+// (sizes), with the attributes "offset" and "scale".
 template <class Draw>
 OpDef random_op(std::string_view name, Draw draw) {
   return {
       .name = name,
       .effect = Effect::kRandom,
-      .infer =
-          [](const Node& node) {
-            const TensorType type{node.attrs.get<DType>("dtype"), node.attrs.get<Shape>("shape")};
-            if (!is_floating(type.dtype) || !type.shape.is_fully_defined()) {
-              node.reject("it makes floats of a fully known shape, not {} {}.", type.dtype, type.shape);
-            }
-            return Types{type};
+      .infer = infer_sample,
+      .kernel =
+          [=](KernelArgs& args) {
+            fill_random(args, sizes_in(args.node(), args.input(0)), args.attrs().get<double>("offset"),
+                        args.attrs().get<double>("scale"), draw);
           },
-      .kernel = [=](KernelArgs& args) { fill_random(args, args.attrs().get<Shape>("shape"), draw); },
   };
 }
 
@@ -77,48 +79,154 @@ const OpDef kRandomUniform =
 const OpDef kRandomNormal = random_op("RandomStandardNormal", standard_normal);
 const OpDef kTruncatedNormal = random_op("TruncatedNormal", normal_within_two);
 
-// Of its input's shape: 0 with probability "rate", otherwise "scale".
+const OpDef kRandomUniformInt{
+    .name = "RandomUniformInt",
+    .effect = Effect::kRandom,
+    .infer = infer_sample,
+    .kernel =
+        [](KernelArgs& args) {
+          const RandomStream stream = stream_of(args);
+          const auto lowest = static_cast<int64_t>(args.attrs().get<double>("offset"));
+          const auto count = static_cast<uint64_t>(args.attrs().get<double>("scale"));
+          Value& out = args.output(0, sizes_in(args.node(), args.input(0)));
+          visit_type(out.dtype(), [&]<class T>(T) {
+            uint64_t i = 0;
+            for (T& element : out.mutable_data<T>()) element = static_cast<T>(lowest + stream.below(i++, count));
+          });
+        },
+};
+
+double checked_rate(const Value& rate) {
+  const auto share = rate.size() == 1 ? rate.number<double>() : -1;
+  if (!(share >= 0 && share < 1)) fail("dropout is {}; it is the share to drop, and must be in [0, 1).", rate);
+  return share;
+}
+
+// (x, rate, [sizes]): 0 with probability `rate`, otherwise 1 / (1 − rate). Of these sizes, or else of x's shape.
 const OpDef kDropoutMask{
     .name = "DropoutMask",
     .effect = Effect::kRandom,
-    .infer = same_as_float_input,
+    .infer =
+        [](const Node& node) {
+          expect_float(node, 0);
+          return Types{{node.dtype(0), node.attrs.get<Shape>("shape")}};
+        },
     .kernel =
         [](KernelArgs& args) {
-          const auto rate = static_cast<float>(args.attrs().get<double>("rate"));
-          fill_random(args, args.input(0).shape(),
-                      [=](const RandomStream& stream, uint64_t i) { return stream.uniform(i) < rate ? 0.0F : 1.0F; });
+          const double rate = checked_rate(args.input(1));
+          const Shape shape = args.num_inputs() > 2 ? sizes_in(args.node(), args.input(2)) : args.input(0).shape();
+          fill_random(args, shape, 0, 1 / (1 - rate),
+                      [limit = static_cast<float>(rate)](const RandomStream& stream, uint64_t i) {
+                        return stream.uniform(i) < limit ? 0.0F : 1.0F;
+                      });
         },
     .gradient = zero_gradient,
 };
 
-Tensor make_random(const OpDef& op, const Shape& shape, DType dtype, double offset, double scale,
+// (count): the numbers below it, in random order.
+const OpDef kPermutation{
+    .name = "RandomShuffle",
+    .effect = Effect::kRandom,
+    .infer = [](const Node& node) { return Types{{DType::kInt64, node.attrs.get<Shape>("shape")}}; },
+    .kernel =
+        [](KernelArgs& args) {
+          const RandomStream stream = stream_of(args);
+          const auto order = args.output(0, {args.input(0).number<int64_t>()}).mutable_data<int64_t>();
+          std::iota(order.begin(), order.end(), 0);
+          for (size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[stream.below(i, i + 1)]);
+        },
+};
+
+void expect_room(const Node& node, const Shape& whole, const Shape& block) {
+  if (!whole.has_rank() || !block.has_rank()) return;
+  const auto fits = [](int64_t size, int64_t part) { return size == Shape::kUnknown || part <= size; };
+  if (!std::ranges::equal(whole.dims(), block.dims(), fits)) {
+    node.reject("a block of size {} does not fit within shape {}.", block, whole);
+  }
+}
+
+// (x, sizes): where in `x` a block of these sizes starts.
+const OpDef kRandomCorner{
+    .name = "RandomCrop",
+    .effect = Effect::kRandom,
+    .infer =
+        [](const Node& node) {
+          expect_room(node, node.shape(0), node.attrs.get<Shape>("shape"));
+          return Types{{DType::kInt64, node.shape(1)}};
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const RandomStream stream = stream_of(args);
+          const Shape whole = args.input(0).shape(), block = sizes_in(args.node(), args.input(1));
+          expect_room(args.node(), whole, block);
+          const auto corner = args.output(0, {block.rank()}).mutable_data<int64_t>();
+          for (int axis = 0; axis < block.rank(); ++axis) {
+            corner[axis] = static_cast<int64_t>(stream.below(axis, whole[axis] - block[axis] + 1));
+          }
+        },
+};
+
+Tensor make_seeded(const OpDef& op, Tensors inputs, Attrs attrs, std::optional<uint64_t> seed) {
+  if (seed) attrs.set("seed", static_cast<int64_t>(*seed));
+  return make_op(op, std::move(inputs), std::move(attrs));
+}
+
+Tensor make_random(const OpDef& op, const Sizes& shape, DType dtype, double offset, double scale,
                    std::optional<uint64_t> seed) {
   if (!std::isfinite(offset) || !std::isfinite(scale) || scale < 0) {
     fail("{}: its range must be finite and not negative, and it is {} around {}.", op.name, scale, offset);
   }
-  Attrs attrs{{"shape", shape}, {"dtype", dtype}, {"offset", offset}, {"scale", scale}};
-  if (seed) attrs.set("seed", static_cast<int64_t>(*seed));
-  return make_op(op, {}, std::move(attrs));
+  if (!is_floating(dtype) && &op != &kRandomUniformInt) fail("{}: it makes floats, not {}.", op.name, dtype);
+  return make_seeded(op, {closed_sizes(op.name, shape)},
+                     {{"shape", shape.known()}, {"dtype", dtype}, {"offset", offset}, {"scale", scale}}, seed);
+}
+
+void expect_integer_range(const UniformOptions& options) {
+  const auto fits = [&](double number) { return adapt_literal(number, options.dtype).dtype() == options.dtype; };
+  if (!(options.minval < options.maxval && fits(options.minval) && fits(options.maxval - 1) &&
+        options.maxval - options.minval <= 0x1p53)) {
+    fail("random_uniform: [{}, {}) must be a range of {} that holds from 1 to 2^53 numbers.", options.minval,
+         options.maxval, options.dtype);
+  }
 }
 
 }  // namespace
 
-Tensor random_uniform(const Shape& shape, const UniformOptions& options) {
-  return make_random(kRandomUniform, shape, options.dtype, options.minval, options.maxval - options.minval,
-                     options.seed);
+Tensor random_uniform(const Sizes& shape, const UniformOptions& options) {
+  if (is_integer(options.dtype)) expect_integer_range(options);
+  return make_random(is_integer(options.dtype) ? kRandomUniformInt : kRandomUniform, shape, options.dtype,
+                     options.minval, options.maxval - options.minval, options.seed);
 }
 
-Tensor random_normal(const Shape& shape, const NormalOptions& options) {
+Tensor random_normal(const Sizes& shape, const NormalOptions& options) {
   return make_random(kRandomNormal, shape, options.dtype, options.mean, options.stddev, options.seed);
 }
 
-Tensor truncated_normal(const Shape& shape, const NormalOptions& options) {
+Tensor truncated_normal(const Sizes& shape, const NormalOptions& options) {
   return make_random(kTruncatedNormal, shape, options.dtype, options.mean, options.stddev, options.seed);
 }
 
-Tensor dropout(const Tensor& x, double rate) {
-  if (!(rate >= 0 && rate < 1)) fail("dropout is {}; it is the share to drop, and must be in [0, 1).", rate);
-  return rate == 0 ? x : x * make_op(kDropoutMask, {x}, {{"rate", rate}, {"offset", 0.0}, {"scale", 1 / (1 - rate)}});
+Tensor random_shuffle(const Tensor& x, const RandomOptions& options) {
+  if (x.shape().rank() == 0) return x;
+  return gather(x, make_seeded(kPermutation, {dimension(x, 0)}, {{"shape", Shape{x.shape()[0]}}}, options.seed));
+}
+
+Tensor random_crop(const Tensor& x, const Sizes& size, const RandomOptions& options) {
+  const Tensors inputs{x, closed_sizes("random_crop", size)};
+  return slice(x, make_seeded(kRandomCorner, inputs, {{"shape", size.known()}}, options.seed), size);
+}
+
+Tensor dropout(const Tensor& x, const Tensor& rate, const DropoutOptions& options) {
+  if (!is_number(rate.dtype()) || rate.shape().rank() > 0) {
+    fail("dropout: the rate must be a scalar number, not {} {}.", rate.dtype(), rate.shape());
+  }
+  Tensors inputs{x, adapt_literal(rate, DType::kFloat64)};
+  if (rate.has_value() && checked_rate(value_of(inputs[1])) == 0) return x;
+  const bool is_shared = options.noise_shape.known().rank() != 0;
+  if (is_shared) inputs.push_back(closed_sizes("dropout", options.noise_shape));
+  const Shape& shape = is_shared ? options.noise_shape.known() : x.shape();
+  const Tensor mask = make_seeded(kDropoutMask, std::move(inputs), {{"shape", shape}}, options.seed);
+  return x * (is_shared ? broadcast_like(mask, x) : mask);
 }
 
 }  // namespace reckon

@@ -1,11 +1,11 @@
-// Sums over axes and over lists, and broadcasting, which is their transpose.
-#include <bitset>
+// Sums over axes and over lists.
 #include <numeric>
 
 #include "kernels/matmul.h"
 #include "ops/aten_kernels.h"
 #include "ops/broadcast.h"
 #include "ops/defs.h"
+#include "ops/reduction.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
@@ -13,27 +13,10 @@
 namespace reckon {
 namespace {
 
-using Axes = std::bitset<Shape::kMaxRank>;
-
-Axes reduced_axes(const Node& node, int rank) {
-  const auto& listed = node.attrs.get<std::vector<int64_t>>("axis");
-  Axes axes = listed.empty() ? (1U << rank) - 1 : 0;
-  for (const int64_t axis : listed) axes.set(resolve_axis(node, axis, rank));
-  return axes;
-}
-
-Shape reduced_shape(const Shape& shape, Axes axes, bool keepdims) {
-  Shape result;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (!axes[axis] || keepdims) result.push_back(axes[axis] ? 1 : shape[axis]);
-  }
-  return result;
-}
-
-bool are_leading(Axes axes) { return axes.to_ulong() == (1U << axes.count()) - 1; }
+bool are_leading(AxisSet axes) { return axes.to_ulong() == (1U << axes.count()) - 1; }
 
 // Sums `x` over `axes` into `out`, which has the right number of elements.
-void sum_over(const Value& x, Axes axes, Value& out) {
+void sum_over(const Value& x, AxisSet axes, Value& out) {
   if (x.size() == out.size() && x.size() > 0) {
     out.copy_elements(0, x, 0, x.size());
   } else if (x.dtype() == DType::kFloat32 && out.size() == 1) {
@@ -50,88 +33,40 @@ void sum_over(const Value& x, Axes axes, Value& out) {
   }
 }
 
-Tensors sum_gradient(const GradArgs& args) {
-  Tensor upstream = args.upstream();
-  const int rank = args.input(0).shape().rank();
-  if (!args.attrs().get<bool>("keepdims") && upstream.shape().rank() != 0) {
-    if (rank == Shape::kUnknown) args.node().reject("its gradient needs an input of known rank, or keepdims.");
-    const Axes axes = reduced_axes(args.node(), rank);
-    for (int axis = 0; axis < rank; ++axis) {
-      if (axes[axis]) upstream = expand_dims(upstream, axis);
-    }
-  }
-  return {broadcast_like(upstream, args.input(0))};
-}
-
 const OpDef kSum{
     .name = "Sum",
     .infer =
         [](const Node& node) {
           expect_number(node, 0);
-          const Shape& shape = node.shape(0);
-          const bool keepdims = node.attrs.get<bool>("keepdims");
-          if (shape.has_rank()) {
-            return Types{{node.dtype(0), reduced_shape(shape, reduced_axes(node, shape.rank()), keepdims)}};
-          }
-          const bool is_total = !keepdims && node.attrs.get<std::vector<int64_t>>("axis").empty();
-          return Types{{node.dtype(0), is_total ? Shape() : shape}};
+          return infer_reduction(node);
         },
     .kernel =
         [](KernelArgs& args) {
           const Value& x = args.input(0);
-          const Axes axes = reduced_axes(args.node(), x.shape().rank());
+          const AxisSet axes = reduced_axes(args.node(), x.shape().rank());
           sum_over(x, axes, args.output(0, reduced_shape(x.shape(), axes, args.attrs().get<bool>("keepdims"))));
         },
-    .gradient = sum_gradient,
+    .gradient =
+        [](const GradArgs& args) {
+          return Tensors{broadcast_like(with_kept_axes(args, args.upstream()), args.input(0))};
+        },
 };
-
-Types shaped_like_second_input(const Node& node) {
-  if (node.dtype(0) == DType::kVoid) node.reject("it needs a tensor with a value.");
-  broadcast_shapes(node, node.shape(0), node.shape(1));
-  return {{node.dtype(0), node.shape(1)}};
-}
-
-void expect_broadcasts_to(const Node& node, const Shape& part, const Shape& whole) {
-  if (broadcast_shapes(node, part, whole) != whole) node.reject("the shape {} does not broadcast to {}.", part, whole);
-}
 
 const OpDef kSumLike{
     .name = "SumLike",
-    .infer = shaped_like_second_input,
+    .infer = [](const Node& node) { return Types{{node.dtype(0), node.shape(1)}}; },
     .kernel =
         [](KernelArgs& args) {
           const Value& x = args.input(0);
           const Shape& shape = args.input(1).shape();
           expect_broadcasts_to(args.node(), shape, x.shape());
           if (x.size() == args.input(1).size()) return args.forward(0, x).reshape(shape);
-          Axes axes;
+          AxisSet axes;
           const int added = x.shape().rank() - shape.rank();
           for (int axis = 0; axis < x.shape().rank(); ++axis) axes[axis] = axis < added || shape[axis - added] == 1;
           sum_over(x, axes, args.output(0, shape));
         },
     .gradient = [](const GradArgs& args) { return Tensors{broadcast_like(args.upstream(), args.input(0))}; },
-};
-
-const OpDef kBroadcastLike{
-    .name = "BroadcastLike",
-    .infer = shaped_like_second_input,
-    .kernel =
-        [](KernelArgs& args) {
-          const Value& x = args.input(0);
-          const Shape& shape = args.input(1).shape();
-          expect_broadcasts_to(args.node(), x.shape(), shape);
-          Value& out = args.output(0, shape);
-          if (x.size() == 1 && x.dtype() == DType::kFloat32) {
-            std::ranges::fill(out.mutable_data<float>(), x.number<float>());
-          } else if (repeats_to(x, shape)) {
-            for (int64_t first = 0; first < out.size(); first += x.size()) out.copy_elements(first, x, 0, x.size());
-          } else if (x.dtype() != DType::kString) {
-            copy_from_aten(as_aten(x), out);
-          } else if (out.size() > 0) {
-            args.node().reject("strings broadcast only along leading axes, not from {} to {}.", x.shape(), shape);
-          }
-        },
-    .gradient = [](const GradArgs& args) { return Tensors{sum_like(args.upstream(), args.input(0))}; },
 };
 
 Shape last_axis_of(const Node& node, const Shape& shape) {
@@ -169,27 +104,6 @@ const OpDef kZeroFraction{
         },
 };
 
-int argmax_axis(const Node& node, const Shape& shape) {
-  const int axis = resolve_axis(node, node.attrs.get<int64_t>("axis"), shape.rank());
-  if (shape[axis] == 0) node.reject("axis {} of shape {} has no elements to choose from.", axis, shape);
-  return axis;
-}
-
-const OpDef kArgMax{
-    .name = "ArgMax",
-    .infer =
-        [](const Node& node) {
-          expect_number(node, 0);
-          const Shape& shape = node.shape(0);
-          return Types{
-              {DType::kInt64, shape.has_rank() ? reduced_shape(shape, 1U << argmax_axis(node, shape), false) : shape}};
-        },
-    .kernel =
-        [](KernelArgs& args) {
-          set_output(args, as_aten(args.input(0)).argmax(argmax_axis(args.node(), args.input(0).shape())));
-        },
-};
-
 }  // namespace
 
 const OpDef kAddN{
@@ -224,9 +138,7 @@ Tensor add_n(const Tensors& terms) {
   return terms.size() == 1 ? terms[0] : make_op(kAddN, terms);
 }
 
-Tensor reduce_sum(const Tensor& x, const ReduceOptions& options) {
-  return make_op(kSum, {x}, {{"axis", options.axis}, {"keepdims", options.keepdims}});
-}
+Tensor reduce_sum(const Tensor& x, const ReduceOptions& options) { return make_reduction(kSum, x, options); }
 
 Tensor reduce_mean(const Tensor& x, const ReduceOptions& options) {
   if (!is_floating(x.dtype())) fail("reduce_mean needs floats, not {}. Use cast().", x.dtype());
@@ -234,16 +146,10 @@ Tensor reduce_mean(const Tensor& x, const ReduceOptions& options) {
   return sum / (cast(size(x), x.dtype()) / cast(size(sum), x.dtype()));
 }
 
-Tensor argmax(const Tensor& x, int64_t axis) { return make_op(kArgMax, {x}, {{"axis", axis}}); }
-
 Tensor zero_fraction(const Tensors& tensors) { return make_op(kZeroFraction, tensors); }
 
 Tensor sum_like(const Tensor& x, const Tensor& like) {
   return like.shape().is_fully_defined() && x.shape() == like.shape() ? x : make_op(kSumLike, {x, like});
-}
-
-Tensor broadcast_like(const Tensor& x, const Tensor& like) {
-  return like.shape().is_fully_defined() && x.shape() == like.shape() ? x : make_op(kBroadcastLike, {x, like});
 }
 
 Tensor bias_gradient(const Tensor& upstream) { return make_op(kBiasAddGrad, {upstream}); }

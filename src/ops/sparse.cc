@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "ops/checks.h"
-#include "ops/defs.h"
+#include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 
@@ -37,21 +37,6 @@ Tensor scale_gradient(const GradArgs& args, const Tensor& per_entry, const Tenso
   return reduce_sum(per_entry * segment_spread(per_segment, args.input(1), ones_like(args.input(2))), {.axis = {1}});
 }
 
-const OpDef kGather{
-    .name = "GatherV2",
-    .infer =
-        [](const Node& node) {
-          expect_dtype(node, 1, DType::kInt64);
-          return Types{{node.dtype(0), gathered_shape(node, node.shape(0), node.shape(1))}};
-        },
-    .kernel = [](KernelArgs& args) { gather_into(args, args.input(0), args.input(1)); },
-    .gradient =
-        [](const GradArgs& args) {
-          const Tensor& rows = args.input(0);
-          return Tensors{reshape_like(sum_by_index(args.upstream(), args.input(1), dimension(rows, 0)), rows)};
-        },
-};
-
 Shape row_shape(const Node& node, const Shape& rows, const Shape& indices) {
   if (!indices.has_rank()) return indices;
   merge_shapes(node, rows.slice(0, indices.rank()), indices);
@@ -61,6 +46,7 @@ Shape row_shape(const Node& node, const Shape& rows, const Shape& indices) {
 void add_rows_by_index(KernelArgs& args) {
   const Value& rows = args.input(0);
   const auto count = args.input(2).number<int64_t>();
+  if (count < 0) args.node().reject("the number of segments cannot be {}.", count);
   const auto indices = checked_ids(args.node(), args.input(1), count);
   const Shape row = row_shape(args.node(), rows.shape(), args.input(1).shape());
   const int64_t width = row.num_elements();
@@ -187,10 +173,6 @@ void gather_into(KernelArgs& args, const Value& rows, const Value& indices) {
   }
 }
 
-Tensor gather(const Tensor& rows, const Tensor& indices) {
-  return make_op(kGather, {rows, is_integer(indices.dtype()) ? cast(indices, DType::kInt64) : indices});
-}
-
 Tensor segment_sum(const Tensor& rows, const Tensor& splits, const Tensor& scales) {
   return make_op(kSegmentSum, {rows, splits, scales});
 }
@@ -201,6 +183,12 @@ Tensor segment_spread(const Tensor& rows, const Tensor& splits, const Tensor& sc
 
 Tensor sum_by_index(const Tensor& rows, const Tensor& indices, const Tensor& count) {
   return make_op(kSumByIndex, {rows, indices, count});
+}
+
+Tensor unsorted_segment_sum(const Tensor& data, const Tensor& segment_ids, const Tensor& num_segments) {
+  const Tensor ids = as_indices(segment_ids), kept = greater_equal(ids, 0);
+  return sum_by_index(boolean_mask(data, kept), boolean_mask(ids, kept),
+                      checked_size("unsorted_segment_sum", num_segments));
 }
 
 UniqueIds unique(const Tensor& ids) {

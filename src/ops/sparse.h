@@ -29,7 +29,7 @@ struct UniqueIds {
 UniqueIds unique(const Tensor& ids);
 extern const OpDef kUnique;
 
-/// The shape rule and the kernel of `gather`, which variables share.
+/// The shape rule and the kernel of gathering a variable's rows.
 Shape gathered_shape(const Node& node, const Shape& rows, const Shape& indices);
 void gather_into(KernelArgs& args, const Value& rows, const Value& indices);
 

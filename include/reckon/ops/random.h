@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "reckon/graph/tensor.h"
+#include "reckon/ops/sizes.h"
 
 namespace reckon {
 
@@ -15,7 +16,8 @@ struct UniformOptions {
   DType dtype = DType::kFloat32;
   std::optional<uint64_t> seed = std::nullopt;  ///< Set: the same numbers whatever the session's seed.
 };
-Tensor random_uniform(const Shape& shape, const UniformOptions& options = {});
+/// Floats or integers in [minval, maxval).
+Tensor random_uniform(const Sizes& shape, const UniformOptions& options = {});
 
 struct NormalOptions {
   double mean = 0;
@@ -23,8 +25,16 @@ struct NormalOptions {
   DType dtype = DType::kFloat32;
   std::optional<uint64_t> seed = std::nullopt;  ///< Set: the same numbers whatever the session's seed.
 };
-Tensor random_normal(const Shape& shape, const NormalOptions& options = {});
+Tensor random_normal(const Sizes& shape, const NormalOptions& options = {});
 /// Cut at two standard deviations and not rescaled, so the real spread is 0.88 of `stddev`.
-Tensor truncated_normal(const Shape& shape, const NormalOptions& options = {});
+Tensor truncated_normal(const Sizes& shape, const NormalOptions& options = {});
+
+struct RandomOptions {
+  std::optional<uint64_t> seed = std::nullopt;  ///< Set: the same choices whatever the session's seed.
+};
+/// The entries of the first axis, in random order.
+Tensor random_shuffle(const Tensor& x, const RandomOptions& options = {});
+/// A block of this size, from anywhere within `x`.
+Tensor random_crop(const Tensor& x, const Sizes& size, const RandomOptions& options = {});
 
 }  // namespace reckon

@@ -1,0 +1,194 @@
+// Convolution as a matrix product. The pixels of each window are copied into one row of patches, a few rows at a time
+// so that they stay in the cache, and TF's filter layout is already the matrix to multiply them by.
+#include <algorithm>
+
+#include "base/thread_pool.h"
+#include "ops/einsum.h"
+#include "ops/elementwise.h"
+#include "ops/windows.h"
+#include "reckon/ops/array.h"
+
+namespace reckon {
+namespace {
+
+constexpr int64_t kWindowsPerBlock = 192;  // Enough to repay packing the filters for a product.
+constexpr int64_t kPartialSums = 8;        // Of the filters' gradient. Fixed, so that threads do not change the result.
+
+using kernels::MatrixView;
+
+Windows windows_of(const Node& node, const Shape& input, const Shape& filters) {
+  expect_rank(node, input, 4);
+  if (!filters.is_compatible_with({-1, -1, input[3], -1})) {
+    node.reject("an input of {} channels needs filters of shape [height, width, {}, output channels], not {}.",
+                input[3], input[3], filters);
+  }
+  return {node, input, {filters[0], filters[1]}};
+}
+
+// The three kernels, on the elements of the input, the filters and the result, or of their gradients.
+template <class T>
+class Convolution {
+ public:
+  Convolution(const Windows& windows, int64_t depth) : windows_(windows), depth_(depth) {}
+
+  void forward(const T* input, const T* filters, T* result) const {
+    parallel_for(blocks(), [&](int64_t block) {
+      const int64_t first = block * kWindowsPerBlock;
+      const MatrixView<T> patches = read_patches(input, first);
+      multiply_views<T>(patches, {filters, width_, depth_}, {}, {result + first * depth_, patches.rows, depth_});
+    });
+  }
+
+  // Adds to `input`.
+  void backward_to_input(T* input, const T* filters, const T* result) const {
+    const int64_t channels = windows_.channels;
+    windows_.for_each_part([&](int64_t begin, int64_t end) {
+      for (int64_t first = begin; first < end; first += kWindowsPerBlock) {
+        const MatrixView<T> patches = scratch(0, std::min(kWindowsPerBlock, end - first), width_);
+        multiply_views<T>({result + first * depth_, patches.rows, depth_}, {filters, width_, depth_},
+                          {.transpose_b = true}, patches);
+        for (int64_t i = 0; i < patches.rows; ++i) {
+          windows_.for_each_tap(first + i, [&](int64_t tap, int64_t pixel) {
+            if (pixel >= 0) add_to(input + pixel * channels, patches.row(i) + tap * channels, channels);
+          });
+        }
+      }
+    });
+  }
+
+  // Adds to `filters`.
+  void backward_to_filters(const T* input, T* filters, const T* result, Value& partial_sums) const {
+    const int64_t parts = std::min(kPartialSums, blocks()), size = width_ * depth_;
+    partial_sums.reset(kDTypeOf<T>, {parts, size});
+    T* sums = partial_sums.mutable_data<T>().data();
+    parallel_for(parts, [&](int64_t part) {
+      std::fill_n(sums + part * size, size, 0);
+      for (int64_t block = part; block < blocks(); block += parts) {
+        const int64_t first = block * kWindowsPerBlock;
+        const MatrixView<T> patches = read_patches(input, first), product = scratch(1, width_, depth_);
+        multiply_views<T>(patches, {result + first * depth_, patches.rows, depth_}, {.transpose_a = true}, product);
+        add_to(sums + part * size, product.data, size);
+      }
+    });
+    for (int64_t part = 0; part < parts; ++part) add_to(filters, sums + part * size, size);
+  }
+
+ private:
+  static void add_to(T* __restrict sums, const T* __restrict terms, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) sums[i] += terms[i];
+  }
+
+  static MatrixView<T> scratch(int which, int64_t rows, int64_t cols) {
+    thread_local std::array<Value, 2> matrices;
+    matrices[which].reset(kDTypeOf<T>, {rows, cols});
+    return {matrices[which].template mutable_data<T>().data(), rows, cols};
+  }
+
+  [[nodiscard]] int64_t blocks() const { return (count_ + kWindowsPerBlock - 1) / kWindowsPerBlock; }
+
+  [[nodiscard]] MatrixView<T> read_patches(const T* input, int64_t first) const {
+    const MatrixView<T> patches = scratch(0, std::min(kWindowsPerBlock, count_ - first), width_);
+    const int64_t channels = windows_.channels;
+    for (int64_t i = 0; i < patches.rows; ++i) {
+      windows_.for_each_tap(first + i, [&](int64_t tap, int64_t pixel) {
+        T* target = patches.row(i) + tap * channels;
+        pixel < 0 ? std::fill_n(target, channels, 0) : std::copy_n(input + pixel * channels, channels, target);
+      });
+    }
+    return patches;
+  }
+
+  const Windows& windows_;
+  int64_t depth_;  // Output channels.
+  int64_t count_ = windows_.batch * windows_.per_image();
+  int64_t width_ = windows_.rows.taps * windows_.columns.taps * windows_.channels;
+};
+
+// Each of the three is linear in two of (input, filters, result), and gives the third. So they are each other's
+// gradients. The two backward ones take (input, filters, the result's gradient), and use only the shape of the one that
+// they give.
+extern const OpDef kConv2D;
+extern const OpDef kBackpropInput;
+extern const OpDef kBackpropFilter;
+
+OpDef backward_op(std::string_view name, size_t given, GradientFn gradient) {
+  const auto kernel = [given](KernelArgs& args) {
+    const Value &input = args.input(0), &filters = args.input(1), &result = args.input(2);
+    const Windows windows = windows_of(args.node(), input.shape(), filters.shape());
+    merge_shapes(args.node(), result.shape(), windows.result_shape(filters.shape()[3]));
+    Value& out = args.output(0, args.input(given).shape());
+    std::ranges::fill(out.mutable_bytes(), std::byte{0});
+    Floats::visit(out.dtype(), [&]<class T>(T) {
+      const Convolution<T> convolution(windows, filters.shape()[3]);
+      T* sums = out.mutable_data<T>().data();
+      given == 0 ? convolution.backward_to_input(sums, filters.data<T>().data(), result.data<T>().data())
+                 : convolution.backward_to_filters(input.data<T>().data(), sums, result.data<T>().data(),
+                                                   args.scratch<Value>());
+    });
+  };
+  return {.name = name,
+          .infer = [given](const Node& node) { return Types{node.inputs[given].type()}; },
+          .kernel = kernel,
+          .gradient = std::move(gradient)};
+}
+
+Tensor if_needed(const GradArgs& args, size_t input, const OpDef& op, Tensors inputs) {
+  return args.needs(input) ? make_op(op, std::move(inputs), args.attrs()) : Tensor();
+}
+
+const OpDef kBackpropInput = backward_op("Conv2DBackpropInput", 0, [](const GradArgs& args) {
+  return Tensors{{},
+                 if_needed(args, 1, kBackpropFilter, {args.upstream(), args.input(1), args.input(2)}),
+                 if_needed(args, 2, kConv2D, {args.upstream(), args.input(1)})};
+});
+
+const OpDef kBackpropFilter = backward_op("Conv2DBackpropFilter", 1, [](const GradArgs& args) {
+  return Tensors{if_needed(args, 0, kBackpropInput, {args.input(0), args.upstream(), args.input(2)}),
+                 {},
+                 if_needed(args, 2, kConv2D, {args.input(0), args.upstream()})};
+});
+
+const OpDef kConv2D{
+    .name = "Conv2D",
+    .infer =
+        [](const Node& node) {
+          expect_float(node, 0);
+          expect_same_dtype(node, 0, 1);
+          return Types{{node.dtype(0), windows_of(node, node.shape(0), node.shape(1)).result_shape(node.shape(1)[3])}};
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const Value &input = args.input(0), &filters = args.input(1);
+          const Windows windows = windows_of(args.node(), input.shape(), filters.shape());
+          Value& out = args.output(0, windows.result_shape(filters.shape()[3]));
+          Floats::visit(out.dtype(), [&]<class T>(T) {
+            Convolution<T>(windows, filters.shape()[3])
+                .forward(input.data<T>().data(), filters.data<T>().data(), out.mutable_data<T>().data());
+          });
+        },
+    .gradient =
+        [](const GradArgs& args) {
+          const Tensors inputs{args.input(0), args.input(1), args.upstream()};
+          return Tensors{if_needed(args, 0, kBackpropInput, inputs), if_needed(args, 1, kBackpropFilter, inputs)};
+        },
+};
+
+}  // namespace
+
+Tensor conv2d(const Tensor& input, const Tensor& filters, const Conv2dOpOptions& options) {
+  return on_images("conv2d", input, 4, options.data_format, [&](const Tensor& images) {
+    return make_op(kConv2D, {images, filters}, window_attrs(options.strides, options.dilations, options.padding));
+  });
+}
+
+Tensor conv1d(const Tensor& input, const Tensor& filters, const Conv1dOpOptions& options) {
+  if (!filters.shape().is_compatible_with({-1, -1, -1})) {
+    fail("conv1d needs filters of shape [width, input channels, output channels], not {}.", filters.shape());
+  }
+  return on_images("conv1d", input, 3, options.data_format, [&](const Tensor& images) {
+    return conv2d(images, expand_dims(filters, 0),
+                  {.strides = {1, options.stride}, .padding = options.padding, .dilations = {1, options.dilations}});
+  });
+}
+
+}  // namespace reckon

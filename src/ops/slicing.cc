@@ -1,0 +1,182 @@
+// Ops that read a tensor in another order, or skip some of it.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bitset>
+
+#include "ops/broadcast.h"
+#include "ops/checks.h"
+#include "ops/sizes.h"
+#include "ops/strided.h"
+#include "reckon/ops/array.h"
+
+namespace reckon {
+namespace {
+
+// A result's shape, and where in the input its elements are. The view means nothing while sizes are unknown.
+struct Walk {
+  Shape shape;
+  StridedView view;
+
+  void add_axis(int64_t size, int64_t step) {
+    shape.push_back(size);
+    view.steps[shape.rank() - 1] = step;
+  }
+};
+
+using WalkRule = Walk (*)(const Node&, const Shape&);
+
+OpDef walking_op(std::string_view name, WalkRule rule, GradientFn gradient) {
+  return {
+      .name = name,
+      .infer =
+          [=](const Node& node) {
+            expect_value(node, 0);
+            return Types{{node.dtype(0), node.shape(0).has_rank() ? rule(node, node.shape(0)).shape : node.shape(0)}};
+          },
+      .kernel =
+          [=](KernelArgs& args) {
+            const Walk walk = rule(args.node(), args.input(0).shape());
+            read_view(args.input(0), walk.view, args.output(0, walk.shape));
+          },
+      .gradient = std::move(gradient),
+  };
+}
+
+const std::vector<int64_t>& axes_of(const Node& node) { return node.attrs.get<std::vector<int64_t>>("axes"); }
+
+std::bitset<Shape::kMaxRank> distinct_axes(const Node& node, const Shape& shape) {
+  std::bitset<Shape::kMaxRank> axes;
+  for (const int64_t axis : axes_of(node)) axes.set(resolve_axis(node, axis, shape.rank()));
+  if (axes.count() != axes_of(node).size()) node.reject("{} names an axis of shape {} twice.", axes_of(node), shape);
+  return axes;
+}
+
+Walk transposed(const Node& node, const Shape& shape) {
+  const auto& perm = axes_of(node);
+  if (!perm.empty() && std::cmp_not_equal(distinct_axes(node, shape).count(), shape.rank())) {
+    node.reject("{} does not name each axis of shape {}.", perm, shape);
+  }
+  const StridedView own = StridedView::of(shape);
+  Walk walk;
+  for (int i = 0; i < shape.rank(); ++i) {
+    const int axis = perm.empty() ? shape.rank() - 1 - i : resolve_axis(node, perm[i], shape.rank());
+    walk.add_axis(shape[axis], own.steps[axis]);
+  }
+  return walk;
+}
+
+const OpDef kTranspose = walking_op("Transpose", transposed, [](const GradArgs& args) {
+  const auto& perm = axes_of(args.node());
+  std::vector<int64_t> inverse(perm.size());
+  for (int i = 0; i < std::ssize(perm); ++i)
+    inverse[resolve_axis(args.node(), perm[i], static_cast<int>(perm.size()))] = i;
+  return Tensors{transpose(args.upstream(), inverse)};
+});
+
+Walk reversed(const Node& node, const Shape& shape) {
+  const auto axes = distinct_axes(node, shape);
+  Walk walk{shape, StridedView::of(shape)};
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!axes[axis]) continue;
+    walk.view.first += (shape[axis] - 1) * walk.view.steps[axis];
+    walk.view.steps[axis] *= -1;
+  }
+  return walk;
+}
+
+const OpDef kReverse = walking_op("ReverseV2", reversed, [](const GradArgs& args) {
+  return Tensors{reverse(args.upstream(), axes_of(args.node()))};
+});
+
+struct Subscripts : AttrObject {
+  std::vector<Subscript> list;
+  int axes_taken = 0;  // By indices and ranges.
+};
+
+// The first index of a range within an axis of `size`, and the number of its indices.
+std::pair<int64_t, int64_t> resolve_range(const Range& range, int64_t size) {
+  if (size == Shape::kUnknown) return {0, size};
+  const bool rises = range.step > 0;
+  const int64_t low = rises ? 0 : -1, high = low + size;
+  const auto place = [&](int64_t index) { return std::clamp(index < 0 ? index + size : index, low, high); };
+  const int64_t start = range.start ? place(*range.start) : (rises ? low : high);
+  const int64_t stop = range.stop ? place(*range.stop) : (rises ? high : low);
+  if (rises ? stop <= start : stop >= start) return {0, 0};
+  return {start, (stop - start + (rises ? -1 : 1)) / range.step + 1};
+}
+
+Walk sliced(const Node& node, const Shape& shape) {
+  const auto& subscripts = node.attrs.object<Subscripts>("subscripts");
+  if (subscripts.axes_taken > shape.rank()) {
+    node.reject("{} indices and ranges are too many for shape {}.", subscripts.axes_taken, shape);
+  }
+  const StridedView own = StridedView::of(shape);
+  Walk walk;
+  int axis = 0;
+  for (const Subscript& subscript : subscripts.list) {
+    if (const auto* index = std::get_if<int64_t>(&subscript)) {
+      const int64_t size = shape[axis];
+      if (size != Shape::kUnknown) {
+        if (*index < -size || *index >= size) node.reject("axis {} of shape {} has no index {}.", axis, shape, *index);
+        walk.view.first += (*index < 0 ? *index + size : *index) * own.steps[axis];
+      }
+      ++axis;
+    } else if (const auto* range = std::get_if<Range>(&subscript)) {
+      const auto [start, count] = resolve_range(*range, shape[axis]);
+      walk.view.first += start * own.steps[axis];
+      walk.add_axis(count, count > 1 ? range->step * own.steps[axis] : 0);
+      ++axis;
+    } else if (std::holds_alternative<NewAxis>(subscript)) {
+      walk.add_axis(1, 0);
+    } else {
+      for (int i = subscripts.axes_taken; i < shape.rank(); ++i, ++axis) walk.add_axis(shape[axis], own.steps[axis]);
+    }
+  }
+  return walk;
+}
+
+extern const OpDef kStridedSlice;
+
+// (part, like): zeros of the shape of `like`, with `part` where a StridedSlice would take it from.
+const OpDef kStridedSliceGrad{
+    .name = "StridedSliceGrad",
+    .infer = [](const Node& node) { return Types{{node.dtype(0), node.shape(1)}}; },
+    .kernel =
+        [](KernelArgs& args) {
+          const Walk walk = sliced(args.node(), args.input(1).shape());
+          merge_shapes(args.node(), walk.shape, args.input(0).shape());
+          sum_into_view(args.input(0), walk.view, args.output(0, args.input(1).shape()));
+        },
+    .gradient = [](const GradArgs& args) { return Tensors{make_op(kStridedSlice, {args.upstream()}, args.attrs())}; },
+};
+
+const OpDef kStridedSlice = walking_op("StridedSlice", sliced, [](const GradArgs& args) {
+  return Tensors{make_op(kStridedSliceGrad, {args.upstream(), args.input(0)}, args.attrs())};
+});
+
+}  // namespace
+
+Tensor transpose(const Tensor& x, const Axes& perm) { return make_op(kTranspose, {x}, {{"axes", perm}}); }
+Tensor reverse(const Tensor& x, const Axes& axis) { return make_op(kReverse, {x}, {{"axes", axis}}); }
+
+Tensor strided_slice(const Tensor& x, const std::vector<Subscript>& subscripts) {
+  // Taken this way, a size that is known already stays known.
+  if (x.node()->is(kShape) && subscripts.size() == 1 && std::holds_alternative<int64_t>(subscripts[0])) {
+    return dimension(x.node()->inputs[0], std::get<int64_t>(subscripts[0]));
+  }
+  auto checked = std::make_shared<Subscripts>();
+  checked->list = subscripts;
+  int ellipses = 0;
+  for (const Subscript& subscript : subscripts) {
+    const auto* range = std::get_if<Range>(&subscript);
+    if (range && range->step == 0) fail("strided_slice: a range's step cannot be 0.");
+    if (range || std::holds_alternative<int64_t>(subscript)) ++checked->axes_taken;
+    if (std::holds_alternative<Ellipsis>(subscript)) ++ellipses;
+  }
+  if (ellipses > 1) fail("strided_slice takes one kEllipsis at most, not {}.", ellipses);
+  if (ellipses == 0) checked->list.emplace_back(kEllipsis);
+  return make_op(kStridedSlice, {x}, {{"subscripts", std::move(checked)}});
+}
+
+}  // namespace reckon
