@@ -35,6 +35,10 @@ class KeyedColumn : public Column {
     return {.ids = {to_ids_(present.values), present.row_splits}, .source = is_ragged ? Tensor() : keys.tensor()};
   }
 
+  void add_features(ParseSpec& spec) const override {
+    add_feature(spec, name(), VarLenFeature{is_text_ ? DType::kString : DType::kInt64});
+  }
+
   [[nodiscard]] std::string_view reason_not_to_cross() const override { return not_to_cross_; }
 
  private:

@@ -13,6 +13,8 @@ Ids Column::ids(const Nest&) const { throw std::logic_error(name() + " is not ca
 
 Tensor Column::dense(const Nest&) const { throw std::logic_error(name() + " is not dense."); }
 
+Tensor Column::dense_with_variables(const Nest& features, Variables&) const { return dense(features); }
+
 const Nest& find_feature(const Nest& features, const std::string& key) {
   if (features.kind() != Nest::Kind::kMap) {
     fail("Feature columns need the features as a map, with the key {}.", quote(key));

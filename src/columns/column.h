@@ -6,6 +6,8 @@
 #include "ops/ragged.h"
 #include "reckon/columns/feature_column.h"
 #include "reckon/graph/nest.h"
+#include "reckon/ops/parsing.h"
+#include "reckon/ops/variable.h"
 
 namespace reckon {
 
@@ -35,12 +37,21 @@ class Column {
   /// Float32 [batch, width]. Variables go in the current scope.
   [[nodiscard]] virtual Tensor dense(const Nest& features) const;
 
+  /// The same, for a caller who wants to know the variables: they are added to `used`.
+  [[nodiscard]] virtual Tensor dense_with_variables(const Nest& features, Variables& used) const;
+
+  /// Adds the features that it reads, by `add_feature`.
+  virtual void add_features(ParseSpec& spec) const = 0;
+
   /// If the column cannot be a key of a cross: why, and what to do instead.
   [[nodiscard]] virtual std::string_view reason_not_to_cross() const { return ""; }
 
  private:
   Description description_;
 };
+
+/// Widens the dtype to one that an Example can hold. Throws InvalidArgument if `key` has another spec already.
+void add_feature(ParseSpec& spec, const std::string& key, FeatureSpec feature);
 
 /// Throws InvalidArgument, naming the features that there are.
 const Nest& find_feature(const Nest& features, const std::string& key);

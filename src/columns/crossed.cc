@@ -43,6 +43,16 @@ class CrossedColumn : public Column {
     return {cross(keys, *description().num_buckets, hash_key_)};
   }
 
+  void add_features(ParseSpec& spec) const override {
+    for (const CrossKey& leaf : leaves_) {
+      if (const auto* column = std::get_if<FeatureColumn>(&leaf)) {
+        column->column().add_features(spec);
+      } else {
+        add_feature(spec, std::get<std::string>(leaf), VarLenFeature{DType::kString});
+      }
+    }
+  }
+
  private:
   std::vector<CrossKey> leaves_;
   uint64_t hash_key_;

@@ -1,10 +1,15 @@
 // The two ways to make a categorical column dense: an indicator and an embedding.
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "base/messages.h"
+#include "checkpoint/stored_tensor.h"
 #include "columns/column.h"
+#include "nn/placement.h"
 #include "ops/sparse.h"
-#include "reckon/nn/variable_scope.h"
+#include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -20,29 +25,62 @@ class IndicatorColumn : public Column {
     return multi_hot(scaled_ids(column_.column(), features, Combiner::kSum), *description().width);
   }
 
+  void add_features(ParseSpec& spec) const override { column_.column().add_features(spec); }
+
  private:
   FeatureColumn column_;
 };
 
+Initializer checkpoint_initializer(const std::string& checkpoint, const std::string& tensor,
+                                   const std::string& column) {
+  return [=](const Shape& shape, DType dtype) {
+    if (RestoringScope::will_restore()) return zeros(shape, dtype);
+    return stored_tensor(load_checkpoint(checkpoint), tensor, {"the column " + quote(column), {dtype, shape}});
+  };
+}
+
 class EmbeddingColumn : public Column {
  public:
-  EmbeddingColumn(const FeatureColumn& column, int64_t dimension, EmbeddingOptions options)
-      : Column({.name = column.name() + "_embedding", .width = dimension}),
+  // Without a `shared_name`, the table is the column's own.
+  EmbeddingColumn(const FeatureColumn& column, int64_t dimension, EmbeddingOptions options, std::string shared_name)
+      : Column(
+            {.name = column.name() + (shared_name.empty() ? "_embedding" : "_shared_embedding"), .width = dimension}),
         column_(column),
-        options_(std::move(options)) {
+        options_(std::move(options)),
+        shared_name_(std::move(shared_name)) {
     expect_positive(name(), "dimension", dimension);
     if (options_.max_norm && !(*options_.max_norm > 0)) {
       fail("The column {} has max_norm {}; it must be positive.", quote(name()), *options_.max_norm);
     }
-    if (!options_.initializer) {
+    if (options_.ckpt_to_load_from.empty() != options_.tensor_name_in_ckpt.empty()) {
+      fail("The column {} has only one of ckpt_to_load_from and tensor_name_in_ckpt. Set both.", quote(name()));
+    }
+    if (!options_.ckpt_to_load_from.empty()) {
+      options_.initializer = checkpoint_initializer(options_.ckpt_to_load_from, options_.tensor_name_in_ckpt, name());
+    } else if (!options_.initializer) {
       options_.initializer = truncated_normal_initializer({.stddev = 1 / std::sqrt(dimension)});
     }
   }
 
-  [[nodiscard]] Tensor dense(const Nest& features) const override {
-    const Variable table = get_variable("embedding_weights", {*column_.num_buckets(), *description().width},
-                                        {.initializer = options_.initializer,
-                                         .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState});
+  [[nodiscard]] Tensor dense(const Nest& features) const override { return look_up(get_table(), features); }
+
+  [[nodiscard]] Tensor dense_with_variables(const Nest& features, Variables& used) const override {
+    return look_up(used.emplace_back(get_table()), features);
+  }
+
+  void add_features(ParseSpec& spec) const override { column_.column().add_features(spec); }
+
+ private:
+  [[nodiscard]] Variable get_table() const {
+    const Shape shape = {*column_.num_buckets(), *description().width};
+    const GetVariableOptions options{.initializer = options_.initializer,
+                                     .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState};
+    if (shared_name_.empty()) return get_variable("embedding_weights", shape, options);
+    const Placement top(require_table("A shared embedding column"), {.may_reuse = true});
+    return get_variable(shared_name_, shape, options);
+  }
+
+  [[nodiscard]] Tensor look_up(const Variable& table, const Nest& features) const {
     const ScaledIds entries = scaled_ids(column_.column(), features, options_.combiner);
     Tensor rows = table.gather_rows(entries.ids);
     if (const auto limit = options_.max_norm) {
@@ -52,9 +90,9 @@ class EmbeddingColumn : public Column {
     return segment_sum(rows, entries.row_splits, entries.scales);
   }
 
- private:
   FeatureColumn column_;
   EmbeddingOptions options_;
+  std::string shared_name_;
 };
 
 }  // namespace
@@ -67,7 +105,33 @@ FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::opt
                                const EmbeddingOptions& options) {
   const auto buckets = static_cast<double>(expect_categorical(categorical_column, "An embedding column"));
   return FeatureColumn(std::make_shared<EmbeddingColumn>(
-      categorical_column, dimension.value_or(std::llround(std::pow(buckets, 0.25))), options));
+      categorical_column, dimension.value_or(std::llround(std::pow(buckets, 0.25))), options, /*shared_name=*/""));
+}
+
+FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
+                                        const SharedEmbeddingOptions& options) {
+  if (categorical_columns.empty()) fail("shared_embedding_columns needs at least one categorical column.");
+  const FeatureColumn& first = categorical_columns[0];
+  std::vector<std::string> names;
+  for (const FeatureColumn& column : categorical_columns) {
+    if (expect_categorical(column, "A shared embedding column") != first.num_buckets()) {
+      fail("Columns that share an embedding need the same ids, and {} has {} of them while {} has {}.",
+           quote(first.name()), *first.num_buckets(), quote(column.name()), *column.num_buckets());
+    }
+    names.push_back(column.name());
+  }
+  std::ranges::sort(names);
+  std::string table_name = options.shared_embedding_collection_name;
+  if (table_name.empty()) table_name = fmt::format("{}_shared_embedding", fmt::join(names, "_"));
+
+  const EmbeddingOptions each{options.combiner,          options.initializer,
+                              options.ckpt_to_load_from, options.tensor_name_in_ckpt,
+                              options.max_norm,          options.trainable};
+  FeatureColumns columns;
+  for (const FeatureColumn& column : categorical_columns) {
+    columns.emplace_back(std::make_shared<EmbeddingColumn>(column, dimension, each, table_name));
+  }
+  return columns;
 }
 
 }  // namespace reckon

@@ -26,11 +26,13 @@ std::string scope_for(const FeatureColumn& column) {
   return VariableScope::name_or_unique("", name);
 }
 
-Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options) {
+Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options,
+                   Variables& used) {
   const VariableScope scope(scope_for(column));
   const int64_t rows = column.num_buckets() ? *column.num_buckets() : *column.width();
   const Variable weights = get_variable("weights", {rows, options.units}, {.initializer = zeros_initializer()});
-  if (!column.num_buckets()) return matmul(column.column().dense(features), weights);
+  used.push_back(weights);
+  if (!column.num_buckets()) return matmul(column.column().dense_with_variables(features, used), weights);
   const ScaledIds entries = scaled_ids(column.column(), features, options.sparse_combiner);
   return segment_sum(weights.gather_rows(entries.ids), entries.row_splits, entries.scales);
 }
@@ -55,12 +57,15 @@ FeatureColumns sorted_dense_columns(const FeatureColumns& columns, std::string_v
   return sorted_columns(columns, user);
 }
 
-Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns) {
+Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns, const InputLayerOptions& options) {
   const VariableScope scope(VariableScope::name_or_unique("", "input_layer"));
   Tensors parts;
   for (const FeatureColumn& column : sorted_dense_columns(feature_columns, "input_layer")) {
     const VariableScope column_scope(scope_for(column));
-    parts.push_back(column.column().dense(features));
+    Variables used;
+    parts.push_back(column.column().dense_with_variables(features, used));
+    if (options.cols_to_vars) (*options.cols_to_vars)[column.name()] = std::move(used);
+    if (options.cols_to_output_tensors) (*options.cols_to_output_tensors)[column.name()] = parts.back();
   }
   return concat(parts, 1);
 }
@@ -70,9 +75,16 @@ Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns,
   const VariableScope scope(VariableScope::name_or_unique("", "linear_model"));
   Tensors terms;
   for (const FeatureColumn& column : sorted_columns(feature_columns, "linear_model")) {
-    terms.push_back(linear_term(features, column, options));
+    if (options.cols_to_vars && column.name() == "bias") {
+      fail("In cols_to_vars, \"bias\" is the model's bias. Give the column of that name another key.");
+    }
+    Variables used;
+    terms.push_back(linear_term(features, column, options, used));
+    if (options.cols_to_vars) (*options.cols_to_vars)[column.name()] = std::move(used);
   }
-  return bias_add(add_n(terms), get_variable("bias_weights", {options.units}, {.initializer = zeros_initializer()}));
+  const Variable bias = get_variable("bias_weights", {options.units}, {.initializer = zeros_initializer()});
+  if (options.cols_to_vars) (*options.cols_to_vars)["bias"] = {bias};
+  return bias_add(add_n(terms), bias);
 }
 
 }  // namespace reckon

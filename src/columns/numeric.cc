@@ -30,6 +30,10 @@ class NumericColumn : public Column {
     return reshape(cast(x, DType::kFloat32), {-1, *description().width});
   }
 
+  void add_features(ParseSpec& spec) const override {
+    add_feature(spec, options_.feature, FixedLenFeature{shape(), options_.dtype, options_.default_value});
+  }
+
  private:
   [[nodiscard]] const Tensor& checked(const Nest& feature) const {
     if (feature.kind() == Nest::Kind::kRagged) {
@@ -65,6 +69,8 @@ class BucketizedColumn : public Column {
   [[nodiscard]] Tensor dense(const Nest& features) const override {
     return multi_hot(scaled_ids(*this, features, Combiner::kSum), *description().width);
   }
+
+  void add_features(ParseSpec& spec) const override { source_.column().add_features(spec); }
 
  private:
   FeatureColumn source_;

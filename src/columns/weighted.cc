@@ -25,6 +25,11 @@ class WeightedColumn : public Column {
     return entries;
   }
 
+  void add_features(ParseSpec& spec) const override {
+    column_.column().add_features(spec);
+    add_feature(spec, weight_key_, VarLenFeature{DType::kFloat32});
+  }
+
   [[nodiscard]] std::string_view reason_not_to_cross() const override {
     return "a cross has no weights. Cross the column inside it instead";
   }

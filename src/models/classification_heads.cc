@@ -1,137 +1,149 @@
-#include <numeric>
-
 #include "base/messages.h"
-#include "models/head.h"
+#include "models/class_set.h"
 #include "ops/ids.h"
+#include "ops/ragged.h"
+#include "reckon/models/head.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
+#include "reckon/ops/nn.h"
 
 namespace reckon {
 namespace {
 
-constexpr int64_t kMostClasses = 1 << 24;
-
-class ClassificationHead : public Head {
- protected:
-  ClassificationHead(const ClassifierOptions& options, int64_t classes, int64_t logits_dimension)
-      : Head(logits_dimension, options.weight_column, options.loss_reduction), classes_(classes) {
-    if (!options.label_vocabulary.empty()) {
-      vocabulary_ = std::make_shared<Vocabulary>(options.label_vocabulary, "label_vocabulary");
-    }
+std::vector<double> checked_thresholds(std::vector<double> thresholds) {
+  for (const double threshold : thresholds) {
+    if (!(threshold > 0 && threshold < 1))
+      fail("A threshold is {}; it is a probability, and must be in (0, 1).", threshold);
   }
+  return thresholds;
+}
 
-  // From one logit for each class.
-  [[nodiscard]] Nest class_predictions(const Tensor& class_logits) const {
-    std::vector<int32_t> ids(classes_);
-    std::iota(ids.begin(), ids.end(), 0);
-    std::vector<std::string> names = vocabulary_ ? vocabulary_->terms() : std::vector<std::string>();
-    for (int64_t id = std::ssize(names); id < classes_; ++id) names.push_back(std::to_string(id));
-    const Tensor all_names = constant(names), winners = expand_dims(argmax(class_logits, 1), 1);
-    return {{"probabilities", softmax(class_logits)},
-            {"class_ids", winners},
-            {"classes", gather(all_names, winners)},
-            {"all_class_ids", broadcast_like(constant(ids), class_logits)},
-            {"all_classes", broadcast_like(all_names, class_logits)}};
+// Both areas, with `suffix` after their keys, and the metrics at each threshold.
+Head::Metrics ranking_metrics(const Tensor& labels, const Tensor& probabilities, const Tensor& weights,
+                              const std::vector<double>& thresholds, const std::string& suffix = "") {
+  Head::Metrics result = {
+      {"auc" + suffix, metrics::auc(labels, probabilities, {.weights = weights})},
+      {"auc_precision_recall" + suffix,
+       metrics::auc(labels, probabilities, {.weights = weights, .curve = metrics::Curve::kPrecisionRecall})}};
+  for (const double threshold : thresholds) {
+    const Tensor called = cast(greater(probabilities, threshold), DType::kFloat32);
+    const std::string at = fmt::format("/positive_threshold_{:g}", threshold);
+    result["accuracy" + at] = metrics::accuracy(labels, called, {.weights = weights});
+    result["precision" + at] = metrics::precision(labels, called, {.weights = weights});
+    result["recall" + at] = metrics::recall(labels, called, {.weights = weights});
   }
+  return result;
+}
 
-  // As numbers of shape [batch, 1]. With `soft`, they may lie between two classes.
-  [[nodiscard]] Tensor class_labels(const Tensor& labels, bool soft) const {
-    const Tensor column = as_columns(labels, 1);
-    const bool is_text = labels.dtype() == DType::kString;
-    if (is_text && !vocabulary_) fail("The labels are strings. List the classes in label_vocabulary.");
-    if (!is_text && vocabulary_) {
-      fail("With label_vocabulary the labels must be strings, not {}. Leave it out for class ids.", labels.dtype());
-    }
-    if (is_text) {
-      const std::string error =
-          fmt::format("is not one of {}. Mend it, or add it to label_vocabulary.", list_names(vocabulary_->terms()));
-      return lookup_ids(column, vocabulary_, {.error = error});
-    }
-    return check_range(
-        labels.dtype() == DType::kBool ? cast(column, DType::kInt64) : column,
-        {0, static_cast<double>(classes_ - 1), !soft}, "The label",
-        fmt::format(
-            "is not a class id from 0 to {}. Raise n_classes, or set label_vocabulary if the labels are not ids.",
-            classes_ - 1));
-  }
-
- private:
-  int64_t classes_;
-  std::shared_ptr<const Vocabulary> vocabulary_;
-};
-
-class BinaryHead : public ClassificationHead {
- public:
-  explicit BinaryHead(const ClassifierOptions& options) : ClassificationHead(options, 2, 1) {}
-
- private:
-  [[nodiscard]] Nest predictions(const Tensor& logits) const override {
-    Nest result = class_predictions(concat({zeros_like(logits), logits}, 1));
-    result.set("logits", logits);
-    result.set("logistic", sigmoid(logits));
-    return result;
-  }
-
-  [[nodiscard]] Tensor prepare_labels(const Tensor& labels) const override {
-    return cast(class_labels(labels, /*soft=*/true), DType::kFloat32);
-  }
-
-  [[nodiscard]] Tensor losses(const Tensor& labels, const Tensor& logits) const override {
-    return sigmoid_cross_entropy_with_logits(labels, logits);
-  }
-
-  [[nodiscard]] Metrics metrics(const Tensor& labels, const Nest& predictions, const Tensor& weights) const override {
-    const Tensor &classes = predictions.at("class_ids"), &logistic = predictions.at("logistic");
-    const Metric label_mean = metrics::mean(labels, {weights});
-    return {{"accuracy", metrics::accuracy(labels, classes, {weights})},
-            {"accuracy_baseline", {maximum(label_mean.value, 1 - label_mean.value), label_mean.update_op}},
-            {"auc", metrics::auc(labels, logistic, {weights})},
-            {"auc_precision_recall",
-             metrics::auc(labels, logistic, {.weights = weights, .curve = metrics::Curve::kPrecisionRecall})},
-            {"label/mean", label_mean},
-            {"precision", metrics::precision(labels, classes, {weights})},
-            {"prediction/mean", metrics::mean(logistic, {weights})},
-            {"recall", metrics::recall(labels, classes, {weights})}};
-  }
-};
-
-class MultiClassHead : public ClassificationHead {
- public:
-  MultiClassHead(const ClassifierOptions& options, int64_t classes) : ClassificationHead(options, classes, classes) {}
-
- private:
-  [[nodiscard]] Nest predictions(const Tensor& logits) const override {
-    Nest result = class_predictions(logits);
-    result.set("logits", logits);
-    return result;
-  }
-
-  [[nodiscard]] Tensor prepare_labels(const Tensor& labels) const override {
-    return reshape(cast(class_labels(labels, /*soft=*/false), DType::kInt64), {-1});
-  }
-
-  [[nodiscard]] Tensor losses(const Tensor& labels, const Tensor& logits) const override {
-    return sparse_softmax_cross_entropy_with_logits(labels, logits);
-  }
-
-  [[nodiscard]] Metrics metrics(const Tensor& labels, const Nest& predictions, const Tensor& weights) const override {
-    return {{"accuracy", metrics::accuracy(labels, predictions.at("class_ids"), {weights})}};
-  }
-};
+// The accuracy of always guessing the commoner class.
+Metric baseline_of(const Metric& label_mean) {
+  const auto larger_share = [](const Tensor& mean) { return maximum(mean, 1 - mean); };
+  return {larger_share(label_mean.value), label_mean.update_op};
+}
 
 }  // namespace
 
-std::shared_ptr<const Head> make_head(const ClassifierOptions& options) {
-  const int64_t listed = std::ssize(options.label_vocabulary);
-  const int64_t classes = options.n_classes.value_or(listed > 0 ? listed : 2);
-  if (listed > 0 && listed != classes) {
-    fail("n_classes is {}, and label_vocabulary has {} classes. Leave n_classes out.", classes, listed);
+BinaryClassHead::BinaryClassHead(const BinaryClassHeadOptions& options)
+    : WeightedHead(1, {options.weight_column, options.loss_reduction, options.loss_fn, options.name}),
+      classes_(std::make_shared<ClassSet>(2, options.label_vocabulary)),
+      thresholds_(checked_thresholds(options.thresholds)) {}
+
+Nest BinaryClassHead::predictions(const Nest& logits) const {
+  const Tensor outputs = checked_logits(logits);
+  Nest result = classes_->predictions(concat({zeros_like(outputs), outputs}, -1));
+  result.set("logits", outputs);
+  result.set("logistic", sigmoid(outputs));
+  return result;
+}
+
+Tensor BinaryClassHead::prepare_labels(const Nest& labels) const {
+  return cast(classes_->ids(as_columns(labels, 1), /*soft=*/true), DType::kFloat32);
+}
+
+Tensor BinaryClassHead::example_losses(const Tensor& labels, const Tensor& logits) const {
+  return sigmoid_cross_entropy_with_logits(labels, logits);
+}
+
+Head::Metrics BinaryClassHead::example_metrics(const Examples& examples) const {
+  const auto& [labels, logits, weights] = examples;
+  const Tensor classes = cast(greater(logits, 0), DType::kFloat32), logistic = sigmoid(logits);
+  Metrics result = ranking_metrics(labels, logistic, weights, thresholds_);
+  result["accuracy"] = metrics::accuracy(labels, classes, {.weights = weights});
+  result["precision"] = metrics::precision(labels, classes, {.weights = weights});
+  result["recall"] = metrics::recall(labels, classes, {.weights = weights});
+  result["prediction/mean"] = metrics::mean(logistic, {.weights = weights});
+  result["label/mean"] = metrics::mean(labels, {.weights = weights});
+  result["accuracy_baseline"] = baseline_of(result["label/mean"]);
+  return result;
+}
+
+MultiClassHead::MultiClassHead(int64_t n_classes, const MultiClassHeadOptions& options)
+    : WeightedHead(std::max<int64_t>(n_classes, 1),
+                   {options.weight_column, options.loss_reduction, options.loss_fn, options.name}),
+      classes_(std::make_shared<ClassSet>(n_classes, options.label_vocabulary)) {
+  if (n_classes == 2) fail("A MultiClassHead needs at least 3 classes. For 2, use a BinaryClassHead.");
+}
+
+Nest MultiClassHead::predictions(const Nest& logits) const {
+  const Tensor outputs = checked_logits(logits);
+  Nest result = classes_->predictions(outputs);
+  result.set("logits", outputs);
+  return result;
+}
+
+Tensor MultiClassHead::prepare_labels(const Nest& labels) const {
+  return cast(classes_->ids(as_columns(labels, 1), /*soft=*/false), DType::kInt64);
+}
+
+Tensor MultiClassHead::example_losses(const Tensor& labels, const Tensor& logits) const {
+  return sparse_softmax_cross_entropy_with_logits(reshape(labels, {-1}), logits);
+}
+
+Head::Metrics MultiClassHead::example_metrics(const Examples& examples) const {
+  return {{"accuracy", metrics::accuracy(examples.labels, argmax(examples.logits, 1), {.weights = examples.weights})}};
+}
+
+MultiLabelHead::MultiLabelHead(int64_t n_classes, const MultiLabelHeadOptions& options)
+    : WeightedHead(std::max<int64_t>(n_classes, 1),
+                   {options.weight_column, options.loss_reduction, options.loss_fn, options.name}),
+      classes_(std::make_shared<ClassSet>(n_classes, options.label_vocabulary)),
+      thresholds_(checked_thresholds(options.thresholds)) {
+  for (const auto& watched : options.classes_for_class_based_metrics) watched_.push_back(classes_->find(watched));
+}
+
+Nest MultiLabelHead::predictions(const Nest& logits) const {
+  const Tensor outputs = checked_logits(logits);
+  return {{"logits", outputs},
+          {"probabilities", sigmoid(outputs)},
+          {"classes", broadcast_like(classes_->names(), outputs)}};
+}
+
+Tensor MultiLabelHead::prepare_labels(const Nest& labels) const {
+  const bool is_ragged = labels.kind() == Nest::Kind::kRagged;
+  if (!is_ragged && labels.tensor().dtype() != DType::kString) {
+    return check_range(cast(as_columns(labels, logits_dimension()), DType::kFloat32), {0, 1}, "The multi-hot label",
+                       "is outside [0, 1]. To list class ids instead, pass a RaggedTensor.");
   }
-  if (classes < 2 || classes > kMostClasses) {
-    fail("A classifier needs from 2 to {} classes, not {}.", kMostClasses, classes);
+  RaggedTensor listed = is_ragged ? labels.ragged() : drop_missing(labels);
+  listed.values = cast(classes_->ids(listed.values, /*soft=*/false), DType::kInt64);
+  return minimum(multi_hot(scale_ids(listed, {}, Combiner::kSum), logits_dimension()), 1);
+}
+
+Tensor MultiLabelHead::example_losses(const Tensor& labels, const Tensor& logits) const {
+  return reduce_mean(sigmoid_cross_entropy_with_logits(labels, logits), {.axis = {1}, .keepdims = true});
+}
+
+Head::Metrics MultiLabelHead::example_metrics(const Examples& examples) const {
+  const auto& [labels, logits, weights] = examples;
+  const Tensor probabilities = sigmoid(logits);
+  Metrics result = ranking_metrics(labels, probabilities, weights, thresholds_);
+  for (const int64_t id : watched_) {
+    const std::string suffix = "/" + classes_->key(id);
+    const Tensor own = slice(probabilities, 1, id, 1);
+    result.merge(ranking_metrics(slice(labels, 1, id, 1), own, weights, {}, suffix));
+    result["probability_mean" + suffix] = metrics::mean(own, {.weights = weights});
   }
-  if (classes == 2) return std::make_shared<BinaryHead>(options);
-  return std::make_shared<MultiClassHead>(options, classes);
+  return result;
 }
 
 }  // namespace reckon

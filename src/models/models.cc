@@ -1,9 +1,11 @@
-// All six models are one model function: Wide & Deep, with either half left out.
+// The linear, deep and combined models are one model function: Wide & Deep, with either half left out.
 #include "reckon/models/models.h"
+
+#include <algorithm>
 
 #include "base/messages.h"
 #include "columns/column_list.h"
-#include "models/head.h"
+#include "models/make_head.h"
 #include "reckon/columns/input_layer.h"
 #include "reckon/nn/summary.h"
 #include "reckon/nn/variable_scope.h"
@@ -45,18 +47,12 @@ Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units
   return logits;
 }
 
-Variables trainable_in(std::string_view scope) {
-  Variables variables = trainable_variables();
-  std::erase_if(variables, [&](const Variable& variable) { return !variable.name().starts_with(scope); });
-  return variables;
-}
-
 Tensor linear_logits(const Nest& features, const LinearOptions& options, int64_t units) {
   Tensor logits = [&] {
     const VariableScope scope("linear");
     return linear_model(features, options.feature_columns, {units, options.sparse_combiner});
   }();
-  const Variables variables = trainable_in("linear/");  // The bias is made last.
+  const Variables variables = trainable_variables("linear/");  // The bias is made last.
   if (units == 1) {
     summary::scalar("bias", variables.back());
   } else {
@@ -67,10 +63,11 @@ Tensor linear_logits(const Nest& features, const LinearOptions& options, int64_t
 }
 
 // As in TF, the global step is the first optimizer's counter, and a second one keeps its own.
-Tensor train_op(const Halves& model, const Tensor& loss) {
+Tensor train_op(const Halves& model, const Variables& of_dnn, const Tensor& loss) {
   std::vector<Gradient> dnn, linear;
   for (Gradient& gradient : variable_gradients(loss, trainable_variables())) {
-    (gradient.variable.name().starts_with("dnn/") ? dnn : linear).push_back(std::move(gradient));
+    const bool is_deep = std::ranges::find(of_dnn, gradient.variable.name(), &Variable::name) != of_dnn.end();
+    (is_deep ? dnn : linear).push_back(std::move(gradient));
   }
   Tensors ops;
   if (model.dnn) ops.push_back(model.dnn->optimizer.apply_gradients(dnn, global_step()));
@@ -91,16 +88,18 @@ void check(const DNNOptions& options) {
   }
 }
 
-ModelFn make_model_fn(const Halves& model, const std::shared_ptr<const Head>& head) {
+ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
   if (model.linear) sorted_columns(model.linear->feature_columns, "A linear model");
   if (model.dnn) check(*model.dnn);
   return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
     Tensors terms;
     if (model.dnn) terms.push_back(dnn_logits(features, *model.dnn, head->logits_dimension(), mode));
+    const Variables of_dnn = trainable_variables();  // Not all are under "dnn/": a shared embedding is at the top.
     if (model.linear) terms.push_back(linear_logits(features, *model.linear, head->logits_dimension()));
     if (model.dnn && model.linear) summarize_layer("linear", terms.back());
-    return head->create_estimator_spec(features, labels, mode, add_n(terms),
-                                       [&](const Tensor& loss) { return train_op(model, loss); });
+    return head->create_estimator_spec(features, mode, add_n(terms), labels, {.train_op_fn = [&](const Tensor& loss) {
+                                         return train_op(model, of_dnn, loss);
+                                       }});
   };
 }
 
@@ -122,6 +121,20 @@ Halves split(const DNNLinearCombinedOptions& options) {
 
 }  // namespace
 
+AnyHead make_head(const ClassifierOptions& options) {
+  const auto& [n_classes, weight_column, vocabulary, reduction] = options;
+  const int64_t classes = n_classes.value_or(vocabulary.empty() ? 2 : std::ssize(vocabulary));
+  if (classes != 2) return MultiClassHead(classes, {weight_column, vocabulary, reduction});
+  return BinaryClassHead({.weight_column = weight_column, .label_vocabulary = vocabulary, .loss_reduction = reduction});
+}
+
+AnyHead make_head(const RegressorOptions& options) {
+  return RegressionHead({options.label_dimension, options.weight_column, options.loss_reduction});
+}
+
+LinearEstimator::LinearEstimator(const AnyHead& head, const LinearOptions& model, const EstimatorOptions& options)
+    : Estimator(make_model_fn({.linear = model}, head), options) {}
+
 LinearClassifier::LinearClassifier(const LinearOptions& model, const ClassifierOptions& head,
                                    const EstimatorOptions& options)
     : Estimator(make_model_fn({.linear = model}, make_head(head)), options) {}
@@ -130,11 +143,18 @@ LinearRegressor::LinearRegressor(const LinearOptions& model, const RegressorOpti
                                  const EstimatorOptions& options)
     : Estimator(make_model_fn({.linear = model}, make_head(head)), options) {}
 
+DNNEstimator::DNNEstimator(const AnyHead& head, const DNNOptions& model, const EstimatorOptions& options)
+    : Estimator(make_model_fn({.dnn = model}, head), options) {}
+
 DNNClassifier::DNNClassifier(const DNNOptions& model, const ClassifierOptions& head, const EstimatorOptions& options)
     : Estimator(make_model_fn({.dnn = model}, make_head(head)), options) {}
 
 DNNRegressor::DNNRegressor(const DNNOptions& model, const RegressorOptions& head, const EstimatorOptions& options)
     : Estimator(make_model_fn({.dnn = model}, make_head(head)), options) {}
+
+DNNLinearCombinedEstimator::DNNLinearCombinedEstimator(const AnyHead& head, const DNNLinearCombinedOptions& model,
+                                                       const EstimatorOptions& options)
+    : Estimator(make_model_fn(split(model), head), options) {}
 
 DNNLinearCombinedClassifier::DNNLinearCombinedClassifier(const DNNLinearCombinedOptions& model,
                                                          const ClassifierOptions& head, const EstimatorOptions& options)

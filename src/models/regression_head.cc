@@ -1,41 +1,67 @@
+#include <limits>
+#include <numbers>
+
 #include "base/messages.h"
-#include "models/head.h"
 #include "nn/alignment.h"
+#include "ops/ids.h"
+#include "reckon/models/head.h"
 #include "reckon/ops/math.h"
+#include "reckon/ops/nn.h"
 
 namespace reckon {
 namespace {
 
-class RegressionHead : public Head {
- public:
-  explicit RegressionHead(const RegressorOptions& options)
-      : Head(options.label_dimension, options.weight_column, options.loss_reduction) {}
+int64_t checked_dimension(int64_t label_dimension) {
+  if (label_dimension < 1) fail("label_dimension is {}; it must be at least 1.", label_dimension);
+  return label_dimension;
+}
 
- private:
-  [[nodiscard]] Nest predictions(const Tensor& logits) const override { return {{"predictions", logits}}; }
+HeadLossFn poisson_loss(bool compute_full_loss) {
+  return [=](const Tensor& labels, const Tensor& logits) {
+    const Tensor counts = check_range(align_labels(labels, logits), {0, std::numeric_limits<double>::max()},
+                                      "The label", "is not a count, which a PoissonRegressionHead needs.");
+    Tensor loss = exp(logits) - logits * counts;
+    if (!compute_full_loss) return loss;
+    const Tensor n = maximum(counts, 1);
+    const Tensor stirling = n * log(n) - n + 0.5 * log(2 * std::numbers::pi * n);
+    return loss + where(greater(counts, 1), stirling, 0);
+  };
+}
 
-  [[nodiscard]] Tensor prepare_labels(const Tensor& labels) const override {
-    if (labels.dtype() == DType::kString) {
-      fail("The labels are strings, and a regressor needs numbers. Use a classifier.");
-    }
-    return cast(as_columns(labels, logits_dimension()), DType::kFloat32);
-  }
-
-  [[nodiscard]] Tensor losses(const Tensor& labels, const Tensor& logits) const override {
-    return square(logits - align_labels(labels, logits));
-  }
-
-  [[nodiscard]] Metrics metrics(const Tensor& labels, const Nest& predictions, const Tensor& weights) const override {
-    return {{"label/mean", metrics::mean(labels, {weights})},
-            {"prediction/mean", metrics::mean(predictions.at("predictions"), {weights})}};
-  }
-};
+Tensor logistic_loss(const Tensor& labels, const Tensor& logits) {
+  return sigmoid_cross_entropy_with_logits(
+      check_range(labels, {0, 1}, "The label", "is outside [0, 1], which a LogisticRegressionHead needs."), logits);
+}
 
 }  // namespace
 
-std::shared_ptr<const Head> make_head(const RegressorOptions& options) {
-  if (options.label_dimension < 1) fail("label_dimension is {}; it must be at least 1.", options.label_dimension);
-  return std::make_shared<RegressionHead>(options);
+RegressionHead::RegressionHead(const RegressionHeadOptions& options)
+    : WeightedHead(checked_dimension(options.label_dimension),
+                   {options.weight_column, options.loss_reduction, options.loss_fn, options.name}),
+      inverse_link_fn_(options.inverse_link_fn) {}
+
+Nest RegressionHead::predictions(const Nest& logits) const {
+  const Tensor outputs = checked_logits(logits);
+  if (!inverse_link_fn_) return {{"predictions", outputs}};
+  return {{"predictions", inverse_link_fn_(outputs)}, {"logits", outputs}};
 }
+
+Tensor RegressionHead::example_losses(const Tensor& labels, const Tensor& logits) const {
+  return square(logits - align_labels(labels, logits));
+}
+
+Head::Metrics RegressionHead::example_metrics(const Examples& examples) const {
+  const auto& [labels, logits, weights] = examples;
+  return {{"label/mean", metrics::mean(labels, {.weights = weights})},
+          {"prediction/mean", metrics::mean(predictions(logits).at("predictions"), {.weights = weights})}};
+}
+
+PoissonRegressionHead::PoissonRegressionHead(const PoissonRegressionHeadOptions& options)
+    : RegressionHead({options.label_dimension, options.weight_column, options.loss_reduction,
+                      poisson_loss(options.compute_full_loss), [](const Tensor& logits) { return exp(logits); },
+                      options.name}) {}
+
+LogisticRegressionHead::LogisticRegressionHead(const LogisticRegressionHeadOptions& options)
+    : RegressionHead({1, options.weight_column, options.loss_reduction, logistic_loss, sigmoid, options.name}) {}
 
 }  // namespace reckon

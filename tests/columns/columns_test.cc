@@ -113,9 +113,11 @@ TEST_F(GraphTest, CombinersWeighRowsAndDropWhatHasNoId) {
                          {"w", constant<float>({3, 9, 4, -1, 0, 0, 0, 0}, {2, 4})}};
   const FeatureColumn weighted = weighted_categorical_column(categorical_column_with_identity("id", 3), "w");
   const auto embed = [&](Combiner combiner, std::optional<double> max_norm = std::nullopt) {
-    return floats(run(input_layer(
-        features,
-        {embedding_column(weighted, 1, {combiner, constant_initializer(constant<float>({1, 10, 100})), max_norm})})));
+    return floats(
+        run(input_layer(features, {embedding_column(weighted, 1,
+                                                    {.combiner = combiner,
+                                                     .initializer = constant_initializer(constant<float>({1, 10, 100})),
+                                                     .max_norm = max_norm})})));
   };
   EXPECT_THAT(embed(Combiner::kSum), near({3 + 40 - 100, 0}));
   EXPECT_THAT(embed(Combiner::kMean), near({43.0 / 7, 0}));

@@ -100,6 +100,19 @@ TEST_F(ModelsTest, DropoutActsInTrainingOnly) {
   EXPECT_EQ(plain.evaluate(input(negative), {.checkpoint_path = dropping.model_dir()}).at("loss"), loss);
 }
 
+TEST_F(ModelsTest, EveryModelTrainsASharedEmbedding) {
+  const FeatureColumns shared = shared_embedding_columns({color}, 2, {.initializer = constant_initializer(0.5)});
+  const auto trains = [&](const Estimator& model) {
+    model.train(input(negative));
+    return floats(model.get_variable_value("color_shared_embedding")) != std::vector<float>(4, 0.5);
+  };
+  EXPECT_TRUE(trains(DNNRegressor({{4}, shared}, {}, folder())));
+  EXPECT_TRUE(trains(LinearRegressor({shared}, {}, folder())));
+  const DNNLinearCombinedRegressor combined({shared, Ftrl(), shared, Adagrad(), {4}}, {}, folder());
+  EXPECT_TRUE(trains(combined));
+  EXPECT_THAT(combined.get_variable_names(), testing::Contains("training/Adagrad/color_shared_embedding/accumulator"));
+}
+
 TEST_F(ModelsTest, BadLabelsAreNamed) {
   const auto word = [](const Tensor& score) { return broadcast_like("maybe", score); };
   EXPECT_TRUE(throws([&] { fit(LinearClassifier(linear, {}, folder()), third); }, {"label 2", "n_classes"}));

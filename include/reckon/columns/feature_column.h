@@ -116,12 +116,31 @@ FeatureColumn indicator_column(const FeatureColumn& categorical_column);
 
 struct EmbeddingOptions {
   Combiner combiner = Combiner::kMean;
-  Initializer initializer;                        ///< Unset: truncated normal with deviation 1 / √dimension.
+  Initializer initializer;  ///< Unset: truncated normal with deviation 1 / √dimension.
+  /// Set both or neither: the table starts as this tensor of this checkpoint, as with `init_from_checkpoint`.
+  std::string ckpt_to_load_from;
+  std::string tensor_name_in_ckpt;
   std::optional<double> max_norm = std::nullopt;  ///< Shortens each longer row to this, before combining.
   bool trainable = true;
 };
 /// A learned row for each id. `dimension` defaults to the fourth root of the number of ids, rounded.
 FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::optional<int64_t> dimension = std::nullopt,
                                const EmbeddingOptions& options = {});
+
+/// As EmbeddingOptions, with a name.
+struct SharedEmbeddingOptions {
+  Combiner combiner = Combiner::kMean;
+  Initializer initializer;
+  /// The table's name. Unset: the columns' names in order, then "shared_embedding", joined by "_".
+  std::string shared_embedding_collection_name;
+  std::string ckpt_to_load_from;
+  std::string tensor_name_in_ckpt;
+  std::optional<double> max_norm = std::nullopt;
+  bool trainable = true;
+};
+/// An embedding column for each of `categorical_columns`, in their order, all with one table. They must have equally
+/// many ids. The table is outside all scopes, so every input layer of a graph or VariableStore finds the same one.
+FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
+                                        const SharedEmbeddingOptions& options = {});
 
 }  // namespace reckon

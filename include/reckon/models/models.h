@@ -2,18 +2,18 @@
 // into a loss, predictions and metrics. A constructor takes the options of those two and of the Estimator, and throws
 // InvalidArgument for a wrong one. Defaults, variable names and keys are those of TF 2.15's tf.estimator.
 //
-//   DNNClassifier model({.hidden_units = {30, 10}, .feature_columns = columns}, {.n_classes = 3}, {.model_dir =
-//   "iris"});
+//   DNNClassifier iris({.hidden_units = {30, 10}, .feature_columns = columns}, {.n_classes = 3}, {"models/iris"});
+//   DNNEstimator tags(MultiLabelHead(20), {.hidden_units = {64}, .feature_columns = columns}, {"models/tags"});
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "reckon/columns/feature_column.h"
 #include "reckon/estimator/estimator.h"
+#include "reckon/models/head.h"
 #include "reckon/nn/layers.h"
 #include "reckon/nn/losses.h"
 #include "reckon/nn/optimizers.h"
@@ -21,12 +21,7 @@
 
 namespace reckon {
 
-/// Nothing, the key of a numeric feature, or a numeric column: the weight of each example in the loss and the metrics.
-using WeightColumn = std::variant<std::monostate, std::string, FeatureColumn>;
-
-/// Predictions: "logits", "probabilities", "class_ids", "classes", "all_class_ids", "all_classes", and with two classes
-/// "logistic". Metrics: "loss", "average_loss", "accuracy", and with two classes "accuracy_baseline", "auc",
-/// "auc_precision_recall", "precision", "recall", "label/mean", "prediction/mean".
+/// Of a BinaryClassHead for two classes, and otherwise of a MultiClassHead.
 struct ClassifierOptions {
   std::optional<int64_t> n_classes = std::nullopt;  ///< Unset: the size of the vocabulary, or else 2.
   WeightColumn weight_column;
@@ -35,7 +30,7 @@ struct ClassifierOptions {
   Reduction loss_reduction = Reduction::kSumOverBatchSize;
 };
 
-/// Predictions: "predictions". Metrics: "loss", "average_loss", "label/mean", "prediction/mean".
+/// Of a RegressionHead.
 struct RegressorOptions {
   int64_t label_dimension = 1;
   WeightColumn weight_column;
@@ -70,6 +65,15 @@ struct DNNLinearCombinedOptions {
   Combiner linear_sparse_combiner = Combiner::kSum;
 };
 
+/// A model that ignores the features, and so gives the score to beat. Its one variable is "baseline/bias".
+struct BaselineOptions {
+  Optimizer optimizer = Ftrl({.learning_rate = 0.3});
+};
+
+struct LinearEstimator : Estimator {
+  LinearEstimator(const AnyHead& head, const LinearOptions& model, const EstimatorOptions& options = {});
+};
+
 struct LinearClassifier : Estimator {
   explicit LinearClassifier(const LinearOptions& model, const ClassifierOptions& head = {},
                             const EstimatorOptions& options = {});
@@ -78,6 +82,10 @@ struct LinearClassifier : Estimator {
 struct LinearRegressor : Estimator {
   explicit LinearRegressor(const LinearOptions& model, const RegressorOptions& head = {},
                            const EstimatorOptions& options = {});
+};
+
+struct DNNEstimator : Estimator {
+  DNNEstimator(const AnyHead& head, const DNNOptions& model, const EstimatorOptions& options = {});
 };
 
 struct DNNClassifier : Estimator {
@@ -90,6 +98,11 @@ struct DNNRegressor : Estimator {
                         const EstimatorOptions& options = {});
 };
 
+struct DNNLinearCombinedEstimator : Estimator {
+  DNNLinearCombinedEstimator(const AnyHead& head, const DNNLinearCombinedOptions& model,
+                             const EstimatorOptions& options = {});
+};
+
 struct DNNLinearCombinedClassifier : Estimator {
   explicit DNNLinearCombinedClassifier(const DNNLinearCombinedOptions& model, const ClassifierOptions& head = {},
                                        const EstimatorOptions& options = {});
@@ -98,6 +111,21 @@ struct DNNLinearCombinedClassifier : Estimator {
 struct DNNLinearCombinedRegressor : Estimator {
   explicit DNNLinearCombinedRegressor(const DNNLinearCombinedOptions& model, const RegressorOptions& head = {},
                                       const EstimatorOptions& options = {});
+};
+
+struct BaselineEstimator : Estimator {
+  explicit BaselineEstimator(const AnyHead& head, const BaselineOptions& model = {},
+                             const EstimatorOptions& options = {});
+};
+
+struct BaselineClassifier : Estimator {
+  explicit BaselineClassifier(const BaselineOptions& model = {}, const ClassifierOptions& head = {},
+                              const EstimatorOptions& options = {});
+};
+
+struct BaselineRegressor : Estimator {
+  explicit BaselineRegressor(const BaselineOptions& model = {}, const RegressorOptions& head = {},
+                             const EstimatorOptions& options = {});
 };
 
 }  // namespace reckon

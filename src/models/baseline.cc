@@ -1,0 +1,41 @@
+#include "base/messages.h"
+#include "models/make_head.h"
+#include "reckon/nn/variable_scope.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/math.h"
+
+namespace reckon {
+namespace {
+
+Tensor batch_size(const Nest& features) {
+  if (features.kind() == Nest::Kind::kRagged) return dimension(features.ragged().row_splits, 0) - 1;
+  if (features.kind() == Nest::Kind::kTensor && features.tensor().shape().rank() != 0) return dimension(features, 0);
+  if (!features.items().empty()) return batch_size(features.items()[0]);
+  fail(
+      "A baseline model counts its examples by their features, and the input has no batch of any. Give it a feature, "
+      "and add batch() to the dataset.");
+}
+
+ModelFn baseline_model_fn(const BaselineOptions& model, const AnyHead& head) {
+  return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
+    const int64_t units = head->logits_dimension();
+    const Variable bias = get_variable("baseline/bias", {units}, {.initializer = zeros_initializer()});
+    const Tensor logits = bias_add(zeros({batch_size(features), units}), bias);
+    return head->create_estimator_spec(features, mode, logits, labels, {.optimizer = model.optimizer});
+  };
+}
+
+}  // namespace
+
+BaselineEstimator::BaselineEstimator(const AnyHead& head, const BaselineOptions& model, const EstimatorOptions& options)
+    : Estimator(baseline_model_fn(model, head), options) {}
+
+BaselineClassifier::BaselineClassifier(const BaselineOptions& model, const ClassifierOptions& head,
+                                       const EstimatorOptions& options)
+    : Estimator(baseline_model_fn(model, make_head(head)), options) {}
+
+BaselineRegressor::BaselineRegressor(const BaselineOptions& model, const RegressorOptions& head,
+                                     const EstimatorOptions& options)
+    : Estimator(baseline_model_fn(model, make_head(head)), options) {}
+
+}  // namespace reckon
