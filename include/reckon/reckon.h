@@ -49,6 +49,8 @@
 #include "reckon/ops/control.h"
 #include "reckon/ops/convolution.h"
 #include "reckon/ops/custom.h"
+#include "reckon/ops/image.h"
+#include "reckon/ops/lookup.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
 #include "reckon/ops/parsing.h"

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/denormals.h"
+#include "graph/eager_seed.h"
 #include "graph/graph_state.h"
 #include "graph/recorder.h"
 
@@ -10,11 +11,21 @@ namespace reckon {
 namespace {
 
 std::atomic<int64_t> next_sequence = 1;
+std::atomic<uint64_t> eager_draws = 0;
+
+std::atomic<uint64_t>& eager_seed() {
+  static std::atomic<uint64_t> seed = fresh_seed();
+  return seed;
+}
 
 }  // namespace
 
+void set_eager_seed(uint64_t seed) {
+  eager_seed() = seed;
+  eager_draws = 0;
+}
+
 NodePtr run_now(const Node& node) {
-  static const uint64_t process_seed = fresh_seed();
   std::vector<const Value*> inputs;
   for (const Tensor& input : node.inputs) inputs.push_back(&value_of(input));
   std::vector<ResourceState*> states;
@@ -28,7 +39,7 @@ NodePtr run_now(const Node& node) {
   }
 
   const FlushDenormals flush;
-  const RunSeed seed{.session = process_seed, .run = static_cast<uint64_t>(node.sequence)};
+  const RunSeed seed{.session = eager_seed(), .run = node.op->effect == Effect::kPure ? 0 : eager_draws++};
   KernelArgs args(node, std::move(inputs), std::move(states), seed);
   node.op->kernel(args);
   Values results;

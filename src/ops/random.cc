@@ -7,8 +7,11 @@
 
 #include "base/fingerprint.h"
 #include "base/thread_pool.h"
+#include "graph/eager_seed.h"
+#include "graph/graph_state.h"
 #include "ops/checks.h"
 #include "ops/sizes.h"
+#include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
@@ -17,11 +20,16 @@ namespace reckon {
 namespace {
 
 constexpr int64_t kElementsPerTask = 1 << 16;
+constexpr std::string_view kGraphSeeds = "random_seeds";  // A collection, whose last entry counts.
 
 // An op is known by its name, which stays the same when other parts of the graph change.
 RandomStream stream_of(const KernelArgs& args) {
   const auto* own_seed = args.attrs().find<int64_t>("seed");
-  if (!own_seed) return RandomStream(args.seed().session).fork(fingerprint64(args.node().name)).fork(args.seed().run);
+  if (!own_seed) {
+    const auto* graph_seed = args.attrs().find<int64_t>("graph_seed");
+    const RandomStream root(graph_seed ? *graph_seed : args.seed().session);
+    return root.fork(fingerprint64(args.node().name)).fork(args.seed().run);
+  }
   const bool is_eager = args.node().name.empty();
   return RandomStream(*own_seed).fork(is_eager ? 0 : args.seed().run);
 }
@@ -166,8 +174,17 @@ const OpDef kRandomCorner{
         },
 };
 
+std::optional<int64_t> graph_seed() {
+  for (const GraphState* graph = current_graph(); graph != nullptr; graph = graph->outer) {
+    const auto seeds = graph->collections.find(kGraphSeeds);
+    if (seeds != graph->collections.end() && !seeds->second.empty()) return seeds->second.back().item<int64_t>();
+  }
+  return std::nullopt;
+}
+
 Tensor make_seeded(const OpDef& op, Tensors inputs, Attrs attrs, std::optional<uint64_t> seed) {
   if (seed) attrs.set("seed", static_cast<int64_t>(*seed));
+  if (const auto shared = graph_seed()) attrs.set("graph_seed", *shared);
   return make_op(op, std::move(inputs), std::move(attrs));
 }
 
@@ -191,6 +208,10 @@ void expect_integer_range(const UniformOptions& options) {
 }
 
 }  // namespace
+
+void set_random_seed(uint64_t seed) {
+  executing_eagerly() ? set_eager_seed(seed) : add_to_collection(kGraphSeeds, seed);
+}
 
 Tensor random_uniform(const Sizes& shape, const UniformOptions& options) {
   if (is_integer(options.dtype)) expect_integer_range(options);

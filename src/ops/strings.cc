@@ -41,13 +41,15 @@ void split_at_separator(std::string_view text, const Splitter& splitter, Emit em
   if (at_spaces && splitter.maxsplit != 0) skip_spaces();
   int64_t cuts = 0;
   for (; cuts != splitter.maxsplit; ++cuts) {
-    const size_t end = at_spaces ? text.find_first_of(kWhiteSpace) : text.find(splitter.separator);
-    if (end == std::string_view::npos) break;
+    const size_t end =
+        at_spaces ? std::min(text.find_first_of(kWhiteSpace), text.size()) : text.find(splitter.separator);
+    if (text.empty() || end == std::string_view::npos) break;
     emit(text.substr(0, end));
     text.remove_prefix(end + splitter.separator.size());
     if (at_spaces) skip_spaces();
   }
-  if (!at_spaces || !text.empty() || cuts == splitter.maxsplit) emit(text);
+  // At the limit, TF keeps even an empty rest.
+  if (!at_spaces || cuts == splitter.maxsplit) emit(text);
 }
 
 void expect_rows(const Node& node, const Shape& shape) {

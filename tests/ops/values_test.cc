@@ -10,8 +10,7 @@ namespace {
 
 using testing::ElementsAre;
 
-// Float32 takes the direct loops wherever they apply, and float64 always goes through ATen.
-TEST(Ops, DirectLoopsAgreeWithTheGeneralKernels) {
+TEST(Ops, TheTunedLoopsOfFloat32AgreeWithTheGeneralOnes) {
   const std::vector<Shape> shapes{{}, {1}, {3}, {1, 3}, {4, 1}, {4, 3}, {2, 4, 3}, {1, 1, 1}};
   const auto wide = [](const Tensor& x) { return cast(x, DType::kFloat64); };
   for (const Shape& a : shapes) {

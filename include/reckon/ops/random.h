@@ -10,6 +10,10 @@
 
 namespace reckon {
 
+/// Eagerly: from here on, random ops give the same numbers in each run of the program. While a graph is being built:
+/// the random ops that are added to it from here on take this seed in place of the session's.
+void set_random_seed(uint64_t seed);
+
 struct UniformOptions {
   double minval = 0;
   double maxval = 1;
