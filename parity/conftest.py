@@ -8,7 +8,7 @@ os.environ.update(
     TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0", TF_NUM_INTEROP_THREADS="1", TF_NUM_INTRAOP_THREADS="1"
 )
 logging.disable(logging.WARNING)
-pytest.register_assert_rewrite("compare")
+pytest.register_assert_rewrite("compare", "twins")
 
 
 @pytest.fixture(autouse=True)
