@@ -10,7 +10,7 @@ constexpr size_t kMostRows = 1 << 24;
 struct BatchSettings {
   int64_t size;
   bool drop_remainder;
-  std::vector<Padding> paddings;  // Only for padded_batch.
+  std::vector<PaddedPart> paddings;  // Only for padded_batch.
 };
 
 // Collects packed rows, and then turns them into columns, one tensor at a time.

@@ -70,7 +70,7 @@ class Planner {
     }
   }
 
-  std::vector<Padding> finish() {
+  std::vector<PaddedPart> finish() {
     if (!shapes_.in_order.empty() && shapes_.in_order.size() != dense_) {
       fail(
           "padded_batch: there are {} padded_shapes for {} dense tensors. Give one for each, as in {{{{-1, 3}}, "
@@ -88,7 +88,7 @@ class Planner {
  private:
   void add(const Tensor& tensor, const Nest& value, const std::string& key) {
     const auto [dtype, own] = tensor.type();
-    Padding padding{key.empty() ? fmt::format("tensor {}", dense_) : quote(key), own, Value::zeros(dtype, {})};
+    PaddedPart padding{key.empty() ? fmt::format("tensor {}", dense_) : quote(key), own, Value::zeros(dtype, {})};
     if (dense_ < shapes_.in_order.size()) padding.shape = shapes_.in_order[dense_];
     if (shapes_.by_key.contains(key)) padding.shape = shapes_.by_key.at(key);
     expect_within(padding.name, own, padding.shape);
@@ -106,7 +106,7 @@ class Planner {
   }
 
   const PaddedShapes& shapes_;
-  std::vector<Padding> paddings_;
+  std::vector<PaddedPart> paddings_;
   size_t dense_ = 0;
   std::vector<std::string> keys_;   // Of the element.
   std::vector<std::string> named_;  // By the options.
@@ -114,7 +114,7 @@ class Planner {
 
 }  // namespace
 
-void Padding::stack(const TensorType& type, std::span<Unpacker> readers, Value& out) const {
+void PaddedPart::stack(const TensorType& type, std::span<Unpacker> readers, Value& out) const {
   Shape padded = shape.has_rank() ? shape : Unpacker(readers[0]).shape(type);
   for (Unpacker ahead : readers) {
     const Shape own = ahead.shape(type);
@@ -132,7 +132,7 @@ void Padding::stack(const TensorType& type, std::span<Unpacker> readers, Value& 
   }
 }
 
-std::vector<Padding> paddings_for(const Nest& structure, const PaddedBatchOptions& options) {
+std::vector<PaddedPart> paddings_for(const Nest& structure, const PaddedBatchOptions& options) {
   Planner planner(options.padded_shapes);
   planner.visit(structure, options.padding_values, "");
   return planner.finish();

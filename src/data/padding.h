@@ -10,7 +10,7 @@
 namespace reckon {
 
 /// How padded_batch pads one dense tensor.
-struct Padding {
+struct PaddedPart {
   std::string name;  ///< For errors.
   Shape shape;       ///< An unknown size is the longest in each batch.
   Value filler;
@@ -20,6 +20,6 @@ struct Padding {
 };
 
 /// One for each tensor of the flattened structure; those of a ragged one mean nothing. Throws InvalidArgument.
-std::vector<Padding> paddings_for(const Nest& structure, const PaddedBatchOptions& options);
+std::vector<PaddedPart> paddings_for(const Nest& structure, const PaddedBatchOptions& options);
 
 }  // namespace reckon

@@ -64,7 +64,7 @@ class RepeatCursor : public Cursor {
   bool has_yielded_ = false;
 };
 
-struct Range {
+struct Selection {
   int64_t begin;
   int64_t end;
   int64_t stride = 1;
@@ -72,7 +72,7 @@ struct Range {
 
 class RangeCursor : public Cursor {
  public:
-  RangeCursor(const Stage& input, const Range& range) : range_(range), input_(input.open()) {}
+  RangeCursor(const Stage& input, const Selection& range) : range_(range), input_(input.open()) {}
 
   void rewind(const Pass& pass) override {
     pass_ = pass;
@@ -101,7 +101,7 @@ class RangeCursor : public Cursor {
   }
 
  private:
-  Range range_;
+  Selection range_;
   std::unique_ptr<Cursor> input_;
   Pass pass_;
   int64_t read_ = 0;
@@ -119,18 +119,18 @@ Dataset Dataset::repeat(std::optional<int64_t> count) const {
 }
 
 Dataset Dataset::take(int64_t count) const {
-  return derive<RangeCursor>(stage_, stage_->structure(), Range{0, checked_count("take", count)});
+  return derive<RangeCursor>(stage_, stage_->structure(), Selection{0, checked_count("take", count)});
 }
 
 Dataset Dataset::skip(int64_t count) const {
-  return derive<RangeCursor>(stage_, stage_->structure(), Range{checked_count("skip", count), kEndless});
+  return derive<RangeCursor>(stage_, stage_->structure(), Selection{checked_count("skip", count), kEndless});
 }
 
 Dataset Dataset::shard(int64_t num_shards, int64_t index) const {
   if (index < 0 || index >= num_shards) {
     fail("shard: the index is {} and num_shards is {}; the index must be from 0 to one below that.", index, num_shards);
   }
-  return derive<RangeCursor>(stage_, stage_->structure(), Range{index, kEndless, num_shards});
+  return derive<RangeCursor>(stage_, stage_->structure(), Selection{index, kEndless, num_shards});
 }
 
 }  // namespace reckon
