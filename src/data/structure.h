@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/describe.h"
 #include "graph/node.h"
 #include "reckon/graph/nest.h"
 
@@ -19,8 +20,6 @@ enum class Part { kDense, kRaggedValues, kRowSplits };
 /// What each tensor of the flattened nest is.
 std::vector<Part> parts_of(const Nest& nest);
 
-/// "({age: int64 []}, float32 [?])".
-std::string describe(const Nest& structure);
 /// The same tuples, keys and dtypes.
 bool is_same_but_for_shapes(const Nest& a, const Nest& b);
 

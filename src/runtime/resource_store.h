@@ -19,14 +19,20 @@ class ResourceStore {
   template <class State = ResourceState>
   State& get(const std::shared_ptr<Resource>& resource) {
     if (resource->eager_state() != nullptr) return static_cast<State&>(*resource->eager_state());
+    if (const auto found = borrowed_.find(resource.get()); found != borrowed_.end())
+      return static_cast<State&>(*found->second);
     auto& state = states_[resource];
     if (!state) state = resource->make_state(seed_);
     return static_cast<State&>(*state);
   }
 
+  /// Makes it use another store's state, as the plan of a branch or loop does.
+  void borrow(const std::shared_ptr<Resource>& resource, ResourceState& state) { borrowed_[resource.get()] = &state; }
+
  private:
   uint64_t seed_;
   std::map<std::shared_ptr<Resource>, std::unique_ptr<ResourceState>> states_;
+  std::map<const Resource*, ResourceState*> borrowed_;
 };
 
 }  // namespace reckon

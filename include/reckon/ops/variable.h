@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -34,7 +35,6 @@ class Variable {
   Variable() = default;
   /// `initial_value` gives the dtype and the shape, which must be fully known.
   explicit Variable(const Tensor& initial_value, const VariableOptions& options = {});
-  explicit Variable(std::shared_ptr<VariableResource> resource) : resource_(std::move(resource)) {}
 
   [[nodiscard]] bool defined() const { return resource_ != nullptr; }
   [[nodiscard]] const std::string& name() const;
@@ -56,7 +56,9 @@ class Variable {
   Tensor scatter_add(const Tensor& ids, const Tensor& rows) const;
   Tensor scatter_sub(const Tensor& ids, const Tensor& rows) const;
 
-  /// Opaque outside the library.
+  /// Opaque outside the library. The constructor is a template so that `Variable(0)` cannot mean a null pointer.
+  template <std::same_as<VariableResource> R>
+  explicit Variable(std::shared_ptr<R> resource) : resource_(std::move(resource)) {}
   [[nodiscard]] const std::shared_ptr<VariableResource>& resource() const;
 
  private:

@@ -1,0 +1,205 @@
+#include "runtime/control/body.h"
+
+#include <algorithm>
+
+#include "autodiff/backward.h"
+#include "base/fingerprint.h"
+#include "graph/graph_state.h"
+#include "graph/traversal.h"
+#include "ops/variable_resource.h"
+#include "reckon/ops/array.h"
+#include "runtime/control/nests.h"
+
+namespace reckon {
+namespace {
+
+using Copies = std::map<TensorId, Tensor>;
+
+// Builds `roots` again in the current graph, from the tensors in `copies` on. `special` may stand in for a node.
+Tensors copy_nodes(const Tensors& roots, Copies copies, FunctionRef<Tensor(const Node&, const Tensors&)> special) {
+  const auto mapped = [&](Tensors tensors) {
+    for (Tensor& tensor : tensors) tensor = tensor.has_value() ? tensor : copies.at(id_of(tensor));
+    return tensors;
+  };
+  std::vector<NodePtr> nodes =
+      ancestors(roots, [&](const Tensor& tensor) { return tensor.has_value() || copies.contains(id_of(tensor)); });
+  std::ranges::sort(nodes, {}, &Node::sequence);  // Writes keep their order.
+  const std::string prefix = std::exchange(current_graph()->name_prefix, "");
+  for (const NodePtr& node : nodes) {
+    const ControlDependencies after(mapped(node->control_inputs));
+    const Tensors inputs = mapped(node->inputs);
+    const Tensor stand_in = special(*node, inputs);
+    const Tensors outputs = stand_in.defined()
+                                ? Tensors{stand_in}
+                                : outputs_of(make_node(*node->op, inputs, node->attrs, node->resources, node->name));
+    for (int i = 0; i < std::ssize(outputs); ++i) copies[{node.get(), i}] = outputs[i];
+  }
+  current_graph()->name_prefix = prefix;
+  return mapped(roots);
+}
+
+Copies pair_up(const Tensors& from, const Tensors& to) {
+  Copies copies;
+  for (size_t i = 0; i < from.size(); ++i) copies[id_of(from[i])] = to[i];
+  return copies;
+}
+
+std::vector<NodePtr> own_nodes(const Function& function) {
+  const std::vector<TensorId> outside = ids_of(joined(function.parameters, function.captures));
+  return ancestors(function.results.flatten(), [&](const Tensor& tensor) {
+    return tensor.has_value() || std::ranges::count(outside, id_of(tensor)) > 0;
+  });
+}
+
+void add_once(Resources& all, const Resources& more) {
+  for (const auto& resource : more) {
+    if (std::ranges::count(all, resource) == 0) all.push_back(resource);
+  }
+}
+
+int strength(Effect effect) {
+  constexpr std::array kOrder{Effect::kPure, Effect::kRandom, Effect::kReads, Effect::kHost, Effect::kWrites};
+  return static_cast<int>(std::ranges::find(kOrder, effect) - kOrder.begin());
+}
+
+}  // namespace
+
+Function trace_body(const Types& parameters, FunctionRef<Nest(const Tensors&)> fn) {
+  return Function::trace(parameters, [&](const Tensors& arguments) {
+    const Nest results = fn(arguments);
+    const GraphState& graph = *current_graph();
+    for (const auto& [name, tensors] : graph.collections) {
+      if (name == kUpdateOps) continue;
+      fail("A branch or loop cannot add {} to the collection {}. Return the tensor, and add it outside.",
+           quote(tensors[0].name()), quote(name));
+    }
+    std::vector<Nest> assignments;
+    for (const auto& [name, node] : graph.nodes) {
+      if (node->op->effect == Effect::kWrites) assignments.emplace_back(Tensor(node, 0));
+    }
+    return Nest::tuple({results, Nest::tuple(std::move(assignments))});
+  });
+}
+
+uint64_t new_random_tag(std::string_view kind) {
+  GraphState& graph = *current_graph();
+  return fingerprint64(graph.resource_names.claim(graph.name_prefix + std::string(kind)));
+}
+
+Bodies::Bodies(const std::vector<Function>& functions, uint64_t tag) : random_tag(tag) {
+  Resources written;
+  for (const Function& function : functions) {
+    for (const NodePtr& node : own_nodes(function)) {
+      if (node->op->effect == Effect::kWrites) add_once(written, node->resources);
+    }
+  }
+  for (const Function& function : functions) all.push_back(Body::enclose(function, written));
+}
+
+Body Body::enclose(const Function& function, const Resources& written) {
+  Body body{.captures = function.captures};
+  std::map<const Resource*, size_t> place_of;
+  for (const NodePtr& node : own_nodes(function)) {
+    if (!reads_variable(*node) || std::ranges::count(written, node->resources[0]) > 0) continue;
+    if (place_of.emplace(node->resources[0].get(), function.parameters.size() + body.captures.size()).second) {
+      body.captures.push_back(as_variable(node->resources[0]).read());
+    }
+  }
+
+  const Graph graph;
+  const Graph::Scope building(graph);
+  for (const Tensor& input : joined(function.parameters, body.captures))
+    body.inputs.push_back(make_placeholder(input.type()));
+  const auto read_outside = [&](const Node& node, const Tensors& inputs) {
+    if (!reads_variable(node) || !place_of.contains(node.resources[0].get())) return Tensor();
+    const Tensor& whole = body.inputs[place_of[node.resources[0].get()]];
+    return inputs.empty() ? whole : gather(whole, inputs[0]);
+  };
+  const Nest copy = function.results.with_tensors(copy_nodes(
+      function.results.flatten(), pair_up(joined(function.parameters, function.captures), body.inputs), read_outside));
+  body.results = copy.at(0);
+  body.assignments = copy.at(1).flatten();
+  return body;
+}
+
+std::vector<NodePtr> Body::nodes() const {
+  const std::vector<TensorId> given = ids_of(inputs);
+  return ancestors(joined(results.flatten(), assignments),
+                   [&](const Tensor& tensor) { return std::ranges::count(given, id_of(tensor)) > 0; });
+}
+
+Tensors Body::pull_back(const Tensors& arguments, const Tensors& upstream) const {
+  const auto refuse_effects = [](const Node& node, const Tensors&) {
+    if (strength(node.op->effect) >= strength(Effect::kReads)) {
+      fail<Unimplemented>(
+          "The gradient of a branch or loop runs it again, which would not give the same result: {} {}. Move that "
+          "outside.",
+          quote(node.name),
+          node.op->effect == Effect::kHost ? "reads input or calls a host function"
+                                           : "uses a variable that is changed there");
+    }
+    return Tensor();
+  };
+  // Each argument gets a node of its own, in case two are the same tensor or one depends on another.
+  Tensors distinct = arguments;
+  for (Tensor& argument : distinct) argument = is_floating(argument.dtype()) ? identity(argument) : argument;
+  const Tensors outputs = copy_nodes(only_floats(results.flatten()), pair_up(inputs, distinct), refuse_effects);
+  const Tensors sources = only_floats(distinct);
+  Tensors gradients = backpropagate(forward_pass_of(outputs), outputs, upstream, sources);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (!gradients[i].defined()) gradients[i] = zeros_like(sources[i]);
+  }
+  return gradients;
+}
+
+ControlOp::ControlOp(const OpDef& def) {
+  for (size_t i = 0; i < defs_.size(); ++i) {
+    defs_.at(i) = def;
+    defs_.at(i).effect = static_cast<Effect>(i);
+    defs_.at(i).infer = [](const Node& node) { return node.attrs.object<Bodies>("bodies").results; };
+  }
+}
+
+Tensors ControlOp::make(Tensors leading, Bodies bodies, Attrs attrs) const {
+  Effect effect = Effect::kPure;
+  Resources resources;
+  for (const Body& body : bodies.all) {
+    leading = joined(std::move(leading), body.captures);
+    for (const NodePtr& node : body.nodes()) {
+      effect = std::ranges::max(effect, node->op->effect, {}, strength);
+      add_once(resources, node->resources);
+    }
+  }
+  if (bodies.results.empty()) bodies.results.emplace_back();
+  attrs.set("bodies", std::make_shared<Bodies>(std::move(bodies)));
+  return outputs_of(
+      make_node(defs_.at(static_cast<size_t>(effect)), std::move(leading), std::move(attrs), std::move(resources)));
+}
+
+BodyRunner& BodyRunner::of(KernelArgs& args) {
+  auto& runner = args.scratch<std::shared_ptr<BodyRunner>>();
+  if (!runner) runner = std::make_shared<BodyRunner>(args);
+  return *runner;
+}
+
+BodyRunner::BodyRunner(const KernelArgs& args)
+    : args_(args), bodies_(args.attrs().object<Bodies>("bodies")), store_(args.seed().session) {
+  const Resources& resources = args.node().resources;
+  for (size_t i = 0; i < resources.size(); ++i) store_.borrow(resources[i], args.resource<ResourceState>(i));
+  size_t next = args.num_inputs();
+  for (const Body& body : bodies_.all) next -= body.captures.size();
+  for (const Body& body : bodies_.all) {
+    plans_.emplace_back(Program(joined(body.results.flatten(), body.assignments), body.inputs), store_);
+    first_capture_.push_back(std::exchange(next, next + body.captures.size()));
+  }
+}
+
+void BodyRunner::run(size_t body, const Values& parameters, Values& results, uint64_t iteration) {
+  Values feeds = parameters;
+  const Body& traced = bodies_.all[body];
+  for (size_t i = 0; i < traced.captures.size(); ++i) feeds.push_back(args_.input(first_capture_[body] + i));
+  plans_[body].run(feeds, results, RandomStream(args_.seed().run).fork(bodies_.random_tag).bits(iteration));
+  results.resize(results.size() - traced.assignments.size());
+}
+
+}  // namespace reckon
