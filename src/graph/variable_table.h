@@ -1,14 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "graph/resource.h"
 #include "graph/unique_names.h"
-#include "reckon/graph/tensor.h"
 
 namespace reckon {
 
@@ -30,7 +29,6 @@ struct VariableTable : std::enable_shared_from_this<VariableTable> {
   Resources in_order;
   std::map<std::string, std::shared_ptr<Resource>> by_name;
   UniqueNames names;
-  std::map<const Resource*, std::function<Tensor(const Tensor&)>> regularizers;
 
   /// The full names of the scopes that were opened since the scope around them was.
   std::set<std::string> recent_scopes;

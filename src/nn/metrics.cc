@@ -1,11 +1,11 @@
 #include "reckon/nn/metrics.h"
 
+#include "base/function_ref.h"
 #include "base/messages.h"
 #include "nn/alignment.h"
 #include "ops/curves.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
-#include "reckon/ops/control.h"
 #include "reckon/ops/math.h"
 
 namespace reckon::metrics {
@@ -13,58 +13,128 @@ namespace {
 
 Tensor as_float(const Tensor& x) { return cast(x, DType::kFloat32); }
 
-Variable make_total(std::string_view name, const Shape& shape = {}) {
-  const auto independent = ControlDependencies::none();
-  return Variable(zeros(shape, DType::kFloat64), {std::string(name), VariableRole::kLocal});
+Tensor total(const Tensor& x) { return cast(reduce_sum(x), DType::kFloat64); }
+
+// `value_from` of the running sums of `amounts`, which are float64.
+Metric accumulate(std::string_view name, const Tensors& amounts, FunctionRef<Tensor(const Tensors&)> value_from) {
+  if (executing_eagerly()) {
+    const Tensor value = as_float(value_from(amounts));
+    return {value, value};
+  }
+  const VariableScope scope(VariableScope::name_or_unique("", name));
+  Variables sums;
+  Tensors updates;
+  for (const Tensor& amount : amounts) {
+    {
+      const auto independent = ControlDependencies::none();
+      sums.emplace_back(zeros(amount.shape(), DType::kFloat64), VariableOptions{"total", VariableRole::kLocal});
+    }
+    updates.push_back(sums.back().assign_add(amount));
+  }
+  const auto current = [&] { return as_float(value_from({sums.begin(), sums.end()})); };
+  const Tensor value = current();
+  const ControlDependencies after(updates);
+  return {value, current()};
 }
 
-// Σ values·weights / Σ weights, for float32 tensors of one shape.
 Metric weighted_mean(std::string_view name, const Tensor& values, const Tensor& weights) {
-  const VariableScope scope(VariableScope::name_or_unique("", name));
-  const Variable total = make_total("total"), count = make_total("count");
-  const auto sum = [](const Tensor& x) { return cast(reduce_sum(x), DType::kFloat64); };
-  return {as_float(divide_no_nan(total, count)),
-          group({total.assign_add(sum(values * weights)), count.assign_add(sum(weights))})};
+  const Tensor aligned = align_example_weights(weights, values);
+  return accumulate(name, {total(values * aligned), total(aligned)},
+                    [](const Tensors& sums) { return divide_no_nan(sums[0], sums[1]); });
+}
+
+Metric weighted_sum(std::string_view name, const Tensor& values, const Tensor& weights) {
+  return accumulate(name, {total(values * align_example_weights(weights, values))},
+                    [](const Tensors& sums) { return sums[0]; });
+}
+
+Tensor errors(const Tensor& labels, const Tensor& predictions) {
+  return as_float(predictions) - as_float(align_labels(labels, predictions));
 }
 
 Tensor is_positive(const Tensor& labels, const Tensor& predictions) {
   return as_float(cast(align_labels(labels, predictions), DType::kBool));
 }
 
-Tensor is_called(const Tensor& predictions) { return as_float(greater(as_float(predictions), 0.5)); }
+Tensor is_called(const Tensor& predictions, const ThresholdOptions& options) {
+  return as_float(greater(as_float(predictions), options.threshold));
+}
+
+Metric count_outcome(std::string_view name, bool positive, bool called, const Tensor& labels, const Tensor& predictions,
+                     const ThresholdOptions& options) {
+  const Tensor truth = is_positive(labels, predictions), call = is_called(predictions, options);
+  return weighted_sum(name, (positive ? truth : 1 - truth) * (called ? call : 1 - call), options.weights);
+}
 
 }  // namespace
 
 Metric mean(const Tensor& values, const MetricOptions& options) {
-  const Tensor floats = as_float(values);
-  return weighted_mean("mean", floats, align_example_weights(options.weights, floats));
+  return weighted_mean("mean", as_float(values), options.weights);
+}
+
+Metric sum(const Tensor& values, const MetricOptions& options) {
+  return weighted_sum("sum", as_float(values), options.weights);
 }
 
 Metric accuracy(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
   const DType dtype = labels.dtype() == predictions.dtype() ? labels.dtype() : DType::kFloat64;
-  const Tensor hits = as_float(equal(cast(align_labels(labels, predictions), dtype), cast(predictions, dtype)));
-  return weighted_mean("accuracy", hits, align_example_weights(options.weights, hits));
+  const Tensor hits = equal(cast(align_labels(labels, predictions), dtype), cast(predictions, dtype));
+  return weighted_mean("accuracy", as_float(hits), options.weights);
 }
 
-Metric precision(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
-  const Tensor called = is_called(predictions);
+Metric top_k_accuracy(const Tensor& labels, const Tensor& predictions, int64_t k, const MetricOptions& options) {
+  return weighted_mean("top_k_accuracy", as_float(in_top_k(reshape(labels, {-1}), predictions, k)), options.weights);
+}
+
+Metric mean_absolute_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
+  return weighted_mean("mean_absolute_error", abs(errors(labels, predictions)), options.weights);
+}
+
+Metric mean_squared_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
+  return weighted_mean("mean_squared_error", square(errors(labels, predictions)), options.weights);
+}
+
+Metric root_mean_squared_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
+  const Metric squared = mean_squared_error(labels, predictions, options);
+  return {sqrt(squared.value), sqrt(squared.update_op)};
+}
+
+Metric precision(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
+  const Tensor called = is_called(predictions, options);
   return weighted_mean("precision", is_positive(labels, predictions),
                        called * align_example_weights(options.weights, called));
 }
 
-Metric recall(const Tensor& labels, const Tensor& predictions, const MetricOptions& options) {
+Metric recall(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
   const Tensor positive = is_positive(labels, predictions);
-  return weighted_mean("recall", is_called(predictions), positive * align_example_weights(options.weights, positive));
+  return weighted_mean("recall", is_called(predictions, options),
+                       positive * align_example_weights(options.weights, positive));
+}
+
+Metric true_positives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
+  return count_outcome("true_positives", /*positive=*/true, /*called=*/true, labels, predictions, options);
+}
+
+Metric false_positives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
+  return count_outcome("false_positives", /*positive=*/false, /*called=*/true, labels, predictions, options);
+}
+
+Metric true_negatives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
+  return count_outcome("true_negatives", /*positive=*/false, /*called=*/false, labels, predictions, options);
+}
+
+Metric false_negatives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options) {
+  return count_outcome("false_negatives", /*positive=*/true, /*called=*/false, labels, predictions, options);
 }
 
 Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& options) {
   if (options.num_thresholds < 2) fail("auc needs at least 2 thresholds, not {}.", options.num_thresholds);
-  const VariableScope scope(VariableScope::name_or_unique("", "auc"));
   const Tensor scores = as_float(predictions);
-  const Tensor batch = threshold_counts(is_positive(labels, scores), scores,
-                                        align_example_weights(options.weights, scores), options.num_thresholds);
-  const Variable counts = make_total("counts", batch.shape());
-  return {area_under_curve(counts, options.curve == Curve::kPrecisionRecall), counts.assign_add(batch)};
+  const Tensor counts = threshold_counts(is_positive(labels, scores), scores,
+                                         align_example_weights(options.weights, scores), options.num_thresholds);
+  return accumulate("auc", {counts}, [&](const Tensors& sums) {
+    return area_under_curve(sums[0], options.curve == Curve::kPrecisionRecall);
+  });
 }
 
 }  // namespace reckon::metrics

@@ -4,6 +4,7 @@
 
 #include "base/messages.h"
 #include "ops/variable_resource.h"
+#include "reckon/ops/math.h"
 
 namespace reckon {
 
@@ -39,17 +40,17 @@ Variable make_variable(std::string_view name, const Shape& shape, const GetVaria
          initial.shape());
   }
   Variable variable(initial, {std::string(name), options.role});
-  if (options.regularizer) require_table("A regularizer").regularizers[variable.resource().get()] = options.regularizer;
+  variable.resource()->regularizer = options.regularizer;
   return variable;
 }
 
-Tensors regularization_losses(const VariableTable& table, const Variables& variables) {
+Tensor total_penalty(const Variables& variables) {
   Tensors penalties;
   for (const Variable& variable : variables) {
-    const auto found = table.regularizers.find(variable.resource().get());
-    if (found != table.regularizers.end()) penalties.push_back(found->second(variable));
+    if (const auto& penalize = variable.resource()->regularizer)
+      penalties.push_back(cast(penalize(variable), DType::kFloat32));
   }
-  return penalties;
+  return penalties.empty() ? Tensor(0.0) : add_n(penalties);
 }
 
 }  // namespace reckon

@@ -37,7 +37,7 @@ std::string numbered(std::string_view base, int number);
 /// A new variable in the current scope, whatever its Reuse. Its name gets a suffix if it is taken.
 Variable make_variable(std::string_view name, const Shape& shape, const GetVariableOptions& options);
 
-/// The penalty of each of `variables` that has a regularizer in `table`.
-Tensors regularization_losses(const VariableTable& table, const Variables& variables);
+/// The float32 sum of what the variables' regularizers give.
+Tensor total_penalty(const Variables& variables);
 
 }  // namespace reckon

@@ -22,6 +22,9 @@ class VariableResource : public Resource {
   [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
   [[nodiscard]] ResourceState* eager_state() const override { return eager_state_.get(); }
 
+  /// Gives the penalty for a value. May be unset.
+  std::function<Tensor(const Tensor&)> regularizer;
+
  private:
   TensorType type_;
   VariableRole role_;

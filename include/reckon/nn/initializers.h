@@ -31,7 +31,23 @@ struct NormalInitializerOptions {
 Initializer random_normal_initializer(const NormalInitializerOptions& options = {});
 Initializer truncated_normal_initializer(const NormalInitializerOptions& options = {});
 
-/// Uniform within ±√(6 / (inputs + outputs)).
+enum class Fan { kIn, kOut, kAverage };
+enum class Distribution { kTruncatedNormal, kUntruncatedNormal, kUniform };
+
+struct VarianceScalingOptions {
+  double scale = 1;
+  Fan mode = Fan::kIn;
+  Distribution distribution = Distribution::kTruncatedNormal;
+  std::optional<uint64_t> seed = std::nullopt;
+};
+/// With variance scale / fan. The last two axes of a kernel are its inputs and outputs, and any before them its window.
+Initializer variance_scaling_initializer(const VarianceScalingOptions& options = {});
+
+/// Variance 2 / (inputs + outputs).
 Initializer glorot_uniform_initializer(std::optional<uint64_t> seed = std::nullopt);
+Initializer glorot_normal_initializer(std::optional<uint64_t> seed = std::nullopt);
+/// Variance 2 / inputs, for ReLUs.
+Initializer he_uniform_initializer(std::optional<uint64_t> seed = std::nullopt);
+Initializer he_normal_initializer(std::optional<uint64_t> seed = std::nullopt);
 
 }  // namespace reckon

@@ -1,5 +1,5 @@
-// Streaming metrics, for a graph. Labels of shape [batch] and [batch, 1] are the same. Totals are kept in float64, so
-// they stay exact past the 16 million examples at which TF's stop growing.
+// Streaming metrics. Labels of shape [batch] and [batch, 1] are the same. Totals are kept in float64, so they stay
+// exact past the 16 million examples at which TF's stop growing. Eagerly, a metric's value is that of the one batch.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace reckon {
 
 struct Metric {
   Tensor value;      ///< A float32 scalar, over all batches so far. It does not depend on the input.
-  Tensor update_op;  ///< Takes in one batch.
+  Tensor update_op;  ///< Takes in one batch, and gives the value after that.
 };
 
 namespace metrics {
@@ -22,9 +22,24 @@ struct MetricOptions {
 Metric mean(const Tensor& values, const MetricOptions& options = {});
 /// The share of `predictions` that equal their label.
 Metric accuracy(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
-/// In these three a label other than 0 is positive. For the first two, so is a prediction above 0.5.
-Metric precision(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
-Metric recall(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+/// The share of `labels`, which are class ids, that are among the `k` largest of their row of `predictions`.
+Metric top_k_accuracy(const Tensor& labels, const Tensor& predictions, int64_t k, const MetricOptions& options = {});
+Metric mean_absolute_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+Metric mean_squared_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+Metric root_mean_squared_error(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+Metric sum(const Tensor& values, const MetricOptions& options = {});
+
+struct ThresholdOptions {
+  Tensor weights;
+  double threshold = 0.5;  ///< A prediction above it is positive.
+};
+/// From here on, a label other than 0 is positive.
+Metric precision(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
+Metric recall(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
+Metric true_positives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
+Metric false_positives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
+Metric true_negatives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
+Metric false_negatives(const Tensor& labels, const Tensor& predictions, const ThresholdOptions& options = {});
 
 enum class Curve { kRoc, kPrecisionRecall };
 
