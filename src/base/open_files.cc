@@ -109,14 +109,20 @@ bool LogFile::create(std::string path) {
   return descriptor_ >= 0;
 }
 
+void LogFile::reopen(std::string path) {
+  path_ = std::move(path);
+  descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (descriptor_ < 0) fail_on_file("write", path_, errno);
+}
+
 void LogFile::append(std::string_view bytes) {
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
   try {
     write_all(descriptor_, std::as_bytes(std::span(bytes)), path_);
   } catch (const IoError&) {
-    std::ignore = ftruncate(descriptor_, size_);  // Half a record would hide all later ones from readers.
+    std::ignore = ftruncate(descriptor_, size);  // Half a record would hide all later ones from readers.
     throw;
   }
-  size_ += std::ssize(bytes);
 }
 
 }  // namespace reckon

@@ -63,13 +63,14 @@ class LogFile {
 
   /// Returns false if the name is taken.
   [[nodiscard]] bool create(std::string path);
+  /// Goes on with a file that exists.
+  void reopen(std::string path);
   /// Adds all of `bytes`, or throws and adds none.
   void append(std::string_view bytes);
 
  private:
   std::string path_;
   int descriptor_ = -1;
-  int64_t size_ = 0;
 };
 
 }  // namespace reckon

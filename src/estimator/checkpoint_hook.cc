@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "checkpoint/folder.h"
+#include "base/files.h"
+#include "estimator/model_graph.h"
 #include "estimator/step_loop.h"
 
 namespace reckon {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr double kDefaultSeconds = 600;
-constexpr double kLongestSeconds = 1e9;
 
 // Without a branch in the loop, so that it runs at the speed of memory.
 bool is_finite(const Value& value) {
@@ -23,50 +19,89 @@ bool is_finite(const Value& value) {
   return found == 0;
 }
 
+CheckpointHook::Settings settings_of(std::string folder, CheckpointSaverOptions options) {
+  const Period period = Period::of("save_steps", options.save_steps, "save_secs", options.save_secs);
+  if (!period.is_set()) fail("A CheckpointSaverHook needs save_steps or save_secs.");
+  if (folder.empty()) fail("A CheckpointSaverHook needs a checkpoint_dir.");
+  if (options.checkpoint_basename.empty() || options.checkpoint_basename.find('/') != std::string::npos) {
+    fail("checkpoint_basename is {}; it must be a file's name, without a folder.", quote(options.checkpoint_basename));
+  }
+  return {std::move(folder), period, std::move(options.checkpoint_basename), std::move(options.listeners),
+          std::move(options.saver)};
+}
+
 }  // namespace
 
+CheckpointSaverHook::CheckpointSaverHook(std::string checkpoint_dir, CheckpointSaverOptions options)
+    : Shared(CheckpointHook(settings_of(std::move(checkpoint_dir), std::move(options)))) {}
+
+void CheckpointHook::begin() {
+  for (const auto& listener : settings_.listeners) {
+    if (!listener) fail("One of the listeners is a null pointer.");
+    listener->begin();
+  }
+}
+
 void CheckpointHook::after_create_session(RunContext& context) {
-  if (prefix_.empty()) return save(context, /*finished=*/false);
-  saved_step_ = context.global_step;
+  if (context.mode != Mode::kTrain) fail("A CheckpointSaverHook is for training only.");
+  prefix_ = settings_.restored;
+  if (!prefix_.empty()) saved_step_ = context.global_step;
+  save(context);
+  periodic_ = settings_.period.after(0, Clock::now());
 }
 
 Due CheckpointHook::next_due(const RunContext& context) const {
-  if (const auto steps = config_.save_checkpoints_steps) {
-    return {.step =
-                context.steps + std::min(*steps, Due().step - context.steps) - (context.global_step - *saved_step_)};
+  Due due = periodic_;
+  if (const auto every = settings_.at_multiples_of) {
+    due.step = std::min(due.step, Period{.steps = *every - context.global_step % *every}.after(context.steps, {}).step);
   }
-  const std::chrono::duration<double> period(
-      std::min(config_.save_checkpoints_secs.value_or(kDefaultSeconds), kLongestSeconds));
-  return {.time = saved_time_ + std::chrono::duration_cast<Clock::duration>(period)};
+  return due;
 }
 
 void CheckpointHook::after_run(RunContext& context, const Nest&) {
   const Clock::time_point start = Clock::now();
-  save(context, /*finished=*/false);
-  context.seconds -= std::chrono::duration<double>(Clock::now() - start).count();
+  if (save(context)) context.request_stop();
+  // A save for another reason leaves the count of steps alone, so that the periodic ones stay at round numbers.
+  if (settings_.period.secs || context.steps >= periodic_.step) {
+    periodic_ = settings_.period.after(context.steps, Clock::now());
+  }
+  context.seconds -= seconds_since(start);
 }
 
-void CheckpointHook::end(RunContext& context) { save(context, /*finished=*/!context.stop_requested); }
+void CheckpointHook::end(RunContext& context) {
+  if (saved_step_ != context.global_step) save(context);
+  write(context, /*finished=*/!context.stop_requested);
+  for (const auto& listener : settings_.listeners) listener->end(context.session, context.global_step);
+}
 
-void CheckpointHook::save(const RunContext& context, bool finished) {
-  Runner& runner = context.session.runner();
-  TrainingState state{.seed = runner.store().seed(), .finished = finished};
-  for (const ReadAhead* input : model_.inputs(context.session)) state.inputs.push_back(input->position());
+bool CheckpointHook::save(RunContext& context) {
+  for (const auto& listener : settings_.listeners) listener->before_save(context.session, context.global_step);
+  if (saved_step_ != context.global_step) write(context, /*finished=*/false);
+  bool should_stop = false;
+  for (const auto& listener : settings_.listeners) {
+    if (listener->after_save(context.session, context.global_step)) should_stop = true;
+  }
+  return should_stop;
+}
+
+void CheckpointHook::write(const RunContext& context, bool finished) {
+  TrainingState state{.seed = context.session.runner().store().seed(), .finished = finished};
+  for (const ReadAhead* input : inputs_of(context.session)) state.inputs.push_back(input->position());
   if (saved_step_ == context.global_step) return write_training_state(prefix_, state);
 
   NamedValues tensors;
-  for (const Variable& variable : model_.variables()) {
-    if (variable.role() == VariableRole::kLocal) continue;
-    const Value& value = tensors[variable.name()] = runner.value(variable);
+  for (const auto& [name, variable] : variables_to_save(context.session.graph(), settings_.saver)) {
+    const Value& value = tensors[name] = value_of(context.session.get_value(variable));
     // A scalar of state may be infinite on purpose, as a best loss so far is at first.
     if ((variable.role() == VariableRole::kTrainable || value.shape().rank() > 0) && !is_finite(value)) {
       refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
     }
   }
-  prefix_ = checkpoint_prefix(folder_, context.global_step);
-  save_checkpoint(prefix_, tensors, {.state = state, .keep = config_.keep_checkpoint_max});
+  prefix_ = join_path(settings_.folder, fmt::format("{}-{}", settings_.stem, context.global_step));
+  SaveSettings how = settings_.rotation;
+  how.state = std::move(state);
+  save_checkpoint(prefix_, tensors, how);
   saved_step_ = context.global_step;
-  saved_time_ = Clock::now();
   log_message(Severity::kInfo, "Saved " + prefix_);
 }
 

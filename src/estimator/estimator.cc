@@ -1,42 +1,99 @@
 // What train, evaluate and predict share. Each has a file of its own.
 #include "reckon/estimator/estimator.h"
 
+#include <unistd.h>
+
 #include "base/files.h"
 #include "base/fingerprint.h"
 #include "checkpoint/folder.h"
+#include "estimator/config.h"
 #include "estimator/estimator_state.h"
 #include "reckon/checkpoint/checkpoint.h"
 
 namespace reckon {
 namespace {
 
-void check(const RunConfig& config) {
-  if (config.save_checkpoints_steps && config.save_checkpoints_secs) {
-    fail("Both save_checkpoints_steps and save_checkpoints_secs are set. Keep one.");
+// Empty if none is given.
+std::string given_folder(const EstimatorOptions& options) {
+  const std::string &own = options.model_dir, &configured = options.config.model_dir;
+  if (!own.empty() && !configured.empty() && absolute_path(own) != absolute_path(configured)) {
+    fail("model_dir is {}, but the config's is {}. Keep one.", own, configured);
   }
-  expect_at_least_one("save_checkpoints_steps", config.save_checkpoints_steps);
-  if (!(config.save_checkpoints_secs.value_or(1) > 0)) {
-    fail("save_checkpoints_secs is {}; it must be positive.", *config.save_checkpoints_secs);
+  std::string folder = !own.empty() ? own : !configured.empty() ? configured : tf_config_model_dir();
+  if (folder.find("://") != std::string::npos) {
+    fail<Unimplemented>("The model folder {} is a URL. Mount it, and give its path.", folder);
   }
-  for (const auto& [name, value] : {std::pair{"save_summary_steps", config.save_summary_steps},
-                                    std::pair{"keep_checkpoint_max", config.keep_checkpoint_max},
-                                    std::pair{"log_step_count_steps", config.log_step_count_steps}}) {
-    if (value < 0) fail("{} is {}; it cannot be negative.", name, value);
-  }
+  return folder;
 }
 
 }  // namespace
 
-Estimator::Estimator(ModelFn model_fn, EstimatorOptions options) {
+EstimatorState::EstimatorState(ModelFn model, EstimatorOptions settings)
+    : model_fn(std::move(model)), options(std::move(settings)) {
   if (!model_fn) fail("An Estimator needs a model function.");
-  check(options.config);
-  if (options.model_dir.empty()) options.model_dir = make_temporary_folder();
-  state_ = std::make_shared<State>(std::move(model_fn), std::move(options));
+  check_config(options.config);
+  const std::string folder = given_folder(options);
+  has_temporary_folder_ = folder.empty();
+  options.model_dir = options.config.model_dir = has_temporary_folder_ ? make_temporary_folder() : folder;
 }
+
+Estimator EstimatorState::with_model(ModelFn model) const {
+  Estimator other(std::move(model), options);
+  other.state().has_temporary_folder_ = has_temporary_folder_;
+  return other;
+}
+
+void EstimatorState::adopt_environment() {
+  const bool may_move = has_temporary_folder_ && list_folder(options.model_dir).empty();
+  EstimatorOptions adopted{.config = options.config};
+  if (may_move) adopted.config.model_dir.clear();
+  adopted.config = adopted.config.with_environment();
+  if (may_move && !adopted.config.model_dir.empty()) {
+    const std::string temporary = std::exchange(options.model_dir, given_folder(adopted));
+    rmdir(temporary.c_str());
+    has_temporary_folder_ = false;
+  }
+  options.config = adopted.config.replace({.model_dir = options.model_dir});
+}
+
+std::string EstimatorState::resolve(const std::string& checkpoint_path) const {
+  return find_checkpoint(checkpoint_path.empty() ? options.model_dir : checkpoint_path);
+}
+
+RunContext EstimatorState::open(const ModelGraph& model, const std::string& checkpoint, Mode mode,
+                                std::string output_dir) {
+  Session session(model.graph, {options.config.tf_random_seed, options.config.passes});
+  // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
+  const uint64_t identity = fingerprint64(read_file(checkpoint + ".index"));
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(loaded_from_, identity) != identity) loaded_.clear();
+    model.load(session, checkpoint, loaded_);
+  }
+  model.run_scaffold(session);
+  const auto step = session.runner().value(model.step).number<int64_t>();
+  return {.session = session, .global_step = step, .mode = mode, .output_dir = std::move(output_dir)};
+}
+
+void EstimatorState::forget_weights() {
+  const std::lock_guard lock(mutex_);
+  loaded_.clear();
+}
+
+Estimator::Estimator(ModelFn model_fn, EstimatorOptions options)
+    : state_(std::make_shared<EstimatorState>(std::move(model_fn), std::move(options))) {}
 
 const std::string& Estimator::model_dir() const { return state_->options.model_dir; }
 
 const RunConfig& Estimator::config() const { return state_->options.config; }
+
+const HParams& Estimator::params() const { return state_->options.params; }
+
+const ModelFn& Estimator::model_fn() const { return state_->model_fn; }
+
+std::string Estimator::eval_dir(const std::string& name) const {
+  return join_path(model_dir(), name.empty() ? "eval" : "eval_" + name);
+}
 
 std::optional<std::string> Estimator::latest_checkpoint() const { return reckon::latest_checkpoint(model_dir()); }
 
@@ -44,35 +101,36 @@ std::vector<std::string> Estimator::get_variable_names() const { return keys_of(
 
 Tensor Estimator::get_variable_value(const std::string& name) const { return load_variable(model_dir(), name); }
 
-std::string Estimator::State::resolve(const std::string& checkpoint_path) const {
-  return find_checkpoint(checkpoint_path.empty() ? options.model_dir : checkpoint_path);
+Estimator add_metrics(
+    const Estimator& estimator,
+    std::function<Metrics(const Nest& features, const Nest& labels, const Nest& predictions)> metric_fn) {
+  if (!metric_fn) fail("add_metrics needs a function.");
+  ModelFn extended = [model_fn = estimator.model_fn(), metric_fn = std::move(metric_fn)](
+                         const Nest& features, const Nest& labels, Mode mode, const HParams& params,
+                         const RunConfig& config) {
+    EstimatorSpec spec = model_fn(features, labels, mode, params, config);
+    if (mode != Mode::kEval) return spec;
+    try {
+      for (auto& [name, metric] : metric_fn(features, labels, spec.predictions)) {
+        spec.eval_metric_ops[name] = std::move(metric);
+      }
+    } catch (const InvalidArgument& error) {
+      if (!spec.predictions.is_none()) throw;
+      fail("add_metrics: {} The model function returns no predictions in Mode::kEval; set them there too.",
+           error.what());
+    }
+    return spec;
+  };
+  return estimator.state().with_model(std::move(extended));
 }
 
-Session Estimator::State::open(const ModelGraph& model, const std::string& checkpoint) {
-  Session session(model.graph, {options.config.tf_random_seed, options.config.passes});
-  // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
-  const uint64_t identity = fingerprint64(read_file(checkpoint + ".index"));
-  const std::lock_guard lock(mutex_);
-  if (std::exchange(loaded_from_, identity) != identity) loaded_.clear();
-  model.start(session, checkpoint, loaded_);
-  return session;
-}
-
-void Estimator::State::forget_weights() {
-  const std::lock_guard lock(mutex_);
-  loaded_.clear();
-}
-
-void begin_hooks(const ModelGraph& model, const Hooks& hooks) {
-  const Graph::Scope building(model.graph);
-  for (const auto& hook : hooks) {
-    if (!hook) fail("One of the hooks is a null pointer.");
-    hook->begin();
-  }
-}
-
-void expect_at_least_one(std::string_view option, std::optional<int64_t> value) {
-  if (value.value_or(1) < 1) fail("{} is {}; it must be at least 1.", option, *value);
+Estimator add_metrics(const Estimator& estimator,
+                      std::function<Metrics(const Nest& labels, const Nest& predictions)> metric_fn) {
+  if (!metric_fn) fail("add_metrics needs a function.");
+  return add_metrics(estimator,
+                     [metric_fn = std::move(metric_fn)](const Nest&, const Nest& labels, const Nest& predictions) {
+                       return metric_fn(labels, predictions);
+                     });
 }
 
 void refuse_empty_input(std::string_view verb) {

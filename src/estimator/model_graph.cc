@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "checkpoint/stored_tensor.h"
 #include "graph/graph_state.h"
+#include "reckon/base/threads.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -31,13 +33,38 @@ Tensor count_examples(const Nest& nest) {
   return nest.items().empty() ? Tensor(int64_t{1}) : count_examples(nest.items()[0]);
 }
 
+// A tensor kept from an earlier call would otherwise fail much later, as an uninitialized variable.
+void expect_own(const Tensors& tensors, std::string_view field) {
+  for (const Tensor& tensor : tensors) {
+    if (!tensor.defined() || tensor.has_value() || tensor.node()->graph_id == current_graph()->id) continue;
+    fail("The EstimatorSpec's {} is from another graph. Each call builds a new one, so do not keep tensors.", field);
+  }
+}
+
+void check_metrics(const Metrics& metrics) {
+  for (const auto& [name, metric] : metrics) {
+    if (name == "loss" || name == "global_step") {
+      fail("The metrics \"loss\" and \"global_step\" are the Estimator's own. Give yours another name.");
+    }
+    if (!metric.value.defined() || !metric.update_op.defined() || metric.value.dtype() == DType::kVoid) {
+      fail("The metric {} needs a value and an update_op. Wrap a plain tensor in metrics::mean.", quote(name));
+    }
+    expect_own({metric.value, metric.update_op}, "metric " + quote(name));
+  }
+}
+
 void check_spec(EstimatorSpec& spec, Mode mode) {
-  const auto require = [](bool is_there, std::string_view field, std::string_view verb) {
-    if (!is_there) fail("The model function must set {} in the EstimatorSpec that it returns to {}.", field, verb);
+  const auto require = [&](const Nest& value, std::string_view field) {
+    if (value.flatten().empty()) {
+      const char* verb = mode == Mode::kTrain ? "train" : mode == Mode::kEval ? "evaluate" : "predict";
+      fail("The model function must set {} in the EstimatorSpec that it returns to {}.", field, verb);
+    }
+    expect_own(value.flatten(), field);
   };
-  if (mode == Mode::kPredict) return require(!spec.predictions.flatten().empty(), "predictions", "predict");
-  require(spec.loss.defined(), "loss", mode == Mode::kTrain ? "train" : "evaluate");
-  require(mode != Mode::kTrain || spec.train_op.defined(), "train_op", "train");
+  if (mode == Mode::kPredict) return require(spec.predictions, "predictions");
+  require(spec.loss, "loss");
+  if (mode == Mode::kTrain) require(spec.train_op, "train_op");
+  if (mode == Mode::kEval) check_metrics(spec.eval_metric_ops);
   const int64_t count = spec.loss.shape().num_elements();
   if (!is_floating(spec.loss.dtype()) || (spec.loss.shape().has_rank() && count != 1)) {
     fail("The loss must be one float, not {} {}. Reduce it, with reduce_mean for instance.", spec.loss.dtype(),
@@ -48,43 +75,69 @@ void check_spec(EstimatorSpec& spec, Mode mode) {
 
 }  // namespace
 
-ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mode, const HParams& params,
-                       const Strategy& strategy)
-    : step(make_step(graph)) {
+ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mode, const EstimatorOptions& options,
+                       const Strategy& strategy, bool is_new_model)
+    : is_new(is_new_model), step(make_step(graph)) {
+  if (!input_fn) fail("The input function is not set.");
+  if (options.config.threads) set_num_threads(*options.config.threads);
   const Graph::Scope building(graph);
-  const Nest batch = input_fn().batch;
+  const RestoringScope restoring(!is_new);
+  const Nest batch = input_fn(mode, options.params, options.config).batch;
   features = split_batch(batch).first;
   batch_size = count_examples(batch);
   spec = strategy.replicate(batch, [&](const Nest& share) {
     const auto [own_features, labels] = split_batch(share);
-    return model_fn(own_features, mode == Mode::kPredict ? Nest() : labels, mode, params);
+    return model_fn(own_features, mode == Mode::kPredict ? Nest() : labels, mode, options.params, options.config);
   });
   check_spec(spec, mode);
+  if (const auto& settings = options.warm_start_from.settings) warm_start(*settings);
 }
 
-Variables ModelGraph::variables() const {
+void ModelGraph::begin(const Hooks& hooks) const {
+  const Graph::Scope building(graph);
+  const RestoringScope restoring(!is_new);
+  for (const Shared<Hook>& hook : hooks) hook->begin();
+}
+
+void ModelGraph::load(Session& session, const std::string& checkpoint, NamedValues& loaded) const {
+  if (!checkpoint.empty()) {
+    if (spec.scaffold.saver) spec.scaffold.saver->restore(session, checkpoint);
+    const Graph::Scope scope(graph);
+    Variables stored = spec.scaffold.saver ? Variables{step} : global_variables();
+    std::erase_if(stored, [](const Variable& variable) { return variable.role() == VariableRole::kSetting; });
+    load_values(checkpoint, stored, loaded);
+    for (const Variable& variable : stored) session.runner().value(variable) = loaded.at(variable.name());
+  }
+  session.initialize_variables();
+}
+
+void ModelGraph::run_scaffold(Session& session) const {
+  const EagerScope eager;
+  const Scaffold& scaffold = spec.scaffold;
+  if (is_new && scaffold.init_op.defined()) session.run(scaffold.init_op, scaffold.init_feed_dict);
+  if (is_new && scaffold.init_fn) scaffold.init_fn(session);
+  if (scaffold.local_init_op.defined()) session.run(scaffold.local_init_op);
+}
+
+std::map<std::string, Variable> variables_to_save(const Graph& graph, const std::optional<Saver>& saver) {
   const Graph::Scope scope(graph);
-  return all_variables();
+  std::map<std::string, Variable> variables = saver ? saver->var_list() : VarList(global_variables()).by_name();
+  variables.emplace("global_step", global_step());
+  return variables;
 }
 
-std::vector<ReadAhead*> ModelGraph::inputs(const Session& session) const {
+std::vector<ReadAhead*> inputs_of(const Session& session) {
   std::vector<ReadAhead*> streams;
-  for (const auto& resource : graph.state().resources_of_type<DatasetResource>()) {
+  for (const auto& resource : session.graph().state().resources_of_type<DatasetResource>()) {
     streams.push_back(&session.runner().store().get<ReadAhead>(resource));
   }
   return streams;
 }
 
-void ModelGraph::start(Session& session, const std::string& checkpoint, NamedValues& loaded) const {
-  if (!checkpoint.empty()) {
-    Variables stored = variables();
-    std::erase_if(stored, [](const Variable& v) {
-      return v.role() == VariableRole::kSetting || v.role() == VariableRole::kLocal;
-    });
-    load_values(checkpoint, stored, loaded);
-    for (const Variable& variable : stored) session.runner().value(variable) = loaded.at(variable.name());
-  }
-  session.initialize_variables();
+Hooks join_hooks(Hooks first, const Hooks& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  if (std::ranges::any_of(first, std::logical_not())) fail("One of the hooks is a null pointer.");
+  return first;
 }
 
 }  // namespace reckon

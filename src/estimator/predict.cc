@@ -2,6 +2,7 @@
 
 #include "columns/column.h"
 #include "estimator/estimator_state.h"
+#include "estimator/step_loop.h"
 
 namespace reckon {
 namespace {
@@ -20,17 +21,25 @@ Nest choose_outputs(const ModelGraph& model, const PredictOptions& options) {
   return chosen;
 }
 
+// A step always fetches the batch size, so it takes a batch even if the outputs do not depend on one.
+Step make_step(const ModelGraph& model, const Nest& outputs) {
+  const Graph::Scope building(model.graph);
+  return {0.0F, model.batch_size, model.step.read(), outputs.flatten()};
+}
+
 class PredictionStream {
  public:
-  // Each run also fetches `batch_size`, so that it takes a batch even if the outputs do not depend on one.
-  PredictionStream(Session session, Nest outputs, const Tensor& batch_size, bool by_example)
-      : session_(std::move(session)),
+  PredictionStream(const Step& step, RunContext context, const Hooks& hooks, Nest outputs, bool by_example)
+      : context_(std::move(context)),
+        loop_(step, context_, hooks),
         outputs_(std::move(outputs)),
-        plan_(session_.runner().plan(Nest::tuple({outputs_, batch_size}).flatten())),
         by_example_(by_example) {}
 
   std::optional<Nest> next() {
-    if (!by_example_) return run_batch() ? std::optional(outputs_.with_tensors(to_tensors(batch_))) : std::nullopt;
+    if (!by_example_) {
+      if (!run_batch()) return std::nullopt;
+      return outputs_.with_tensors(to_tensors({batch_.begin(), batch_.end()}));
+    }
     while (row_ == rows_) {
       if (!run_batch()) return std::nullopt;
       row_ = 0;
@@ -47,14 +56,12 @@ class PredictionStream {
 
  private:
   bool run_batch() {
-    try {
-      plan_.run({}, batch_, batches_++);
-      batch_.pop_back();
+    if (loop_.next()) {
+      batch_ = loop_.outputs();
       return true;
-    } catch (const OutOfRange&) {
-      if (batches_ == 1) refuse_empty_input("predict");
-      return false;
     }
+    if (context_.steps == 0 && !context_.stop_requested) refuse_empty_input("predict");
+    return false;
   }
 
   [[nodiscard]] int64_t count_rows() const {
@@ -69,12 +76,11 @@ class PredictionStream {
     return first[0];
   }
 
-  Session session_;
+  RunContext context_;
+  StepLoop loop_;
   Nest outputs_;
-  Plan& plan_;
   bool by_example_;
-  Values batch_;
-  uint64_t batches_ = 0;
+  std::span<const Value> batch_;
   int64_t row_ = 0;
   int64_t rows_ = 0;
 };
@@ -84,10 +90,14 @@ class PredictionStream {
 Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
     const std::string checkpoint = state->resolve(options.checkpoint_path);
-    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options.params, Strategy());
-    const auto stream =
-        std::make_shared<PredictionStream>(state->open(model, checkpoint), choose_outputs(model, options),
-                                           model.batch_size, options.yield_single_examples);
+    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options);
+    Nest outputs = choose_outputs(model, options);
+    const Step step = make_step(model, outputs);
+    const Hooks hooks = join_hooks(options.hooks, model.spec.prediction_hooks);
+    model.begin(hooks);
+    const auto stream = std::make_shared<PredictionStream>(
+        step, state->open(model, checkpoint, Mode::kPredict, state->options.model_dir), hooks, std::move(outputs),
+        options.yield_single_examples);
     return NestIterator([stream] { return stream->next(); });
   });
 }

@@ -1,6 +1,5 @@
 #include "estimator/step_loop.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "runtime/runner.h"
@@ -8,102 +7,119 @@
 namespace reckon {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+enum Fetch : size_t { kLoss, kBatchSize, kGlobalStep, kFirstOutput };
 
-enum Fetch : size_t { kOp, kLoss, kBatchSize, kGlobalStep, kFirstForHooks };
-
-struct Scheduled {
-  Hook* hook;
-  Due due;
-  bool is_running = false;
-  Nest fetches;
-};
-
-class Loop {
- public:
-  Loop(const StepLoop& settings, RunContext& context, const Hooks& hooks) : settings_(settings), context_(context) {
-    for (const auto& hook : hooks) hooks_.push_back({hook.get(), hook->next_due(context)});
-  }
-
-  void run() {
-    const Tensors fetches{settings_.op, settings_.loss, settings_.batch_size, settings_.global_step};
-    Plan& plain = context_.session.runner().plan(fetches);
-    Clock::time_point now = Clock::now();
-    while (!context_.stop_requested && progress() < settings_.max_steps) {
-      const bool has_hooks = start_hooks(now);
-      if (context_.stop_requested) break;
-      const bool ran = has_hooks ? step(plan_with_hooks(fetches), hook_results_) : step(plain, results_);
-      tick(now);
-      if (!ran) break;
-      if (!has_hooks) continue;
-      finish_hooks();
-      tick(now);
-    }
-  }
-
- private:
-  [[nodiscard]] int64_t progress() const { return settings_.is_training ? context_.global_step : context_.steps; }
-
-  void tick(Clock::time_point& last) {
-    const Clock::time_point now = Clock::now();
-    context_.seconds += std::chrono::duration<double>(now - std::exchange(last, now)).count();
-  }
-
-  // False at the end of the input.
-  bool step(Plan& plan, Values& results) {
-    try {
-      plan.run({}, results, progress());
-    } catch (const OutOfRange&) {
-      return false;
-    }
-    ++context_.steps;
-    context_.examples += results[kBatchSize].number<int64_t>();
-    context_.global_step = results[kGlobalStep].number<int64_t>();
-    context_.loss = results[kLoss].number<float>();
-    if (settings_.is_training && !std::isfinite(context_.loss)) {
-      refuse_divergence(
-          fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),
-          context_.global_step);
-    }
-    return true;
-  }
-
-  bool start_hooks(Clock::time_point now) {
-    bool any = false;
-    for (Scheduled& entry : hooks_) {
-      entry.is_running = context_.steps + 1 >= entry.due.step || now >= entry.due.time;
-      if (entry.is_running) entry.fetches = entry.hook->before_run(context_);
-      any = any || entry.is_running;
-    }
-    return any;
-  }
-
-  Plan& plan_with_hooks(Tensors fetches) {
-    for (const Scheduled& entry : hooks_) {
-      const Tensors more = entry.is_running ? entry.fetches.flatten() : Tensors();
-      fetches.insert(fetches.end(), more.begin(), more.end());
-    }
-    return context_.session.runner().plan(fetches);
-  }
-
-  void finish_hooks() {
-    auto next = hook_results_.begin() + kFirstForHooks;
-    for (Scheduled& entry : hooks_) {
-      if (!entry.is_running) continue;
-      const auto first = std::exchange(next, next + std::ssize(entry.fetches.flatten()));
-      entry.hook->after_run(context_, entry.fetches.with_tensors(to_tensors({first, next})));
-      entry.due = entry.hook->next_due(context_);
-    }
-  }
-
-  const StepLoop& settings_;
-  RunContext& context_;
-  std::vector<Scheduled> hooks_;
-  Values results_;
-  Values hook_results_;
-};
+Tensors fetches_of(const Step& step) {
+  Tensors fetches{step.loss, step.batch_size, step.global_step};
+  fetches.insert(fetches.end(), step.outputs.begin(), step.outputs.end());
+  return fetches;
+}
 
 }  // namespace
+
+StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks)
+    : fetches_(fetches_of(step)), limit_(step.limit), context_(context) {
+  const EagerScope eager;
+  for (const Shared<Hook>& hook : hooks) hook->after_create_session(context);
+  hooks_.reserve(hooks.size());
+  for (const Shared<Hook>& hook : hooks) hooks_.push_back({hook, hook->next_due(context)});
+  now_ = Clock::now();
+}
+
+bool StepLoop::next() {
+  const EagerScope eager;
+  if (try_step()) return true;
+  for (const Scheduled& entry : hooks_) entry.hook->end(context_);
+  return false;
+}
+
+void StepLoop::run() {
+  while (next()) continue;
+}
+
+std::span<const Value> StepLoop::outputs() const {
+  return std::span(*results_).first(fetches_.size()).subspan(kFirstOutput);
+}
+
+int64_t StepLoop::progress() const { return context_.mode == Mode::kTrain ? context_.global_step : context_.steps; }
+
+bool StepLoop::try_step() {
+  if (context_.stop_requested || progress() >= limit_) return false;
+  const bool has_hooks = start_hooks();
+  if (context_.stop_requested) return false;
+  const bool ran = run_plan(choose_plan(has_hooks));
+  tick();
+  if (ran && has_hooks) {
+    finish_hooks();
+    tick();
+  }
+  return ran;
+}
+
+bool StepLoop::start_hooks() {
+  bool any = false;
+  for (Scheduled& entry : hooks_) {
+    entry.is_running = context_.steps + 1 >= entry.due.step || now_ >= entry.due.time;
+    if (entry.is_running) entry.fetches = entry.hook->before_run(context_);
+    any = any || entry.is_running;
+  }
+  return any;
+}
+
+Plan& StepLoop::choose_plan(bool has_hooks) {
+  Tensors more;
+  for (size_t i = 0; has_hooks && i < hooks_.size(); ++i) {
+    if (!hooks_[i].is_running) continue;
+    for (Tensor& fetch : hooks_[i].fetches.flatten()) more.push_back(std::move(fetch));
+  }
+  fed_values_.clear();
+  const Session& session = context_.session;
+  if (more.empty() && context_.feeds.empty()) {
+    results_ = &plain_results_;
+    if (plain_ != nullptr) return *plain_;
+    plain_ = &session.runner().plan(fetches_);
+    now_ = Clock::now();  // Compiling is start-up.
+    return *plain_;
+  }
+  results_ = &hook_results_;
+  more.insert(more.begin(), fetches_.begin(), fetches_.end());
+  return prepare_run(session, more, std::exchange(context_.feeds, {}), fed_values_);
+}
+
+// False at the end of the input.
+bool StepLoop::run_plan(Plan& plan) {
+  Values& results = *results_;
+  try {
+    plan.run(fed_values_, results, progress());
+  } catch (const OutOfRange&) {
+    return false;
+  }
+  ++context_.steps;
+  context_.examples += results[kBatchSize].number<int64_t>();
+  context_.global_step = results[kGlobalStep].number<int64_t>();
+  context_.loss = results[kLoss].number<float>();
+  if (context_.mode == Mode::kTrain && !std::isfinite(context_.loss)) {
+    refuse_divergence(
+        fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),
+        context_.global_step);
+  }
+  return true;
+}
+
+void StepLoop::finish_hooks() {
+  auto next = results_->begin() + std::ssize(fetches_);
+  for (Scheduled& entry : hooks_) {
+    if (!entry.is_running) continue;
+    const auto first = std::exchange(next, next + std::ssize(entry.fetches.flatten()));
+    entry.hook->after_run(context_, entry.fetches.with_tensors(to_tensors({first, next})));
+    entry.due = entry.hook->next_due(context_);
+  }
+}
+
+void StepLoop::tick() {
+  const Clock::time_point last = std::exchange(now_, Clock::now());
+  context_.seconds += std::chrono::duration<double>(now_ - last).count();
+}
 
 void refuse_divergence(std::string_view symptom, int64_t global_step) {
   fail<NanLossDuringTraining>(
@@ -111,12 +127,6 @@ void refuse_divergence(std::string_view symptom, int64_t global_step) {
       "numbers (in a job, with transform: standardize or log1p). If the last checkpoint was already on its way there, "
       "use a new model folder too.",
       global_step, symptom);
-}
-
-void StepLoop::run(RunContext& context, const Hooks& hooks) const {
-  for (const auto& hook : hooks) hook->after_create_session(context);
-  Loop(*this, context, hooks).run();
-  for (const auto& hook : hooks) hook->end(context);
 }
 
 }  // namespace reckon

@@ -1,109 +1,95 @@
+// The hooks that write event files.
 #include "estimator/summary_hooks.h"
 
-#include <algorithm>
-
+#include "estimator/period.h"
 #include "formats/event_writer.h"
 #include "graph/node.h"
-#include "nn/summary_collections.h"
+#include "reckon/estimator/hooks.h"
 
 namespace reckon {
 namespace {
 
-// Opens its file on first use, so that a run that fails to start leaves none.
-class Events {
+constexpr int64_t kDefaultCountingSteps = 100;
+
+class WritingHook : public Hook {
  public:
-  explicit Events(std::string folder) : folder_(std::move(folder)) {}
-
-  EventWriter& writer(const RunContext& context) {
-    if (!writer_) writer_.emplace(folder_).session_start(context.global_step - context.steps + 1);
-    return *writer_;
-  }
-  void flush() {
-    if (writer_) writer_->flush();
+  WritingHook(Period period, std::string folder, std::optional<summary::FileWriter> writer)
+      : period_(period), folder_(std::move(folder)), given_(std::move(writer)) {
+    if (!folder_.empty() && given_) fail("Both output_dir and summary_writer are set. Keep one.");
   }
 
- private:
-  std::string folder_;
-  std::optional<EventWriter> writer_;
-};
-
-// Runs in the first step, and then every `period` steps.
-class PeriodicHook : public Hook {
- public:
-  PeriodicHook(std::shared_ptr<Events> events, int64_t period) : events_(std::move(events)), period_(period) {}
-
-  [[nodiscard]] Due next_due(const RunContext& context) const override {
-    return {.step = context.steps + (context.steps == 0 ? 1 : std::min(period_, Due().step - context.steps))};
+  void after_create_session(RunContext& context) override {
+    writer_ = given_ ? *given_ : summary::FileWriter(folder_.empty() ? context.output_dir : folder_);
+    if (context.mode == Mode::kTrain) EventWriter(writer_->get_logdir()).session_start(context.global_step + 1);
   }
-  void end(RunContext&) override { events_->flush(); }
+  [[nodiscard]] Due next_due(const RunContext& context) const override { return period_.next(context); }
+  void end(RunContext&) override { std::exchange(writer_, std::nullopt)->flush(); }
 
  protected:
-  EventWriter& writer(const RunContext& context) { return events_->writer(context); }
-
- private:
-  std::shared_ptr<Events> events_;
-  int64_t period_;
-};
-
-class SummaryHook : public PeriodicHook {
- public:
-  using PeriodicHook::PeriodicHook;
-
-  void begin() override {
-    const auto by_tag = [](std::string_view collection) {
-      Nest tensors;
-      for (const Tensor& tensor : get_collection(collection)) tensors.set(tensor.node()->name, tensor);
-      return tensors;
-    };
-    fetches_ = Nest::tuple({by_tag(kScalarSummaries), by_tag(kHistogramSummaries)});
-  }
-
-  Nest before_run(RunContext&) override { return fetches_; }
-
-  void after_run(RunContext& context, const Nest& results) override {
-    EventWriter& out = writer(context);
-    const Nest &scalars = results.at(0), &histograms = results.at(1);
-    if (!scalars.contains("loss")) out.scalar("loss", context.loss, context.global_step);
-    for (const std::string& tag : scalars.keys()) {
-      out.scalar(tag, scalars.at(tag).tensor().item<float>(), context.global_step);
-    }
-    for (const std::string& tag : histograms.keys()) {
-      out.histogram(tag, histograms.at(tag).tensor().data<float>(), context.global_step);
-    }
+  void write(const Tensor& summary, const RunContext& context) const {
+    writer_->add_summary(summary, context.global_step);
   }
 
  private:
-  Nest fetches_;
+  Period period_;
+  std::string folder_;
+  std::optional<summary::FileWriter> given_;
+  std::optional<summary::FileWriter> writer_;
 };
 
-class StepCounterHook : public PeriodicHook {
+class SummarySaver : public WritingHook {
  public:
-  using PeriodicHook::PeriodicHook;
+  explicit SummarySaver(SummarySaverOptions options)
+      : WritingHook(Period::of("save_steps", options.save_steps, "save_secs", options.save_secs),
+                    std::move(options.output_dir), std::move(options.summary_writer)),
+        given_(std::move(options.summary_op)) {
+    if (!options.save_steps && !options.save_secs) fail("A SummarySaverHook needs save_steps or save_secs.");
+    if (given_.defined() && given_.dtype() != DType::kString) {
+      fail("summary_op must be a summary, not {} {}. Wrap it in summary::scalar.", given_.dtype(), given_.shape());
+    }
+  }
+
+  void begin() override { summary_ = given_.defined() ? given_ : summary::merge_all(); }
+  Nest before_run(RunContext&) override { return summary_; }
+  void after_run(RunContext& context, const Nest& results) override { write(results, context); }
+
+ private:
+  Tensor given_;
+  Tensor summary_;
+};
+
+class StepCounter : public WritingHook {
+ public:
+  using WritingHook::WritingHook;
 
   void after_run(RunContext& context, const Nest&) override {
-    const auto steps = static_cast<double>(context.global_step - std::exchange(last_step_, context.global_step));
-    const double seconds = context.seconds - std::exchange(last_seconds_, context.seconds);
-    log_message(Severity::kInfo, fmt::format("step {}: loss {:.6g}", context.global_step, context.loss));
+    const auto steps = static_cast<double>(context.steps - std::exchange(last_steps_, context.steps));
+    const double rate = steps / (context.seconds - std::exchange(last_seconds_, context.seconds));
+    std::string line = fmt::format("step {}: loss {:.6g}", context.global_step, context.loss);
     if (context.steps > 1) {
-      writer(context).scalar("global_step/sec", static_cast<float>(steps / seconds), context.global_step);
+      write(summary::scalar("global_step/sec", rate), context);
+      line += fmt::format(", {:.1f} steps/s", rate);
     }
+    log_message(Severity::kInfo, line);
   }
 
  private:
-  int64_t last_step_ = 0;
+  int64_t last_steps_ = 0;
   double last_seconds_ = 0;
 };
 
+Period counting_period(const StepCounterOptions& options) {
+  const Period period = Period::of("every_n_steps", options.every_n_steps, "every_n_secs", options.every_n_secs);
+  return period.is_set() ? period : Period{.steps = kDefaultCountingSteps};
+}
+
 }  // namespace
 
-Hooks summary_hooks(const std::string& folder, const RunConfig& config) {
-  const auto events = std::make_shared<Events>(folder);
-  Hooks hooks;
-  if (config.save_summary_steps > 0) hooks.push_back(std::make_shared<SummaryHook>(events, config.save_summary_steps));
-  if (config.log_step_count_steps > 0) {
-    hooks.push_back(std::make_shared<StepCounterHook>(events, config.log_step_count_steps));
-  }
-  return hooks;
-}
+SummarySaverHook::SummarySaverHook(SummarySaverOptions options) : Shared(SummarySaver(std::move(options))) {}
+
+StepCounterHook::StepCounterHook(StepCounterOptions options)
+    : Shared(StepCounter(counting_period(options), std::move(options.output_dir), std::move(options.summary_writer))) {}
+
+bool counts_steps(const Shared<Hook>& hook) { return dynamic_cast<const StepCounter*>(hook.get()) != nullptr; }
 
 }  // namespace reckon

@@ -4,10 +4,9 @@
 #include "base/files.h"
 #include "checkpoint/folder.h"
 #include "checkpoint/training_state.h"
-#include "estimator/checkpoint_hook.h"
 #include "estimator/estimator_state.h"
 #include "estimator/step_loop.h"
-#include "estimator/summary_hooks.h"
+#include "estimator/training_hooks.h"
 #include "graph/traversal.h"
 #include "ops/variable_resource.h"
 #include "reckon/checkpoint/checkpoint.h"
@@ -28,7 +27,7 @@ const Strategy& choose_strategy(const RunConfig& config) {
   return local;
 }
 
-StepLoop make_loop(const ModelGraph& model) {
+Step make_step(const ModelGraph& model) {
   const auto counts = [&](const NodePtr& node) {
     return node->op->effect == Effect::kWrites && node->resources[0] == model.step.resource();
   };
@@ -37,7 +36,7 @@ StepLoop make_loop(const ModelGraph& model) {
   }
   const Graph::Scope building(model.graph);
   const ControlDependencies after({model.spec.train_op});
-  return {model.spec.train_op, model.spec.loss, model.batch_size, model.step.read(), /*is_training=*/true};
+  return {model.spec.loss, model.batch_size, model.step.read(), {model.spec.train_op}};
 }
 
 // Puts the inputs where this call starts, and reads one batch, so that bad input is found before anything is written.
@@ -51,61 +50,78 @@ void start_inputs(const std::vector<ReadAhead*>& inputs, const std::optional<Tra
                                                                                                : Resume::kIfSame);
     if (goes_on && !resumed) notice("The input has changed since the checkpoint, so it starts from its beginning.");
 
-    const auto start = std::chrono::steady_clock::now();
+    const Clock::time_point start = Clock::now();
     if (!inputs[i]->has_next() && !resumed) refuse_empty_input("train on");
-    context.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    context.seconds += seconds_since(start);
   }
+}
+
+// The scaffold and a warm start may set the global step too.
+RunContext start_session(EstimatorState& state, const ModelGraph& model, const std::string& checkpoint,
+                         const std::optional<TrainingState>& saved, const Strategy& strategy) {
+  const RunConfig& config = state.options.config;
+  const std::optional<uint64_t> seed = config.tf_random_seed || !saved ? config.tf_random_seed : saved->seed;
+  Session session(model.graph, {seed, config.passes});
+  session.runner().set_first_pass([&](Program& program) { strategy.rewrite(program); });
+  state.forget_weights();
+  {
+    NamedValues loaded;  // Gone before the first write, which would otherwise have to copy each variable.
+    model.load(session, checkpoint, loaded);
+  }
+  model.run_scaffold(session);
+  const auto step = session.runner().value(model.step).number<int64_t>();
+  log_message(Severity::kInfo,
+              checkpoint.empty() ? "Training a new model in " + config.model_dir : "Training on from " + checkpoint);
+  return {.session = session, .global_step = step, .output_dir = config.model_dir};
 }
 
 }  // namespace
 
-TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& options) const {
+TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
+                        std::optional<int64_t> save_at_multiples_of) {
   if (options.steps && options.max_steps) fail("Both steps and max_steps are set. Keep one.");
   expect_at_least_one("steps", options.steps);
   expect_at_least_one("max_steps", options.max_steps);
-  const Strategy& strategy = choose_strategy(config());
+  const RunConfig& config = state.options.config;
+  const Strategy& strategy = choose_strategy(config);
   std::optional<FolderLock> lock;
-  if (strategy.is_chief() && path_exists(model_dir())) claim_folder(model_dir(), lock);
-  const std::string checkpoint = latest_checkpoint().value_or("");
-  const int64_t first_step = checkpoint.empty() ? 0 : load_variable(checkpoint, "global_step").item<int64_t>();
-  if (options.max_steps && first_step >= *options.max_steps) return {.global_step = first_step};
-
-  const ModelGraph model(input_fn, state_->model_fn, Mode::kTrain, state_->options.params, strategy);
-  StepLoop loop = make_loop(model);
-  if (options.steps) loop.max_steps = first_step + std::min(*options.steps, loop.max_steps - first_step);
-  if (options.max_steps) loop.max_steps = *options.max_steps;
-
-  Hooks hooks = options.hooks;
-  std::shared_ptr<CheckpointHook> saver;
-  if (strategy.is_chief()) {
-    for (auto& hook : summary_hooks(model_dir(), config())) hooks.push_back(std::move(hook));
-    hooks.push_back(saver = std::make_shared<CheckpointHook>(model, model_dir(), config(), checkpoint));
+  if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
+  const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
+  if (options.max_steps && !checkpoint.empty()) {
+    const auto reached = load_variable(checkpoint, "global_step").item<int64_t>();
+    if (reached >= *options.max_steps) return {.global_step = reached};
   }
-  begin_hooks(model, hooks);
+
+  const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options, strategy, checkpoint.empty());
+  Step step = make_step(model);
+  TrainingHooks hooks(model, options);
+  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, save_at_multiples_of);
+  model.begin(hooks.all());
 
   const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
-  const std::optional<uint64_t> seed = config().tf_random_seed || !saved ? config().tf_random_seed : saved->seed;
-  RunContext context{.session = Session(model.graph, {seed, config().passes}), .global_step = first_step};
-  context.session.runner().set_first_pass([&](Program& program) { strategy.rewrite(program); });
-  state_->forget_weights();
-  {
-    NamedValues loaded;  // Gone before the first write, which would otherwise have to copy each variable.
-    model.start(context.session, checkpoint, loaded);
-  }
-  const std::vector<ReadAhead*> inputs = model.inputs(context.session);
+  RunContext context = start_session(state, model, checkpoint, saved, strategy);
+  if (options.steps) step.limit = context.global_step + std::min(*options.steps, step.limit - context.global_step);
+  if (options.max_steps) step.limit = *options.max_steps;
+  const std::vector<ReadAhead*> inputs = inputs_of(context.session);
   start_inputs(inputs, saved, options, context);
-  if (strategy.is_chief() && !lock) claim_folder(model_dir(), lock);
+  if (strategy.is_chief() && !lock) claim_folder(config.model_dir, lock);
 
   try {
-    loop.run(context, hooks);
-  } catch (const Error&) {
+    StepLoop(step, context, hooks.all()).run();
+  } catch (...) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
-    if (saver && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed)) {
-      saver->save(context, /*finished=*/false);
+    if (hooks.saver() && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed)) {
+      hooks.saver()->write(context, /*finished=*/false);
     }
     throw;
   }
-  return {context.global_step, context.steps, context.examples, context.seconds};
+  log_message(Severity::kInfo, fmt::format("Trained {} steps in {:.3g} s, to step {}", context.steps, context.seconds,
+                                           context.global_step));
+  return {context.global_step, context.steps, context.examples, context.seconds, context.stop_requested};
+}
+
+TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& options) const {
+  return train_model(*state_, input_fn, options, std::nullopt);
 }
 
 }  // namespace reckon

@@ -42,6 +42,9 @@ class Runner {
   uint64_t runs_ = 0;
 };
 
+/// Checks the arguments of Session::run, and returns their plan. What is fed is added to `values`.
+Plan& prepare_run(const Session& session, const Tensors& fetches, const Feeds& feeds, Values& values);
+
 /// Throws ResourceExhausted, naming the largest variable, if they would not all fit in memory. Without this check the
 /// system would grant the memory and kill the process when it is touched.
 void expect_room_for(const Variables& variables);

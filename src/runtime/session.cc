@@ -44,10 +44,16 @@ void Session::set_value(const Variable& variable, const Tensor& value) {
 }
 
 Nest Session::run(const Nest& fetches, const Feeds& feeds) {
+  Values fed, results;
+  prepare_run(*this, fetches.flatten(), feeds, fed).run(fed, results, runner_->next_run_number());
+  return fetches.with_tensors(to_tensors(results));
+}
+
+Plan& prepare_run(const Session& session, const Tensors& fetches, const Feeds& feeds, Values& values) {
+  const uint64_t graph_id = session.graph().state().id;
   Tensors fed;
-  Values values;
   for (const auto& [tensor, given] : feeds) {
-    if (tensor.node()->graph_id != graph_.state().id) {
+    if (tensor.node()->graph_id != graph_id) {
       fail("{} cannot be fed: it is {}.", quote(tensor.name()),
            tensor.has_value() ? "a constant. Use placeholder_with_default(), or for a name get_tensor_by_name()"
                               : "not in this session's graph");
@@ -55,16 +61,12 @@ Nest Session::run(const Nest& fetches, const Feeds& feeds) {
     fed.push_back(tensor);
     values.push_back(value_for(tensor.name(), tensor.type(), given));
   }
-  const Tensors wanted = fetches.flatten();
-  for (const Tensor& fetch : wanted) {
-    if (!fetch.has_value() && fetch.node()->graph_id != graph_.state().id) {
+  for (const Tensor& fetch : fetches) {
+    if (!fetch.has_value() && fetch.node()->graph_id != graph_id) {
       fail("{} is not in this session's graph.", quote(fetch.name()));
     }
   }
-
-  Values results;
-  runner_->plan(wanted, fed).run(values, results, runner_->next_run_number());
-  return fetches.with_tensors(to_tensors(results));
+  return session.runner().plan(fetches, fed);
 }
 
 }  // namespace reckon

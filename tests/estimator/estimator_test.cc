@@ -190,7 +190,7 @@ TEST_F(EstimatorTest, DivergenceIsReportedAndNeverSaved) {
   EXPECT_TRUE(std::isfinite(wild.get_variable_value("dense/kernel").item<float>()));
 
   // Here the loss is still finite when the weights overflow.
-  const Estimator wilder = make({}, {{"lr", 3e38}}, "other");
+  const Estimator wilder = make({.tf_random_seed = 1}, {{"lr", 3e38}}, "other");
   EXPECT_TRUE(throws<NanLossDuringTraining>([&] { wilder.train(endless, {.steps = 1}); }, {"step 1", "dense/"}));
   EXPECT_THAT(*wilder.latest_checkpoint(), EndsWith("model.ckpt-0"));
 }

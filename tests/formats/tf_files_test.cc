@@ -5,6 +5,7 @@
 #include "formats/bundle.h"
 #include "formats/checkpoint_list.h"
 #include "formats/event_writer.h"
+#include "formats/summaries.h"
 #include "formats/tfrecord.h"
 #include "support/errors.h"
 #include "support/scratch.h"
@@ -154,9 +155,9 @@ TEST(EventWriter, WritesEachKindOfEvent) {
   const auto written = [&] { return scratch.read("eval/" + scratch.list("eval").at(0)); };
   EXPECT_THAT(written(), HasSubstr("brain.Event:2"));
   writer.session_start(5);
-  writer.scalar("a", 0, 6);
-  writer.text("t", "hi", 7);
-  writer.histogram("h", std::vector{1.0F, NAN, 2.0F, INFINITY}, 8);
+  writer.add_summary(scalar_summary("a", 0), 6);
+  writer.add_summary(text_summary("t", Value::scalar<std::string>("hi")), 7);
+  writer.add_summary(histogram_summary("h", std::vector{1.0F, NAN, 2.0F, INFINITY}), 8);
   writer.flush();
   EXPECT_THAT(written(), HasSubstr(from_hex("10053a020801")));
   EXPECT_THAT(written(), HasSubstr(from_hex("10062a0a0a080a01611500000000")));
@@ -165,14 +166,14 @@ TEST(EventWriter, WritesEachKindOfEvent) {
   EXPECT_THAT(written(), HasSubstr(from_hex("09000000000000f03f110000000000000040190000000000000040")));
 }
 
-TEST(EventWriter, LaterFilesSortLater) {
+TEST(EventWriter, WritersShareAFileThatSortsAfterThoseOfOthers) {
   const Scratch scratch;
   scratch.write("events.out.tfevents.4000000000.zzz", "");
   for (const char* tag : {"first", "second", "third"}) {
-    EventWriter(scratch.path()).scalar(tag, 1, 1);
+    EventWriter(scratch.path()).add_summary(scalar_summary(tag, 1), 1);
     EXPECT_THAT(scratch.read(scratch.list().back()), HasSubstr(tag));
   }
-  EXPECT_EQ(scratch.list().size(), 4);
+  EXPECT_EQ(scratch.list().size(), 2);
 }
 
 }  // namespace

@@ -6,19 +6,37 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "reckon/checkpoint/warm_start.h"
 #include "reckon/data/nest_iterator.h"
-#include "reckon/estimator/hook.h"
+#include "reckon/estimator/hooks.h"
 #include "reckon/estimator/model_fn.h"
 #include "reckon/estimator/run_config.h"
 
 namespace reckon {
 
+/// Nothing, WarmStartSettings, or a checkpoint or model folder from which to load all trainable variables.
+struct WarmStartFrom {
+  WarmStartFrom() = default;
+  WarmStartFrom(const char* checkpoint) : WarmStartFrom(std::string(checkpoint)) {}
+  /// An empty path is nothing.
+  WarmStartFrom(std::string checkpoint) {
+    if (!checkpoint.empty()) settings = {std::move(checkpoint)};
+  }
+  WarmStartFrom(WarmStartSettings chosen) : settings(std::move(chosen)) {}
+
+  std::optional<WarmStartSettings> settings;
+};
+
 struct EstimatorOptions {
-  std::string model_dir;  ///< For checkpoints and event files. Empty: a new temporary folder, which is not removed.
+  /// For checkpoints and event files. Empty: the config's, or TF_CONFIG's, or else a new temporary folder, which is not
+  /// removed.
+  std::string model_dir;
   RunConfig config;
   HParams params;
+  WarmStartFrom warm_start_from;  ///< Used only when training starts in a folder without a checkpoint.
 };
 
 struct TrainOptions {
@@ -26,6 +44,7 @@ struct TrainOptions {
   /// Set at most one of these two. With neither, training ends with the input.
   std::optional<int64_t> steps = std::nullopt;      ///< To add to those already trained.
   std::optional<int64_t> max_steps = std::nullopt;  ///< A total over all calls on this model folder.
+  Listeners saving_listeners;
   /// Go on from the input position in the checkpoint, even if the call that saved it finished. Otherwise the input
   /// starts anew, as in TF, unless a crash or a hook cut that call short and the pipeline is the same.
   bool continue_input = false;
@@ -36,6 +55,7 @@ struct TrainResult {
   int64_t steps = 0;     ///< Run by this call.
   int64_t examples = 0;  ///< In those steps.
   double seconds = 0;    ///< Spent on those steps and their input, without start-up and checkpoints.
+  bool stopped = false;  ///< A hook or a listener ended the call.
 };
 
 struct EvaluateOptions {
@@ -46,10 +66,12 @@ struct EvaluateOptions {
 };
 
 struct EvaluateResult {
-  /// The model's metrics, and "loss": the mean of the batches' losses.
+  /// The model's scalar metrics, and "loss": the mean of the batches' losses.
   std::map<std::string, double> metrics;
   int64_t global_step = 0;
   int64_t examples = 0;
+  /// The other metrics, such as a confusion matrix. One that is a summary also goes to the event file.
+  std::map<std::string, Tensor> tensors;
 
   /// Throws NotFound, naming the metrics that there are.
   [[nodiscard]] double at(const std::string& name) const;
@@ -57,6 +79,7 @@ struct EvaluateResult {
 
 struct PredictOptions {
   std::vector<std::string> predict_keys;      ///< Empty: all of them.
+  Hooks hooks;                                ///< Their `end` is called only if the iteration reaches the end.
   std::string checkpoint_path;                ///< Empty: the newest.
   bool yield_single_examples = true;          ///< False: whole batches, which is faster.
   std::vector<std::string> forward_features;  ///< Features to copy into the predictions, such as a row's key.
@@ -73,6 +96,8 @@ class Predictions {
  private:
   std::function<NestIterator()> start_;
 };
+
+struct EstimatorState;
 
 /// Trains, evaluates and predicts with the model that a function builds. The model lives in its folder: each call
 /// starts from the newest checkpoint there, whoever wrote it. Copies are the same estimator.
@@ -95,14 +120,28 @@ class Estimator {
 
   [[nodiscard]] const std::string& model_dir() const;
   [[nodiscard]] const RunConfig& config() const;
+  [[nodiscard]] const HParams& params() const;
+  [[nodiscard]] const ModelFn& model_fn() const;
+  /// Where the evaluations of that name write their events.
+  [[nodiscard]] std::string eval_dir(const std::string& name = "") const;
   [[nodiscard]] std::optional<std::string> latest_checkpoint() const;
   /// Both read the newest checkpoint.
   [[nodiscard]] std::vector<std::string> get_variable_names() const;
   [[nodiscard]] Tensor get_variable_value(const std::string& name) const;
 
+  /// Opaque outside the library.
+  [[nodiscard]] EstimatorState& state() const { return *state_; }
+
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<EstimatorState> state_;
 };
+
+/// An estimator with the same folder and model, whose evaluations also have the metrics of `metric_fn`. Those replace
+/// any of the same name. `predictions` is what the model function returns in Mode::kEval.
+Estimator add_metrics(
+    const Estimator& estimator,
+    std::function<Metrics(const Nest& features, const Nest& labels, const Nest& predictions)> metric_fn);
+Estimator add_metrics(const Estimator& estimator,
+                      std::function<Metrics(const Nest& labels, const Nest& predictions)> metric_fn);
 
 }  // namespace reckon

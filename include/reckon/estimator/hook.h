@@ -3,26 +3,34 @@
 #include <chrono>
 #include <cstdint>
 #include <limits>
-#include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "reckon/estimator/mode.h"
+#include "reckon/estimator/shared.h"
 #include "reckon/graph/nest.h"
 #include "reckon/runtime/session.h"
 
 namespace reckon {
 
-/// The state of one call of `train` or `evaluate`.
+/// The state of one call of `train`, `evaluate` or `predict`.
 struct RunContext {
   Session session;
   int64_t global_step = 0;
   int64_t steps = 0;     ///< Run by this call.
   int64_t examples = 0;  ///< In those steps.
   double seconds = 0;    ///< Spent on those steps and their input, without the time spent on checkpoints.
-  float loss = 0;        ///< Of the latest step.
+  float loss = 0;        ///< Of the latest step; 0 in `predict`.
   bool stop_requested = false;
+  Mode mode = Mode::kTrain;
+  std::string output_dir;  ///< Where this call's events go: the model folder, or the evaluation's folder in it.
+  Feeds feeds;             ///< For the coming step.
 
   /// Ends the call in good order before the next step. Training saves a checkpoint.
   void request_stop() { stop_requested = true; }
+  /// In `before_run`: gives a tensor of the graph this value in the coming step.
+  void feed(Tensor tensor, Tensor value) { feeds.emplace_back(std::move(tensor), std::move(value)); }
 };
 
 /// When a hook next wants to run: in the `step`th step of this call, counted from 1, or in the first step to start
@@ -32,7 +40,8 @@ struct Due {
   std::chrono::steady_clock::time_point time = std::chrono::steady_clock::time_point::max();
 };
 
-/// Code that runs around the steps of `train` or `evaluate`. A hook costs nothing until it is due.
+/// Code that runs around the steps of `train`, `evaluate` or `predict`: TF's SessionRunHook. It costs nothing until it
+/// is due. Only `begin` is called while a graph is being built; in the other methods ops run at once.
 class Hook {
  public:
   virtual ~Hook() = default;
@@ -51,6 +60,7 @@ class Hook {
   virtual void end(RunContext& /*context*/) {}
 };
 
-using Hooks = std::vector<std::shared_ptr<Hook>>;
+using SessionRunHook = Hook;
+using Hooks = std::vector<Shared<Hook>>;
 
 }  // namespace reckon

@@ -1,31 +1,93 @@
 // The two functions that a user gives an Estimator. Each runs once per call, inside a new graph, and only builds ops.
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "reckon/checkpoint/saver.h"
 #include "reckon/data/dataset.h"
+#include "reckon/estimator/hook.h"
 #include "reckon/estimator/hparams.h"
+#include "reckon/estimator/mode.h"
+#include "reckon/estimator/run_config.h"
 #include "reckon/graph/nest.h"
 #include "reckon/nn/metrics.h"
 
 namespace reckon {
 
-enum class Mode { kTrain, kEval, kPredict };
+using Metrics = std::map<std::string, Metric>;
 
-/// What a model function returns. It needs to fill in only the fields of its mode.
-struct EstimatorSpec {
-  Nest predictions;  ///< kPredict: a tensor or a map of them, each with one row per example.
-  Tensor loss;       ///< kTrain and kEval: a scalar.
-  Tensor train_op;   ///< kTrain: one step, which adds 1 to the global step.
-  std::map<std::string, Metric> eval_metric_ops;  ///< kEval.
+/// How a model's session is started and saved. Every variable first gets its stored or initial value, so these ops only
+/// need to do what is special.
+struct Scaffold {
+  /// These run, in this order, when training starts without a checkpoint.
+  Tensor init_op;
+  Feeds init_feed_dict;
+  std::function<void(Session&)> init_fn;
+  Tensor local_init_op;  ///< Runs after them, and in every other call too.
+  Tensor summary_op;     ///< What training writes. Unset: summary::merge_all(), with the loss.
+  /// Says which variables checkpoints hold, beside the global step, and how many checkpoints stay. Unset: all
+  /// variables, and as many as the RunConfig says.
+  std::optional<Saver> saver = std::nullopt;
 };
 
-/// `labels` is nothing in Mode::kPredict.
-using ModelFn =
-    std::function<EstimatorSpec(const Nest& features, const Nest& labels, Mode mode, const HParams& params)>;
+/// What a model function returns. It needs to fill in only the fields of its mode, and the others are ignored.
+struct EstimatorSpec {
+  Nest predictions;            ///< kPredict: a tensor or a map of them, each with one row per example.
+  Tensor loss;                 ///< kTrain and kEval: a scalar.
+  Tensor train_op;             ///< kTrain: one step, which adds 1 to the global step.
+  Metrics eval_metric_ops;     ///< kEval.
+  Hooks training_chief_hooks;  ///< Only in the process that writes the checkpoints.
+  Hooks training_hooks;
+  Scaffold scaffold;
+  Hooks evaluation_hooks;
+  Hooks prediction_hooks;
+};
+
+/// Any function of `(features, labels, mode)`, which may go on to take `params`, `config` or both, and returns an
+/// EstimatorSpec. `labels` is nothing in Mode::kPredict.
+class ModelFn {
+ public:
+  ModelFn() = default;
+  ModelFn(std::nullptr_t) {}
+
+  template <class F>
+    requires(!std::same_as<F, ModelFn> &&
+             (std::invocable<F&, const Nest&, const Nest&, Mode, const HParams&> ||
+              std::invocable<F&, const Nest&, const Nest&, Mode> ||
+              std::invocable<F&, const Nest&, const Nest&, Mode, const HParams&, const RunConfig&> ||
+              std::invocable<F&, const Nest&, const Nest&, Mode, const RunConfig&>))
+  ModelFn(F function) {
+    if constexpr (requires(F empty) { empty = nullptr; }) {
+      if (!function) return;
+    }
+    call_ = [f = std::move(function)](const Nest& features, const Nest& labels, Mode mode, const HParams& params,
+                                      const RunConfig& config) mutable -> EstimatorSpec {
+      if constexpr (requires { f(features, labels, mode, params); }) {
+        return f(features, labels, mode, params);
+      } else if constexpr (requires { f(features, labels, mode); }) {
+        return f(features, labels, mode);
+      } else if constexpr (requires { f(features, labels, mode, params, config); }) {
+        return f(features, labels, mode, params, config);
+      } else {
+        return f(features, labels, mode, config);
+      }
+    };
+  }
+
+  EstimatorSpec operator()(const Nest& features, const Nest& labels, Mode mode, const HParams& params = {},
+                           const RunConfig& config = {}) const {
+    return call_(features, labels, mode, params, config);
+  }
+  explicit operator bool() const { return call_ != nullptr; }
+
+ private:
+  std::function<EstimatorSpec(const Nest&, const Nest&, Mode, const HParams&, const RunConfig&)> call_;
+};
 
 /// What an input function returns: a Dataset of batches, or the tensors of one batch. A batch is a tuple of features
 /// and labels, or the features alone. Tensors that do not come from `get_next()` are the same in every step, for ever.
@@ -36,6 +98,41 @@ struct Input {
   Nest batch;
 };
 
-using InputFn = std::function<Input()>;
+/// Any function of `()`, `(params)`, `(mode)`, `(mode, params)` or `(mode, params, config)` that returns an Input.
+class InputFn {
+ public:
+  InputFn() = default;
+
+  template <class F>
+    requires(!std::same_as<F, InputFn> &&
+             (std::invocable<F&> || std::invocable<F&, const HParams&> || std::invocable<F&, Mode> ||
+              std::invocable<F&, Mode, const HParams&> || std::invocable<F&, Mode, const HParams&, const RunConfig&>))
+  InputFn(F function) {
+    if constexpr (requires(F empty) { empty = nullptr; }) {
+      if (!function) return;
+    }
+    call_ = [f = std::move(function)](Mode mode, const HParams& params, const RunConfig& config) mutable -> Input {
+      if constexpr (requires { f(); }) {
+        return f();
+      } else if constexpr (requires { f(params); }) {
+        return f(params);
+      } else if constexpr (requires { f(mode); }) {
+        return f(mode);
+      } else if constexpr (requires { f(mode, params); }) {
+        return f(mode, params);
+      } else {
+        return f(mode, params, config);
+      }
+    };
+  }
+
+  Input operator()(Mode mode = Mode::kTrain, const HParams& params = {}, const RunConfig& config = {}) const {
+    return call_(mode, params, config);
+  }
+  explicit operator bool() const { return call_ != nullptr; }
+
+ private:
+  std::function<Input(Mode, const HParams&, const RunConfig&)> call_;
+};
 
 }  // namespace reckon

@@ -1,0 +1,143 @@
+#include "estimator/best_folder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <sstream>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "checkpoint/folder.h"
+#include "estimator/history.h"
+#include "estimator/period.h"
+#include "formats/checkpoint_list.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::string_view kFirstLine = "reckon best checkpoints, version 1";
+constexpr std::string_view kFileName = "ranking";
+
+struct Ranking {
+  std::string order;  // "min loss"
+  std::vector<BestCheckpoint> checkpoints;
+};
+
+std::string folder_of(const std::string& model_dir, const std::string& name) {
+  return join_path(model_dir, name.empty() ? "best" : "best_" + name);
+}
+
+std::string order_of(Goal goal, const std::string& metric) { return (goal == Goal::kMin ? "min " : "max ") + metric; }
+
+std::string to_text(const Ranking& ranking) {
+  std::string text = fmt::format("{}\n{}\n", kFirstLine, ranking.order);
+  for (const BestCheckpoint& entry : ranking.checkpoints)
+    text += fmt::format("{} {}\n", entry.global_step, entry.value);
+  return text;
+}
+
+// Without the checkpoints that somebody has deleted.
+std::optional<Ranking> read_ranking(const std::string& folder) {
+  const std::string path = join_path(folder, kFileName);
+  if (!path_exists(path)) return std::nullopt;
+  const std::string text = read_file(path);
+  std::istringstream lines(text);
+  Ranking ranking;
+  std::getline(std::getline(lines, ranking.order), ranking.order);
+  for (BestCheckpoint entry; lines >> entry.global_step >> entry.value;) {
+    entry.path = checkpoint_prefix(folder, entry.global_step);
+    ranking.checkpoints.push_back(entry);
+  }
+  if (to_text(ranking) != text) {
+    fail<DataLoss>("{} is damaged or from a later version of Reckon. Move its folder away to start a new one.", path);
+  }
+  std::erase_if(ranking.checkpoints, [](const BestCheckpoint& entry) { return !path_exists(entry.path + ".index"); });
+  return ranking;
+}
+
+// A checkpoint's files are never changed in place, so a hard link is as good as a copy, and takes no room.
+void link_or_copy(const std::string& from, const std::string& to) {
+  remove_file(to);
+  std::error_code refused;
+  std::filesystem::create_hard_link(from, to, refused);
+  if (!refused) return;
+  InputFile source(from);
+  AtomicFile copy(to);
+  std::vector<std::byte> block(1 << 20);
+  while (const size_t size = source.read(block)) copy.write(std::span(block).first(size));
+  copy.commit();
+}
+
+void link_checkpoint(const std::string& from, const std::string& to) {
+  const std::string name = base_name(from);
+  for (const std::string& file : list_folder(parent_folder(from))) {
+    if (file.starts_with(name + ".data-")) link_or_copy(from + file.substr(name.size()), to + file.substr(name.size()));
+  }
+  link_or_copy(from + ".index", to + ".index");
+}
+
+}  // namespace
+
+BestFolder::BestFolder(const std::string& model_dir, const std::string& name, const KeepBest& settings)
+    : folder_(folder_of(model_dir, name)),
+      metric_(settings.metric),
+      goal_(goal_of(settings.metric, settings.goal)),
+      keep_(settings.keep) {
+  expect_at_least_one("keep", settings.keep);
+  std::optional<Ranking> ranking = read_ranking(folder_);
+  if (!ranking) {
+    if (list_checkpoints(folder_).empty()) return;
+    fail<FailedPrecondition>("{} holds checkpoints that keep_best did not put there. Move it away.", folder_);
+  }
+  if (ranking->order != order_of(goal_, metric_)) {
+    fail<FailedPrecondition>("{} holds the best checkpoints by {}, not by {}. Move it away to start a new one.",
+                             folder_, ranking->order, order_of(goal_, metric_));
+  }
+  ranked_ = std::move(ranking->checkpoints);
+}
+
+void BestFolder::offer(const std::string& prefix, int64_t global_step, double value) {
+  const BestCheckpoint offered{checkpoint_prefix(folder_, global_step), global_step, value};
+  const auto is_offered = [&](const BestCheckpoint& entry) { return entry.global_step == global_step; };
+  const bool is_there =
+      std::erase_if(ranked_, is_offered) > 0 && read_file(offered.path + ".index") == read_file(prefix + ".index");
+  // Another model's checkpoint of this step has to leave before its files are replaced. And a first ranking marks the
+  // folder as ours before anything else is in it.
+  if (!is_there && (ranked_.empty() || path_exists(offered.path + ".index"))) commit();
+
+  const auto comes_after = [&](const BestCheckpoint& entry) {
+    return is_better(value, entry.value, goal_) || (value == entry.value && global_step < entry.global_step);
+  };
+  if (std::isfinite(value)) ranked_.insert(std::ranges::find_if(ranked_, comes_after), offered);
+  ranked_.resize(std::min(ranked_.size(), keep_));
+  if (!is_there && std::ranges::any_of(ranked_, is_offered)) link_checkpoint(prefix, offered.path);
+  commit();
+}
+
+void BestFolder::commit() const {
+  make_folder(folder_);
+  write_file(join_path(folder_, kFileName), to_text({order_of(goal_, metric_), ranked_}));
+  CheckpointList list;
+  list.all.reserve(ranked_.size());
+  for (auto entry = ranked_.rbegin(); entry != ranked_.rend(); ++entry) {
+    list.all.push_back(list.latest = base_name(entry->path));
+  }
+  if (ranked_.empty()) {
+    remove_file(join_path(folder_, "checkpoint"));
+  } else {
+    write_checkpoint_list(folder_, list);
+  }
+  constexpr std::string_view kStem = "model.ckpt-";
+  for (const std::string& file : list_folder(folder_)) {
+    const std::string name = file.substr(0, file.find('.', kStem.size()));
+    if (!file.starts_with(kStem) || std::ranges::count(list.all, name) > 0) continue;
+    remove_checkpoint(join_path(folder_, name));
+    remove_file(join_path(folder_, file));
+  }
+}
+
+std::vector<BestCheckpoint> best_checkpoints(const std::string& model_dir, const std::string& name) {
+  return read_ranking(folder_of(model_dir, name)).value_or(Ranking()).checkpoints;
+}
+
+}  // namespace reckon

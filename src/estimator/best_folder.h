@@ -1,0 +1,27 @@
+#pragma once
+
+#include "reckon/estimator/best_checkpoints.h"
+
+namespace reckon {
+
+/// Keeps the folder that reckon/estimator/best_checkpoints.h describes. Its file "ranking" says what is in it, and
+/// names only whole checkpoints wherever a change is interrupted. The next change clears up the rest.
+class BestFolder {
+ public:
+  /// Writes nothing. Throws FailedPrecondition if the folder is ranked in another way.
+  BestFolder(const std::string& model_dir, const std::string& name, const KeepBest& settings);
+
+  /// Keeps the checkpoint `prefix` if `value` is finite and among the best.
+  void offer(const std::string& prefix, int64_t global_step, double value);
+
+ private:
+  void commit() const;
+
+  std::string folder_;
+  std::string metric_;
+  Goal goal_;
+  size_t keep_;
+  std::vector<BestCheckpoint> ranked_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,131 @@
+#include "estimator/config.h"
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "base/thread_pool.h"
+#include "formats/numbers.h"
+
+namespace reckon {
+namespace {
+
+constexpr double kDefaultCheckpointSeconds = 600;
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// `place` is a JSON pointer, such as "/job/job_dir".
+std::string tf_config_text(const std::string& place) {
+  const std::string text = environment("TF_CONFIG");
+  if (text.empty()) return "";
+  try {
+    const nlohmann::json::json_pointer pointer(place);
+    const auto config = nlohmann::json::parse(text);
+    return config.contains(pointer) && !config[pointer].is_null() ? config[pointer].get<std::string>() : "";
+  } catch (const nlohmann::json::exception&) {
+    fail("TF_CONFIG is {}. It must be JSON, in which {} is a string if it is there.", quote(text), place.substr(1));
+  }
+}
+
+std::string mounted(const std::string& folder) {
+  constexpr std::string_view kScheme = "gs://";
+  if (!folder.starts_with(kScheme)) return folder;
+  const std::string path = folder.substr(kScheme.size());
+  const std::string mount = "/gcs/" + path.substr(0, path.find('/'));
+  if (!path_exists(mount)) {
+    fail<Unimplemented>(
+        "The environment's model folder is {}, and Reckon writes only to mounted folders. Mount the bucket at {}, or "
+        "set RECKON_MODEL_DIR.",
+        folder, mount);
+  }
+  return "/gcs/" + path;
+}
+
+std::string platform_folder() {
+  if (std::string own = environment("RECKON_MODEL_DIR"); !own.empty()) return own;
+  for (const std::string& folder :
+       {tf_config_text("/model_dir"), tf_config_text("/job/job_dir"), environment("AIP_CHECKPOINT_DIR"),
+        environment("AIP_MODEL_DIR"), environment("SM_MODEL_DIR")}) {
+    if (!folder.empty()) return folder;
+  }
+  return "";
+}
+
+template <class Parse>
+auto environment_number(const char* name, std::string_view kind, const Parse& parse) {
+  const std::string text = environment(name);
+  const auto number = parse(text);
+  if (!text.empty() && !(number && *number >= 0)) fail("{} is {}; it must be {}, 0 or more.", name, quote(text), kind);
+  return number;
+}
+
+}  // namespace
+
+void check_config(const RunConfig& config) {
+  if (config.save_checkpoints_steps && config.save_checkpoints_secs) {
+    fail("Both save_checkpoints_steps and save_checkpoints_secs are set. Keep one.");
+  }
+  expect_not_negative("save_checkpoints_secs", config.save_checkpoints_secs.value_or(0));
+  for (const auto& [name, value] : {std::pair{"save_summary_steps", config.save_summary_steps},
+                                    std::pair{"save_checkpoints_steps", config.save_checkpoints_steps.value_or(0)},
+                                    std::pair{"keep_checkpoint_max", config.keep_checkpoint_max},
+                                    std::pair{"log_step_count_steps", config.log_step_count_steps}}) {
+    expect_not_negative(name, static_cast<double>(value));
+  }
+  if (!(config.keep_checkpoint_every_n_hours.value_or(1) > 0)) {
+    fail("keep_checkpoint_every_n_hours is {}; it must be positive.", *config.keep_checkpoint_every_n_hours);
+  }
+  if (const int threads = config.threads.value_or(0); threads < 0 || threads > kMostThreads) {
+    fail("threads is {}; it must be from 1 to {}, or 0 for one per core.", threads, kMostThreads);
+  }
+}
+
+Period checkpoint_period(const RunConfig& config) {
+  if (config.save_checkpoints_steps == 0 || config.save_checkpoints_secs == 0) return {};
+  if (config.save_checkpoints_steps) return {.steps = config.save_checkpoints_steps};
+  return {.secs = config.save_checkpoints_secs.value_or(kDefaultCheckpointSeconds)};
+}
+
+std::string tf_config_model_dir() { return mounted(tf_config_text("/model_dir")); }
+
+RunConfig RunConfig::replace(const RunConfigChanges& changes) const {
+  RunConfig config = *this;
+  const auto take = [](auto& field, const auto& change) {
+    if (change) field = *change;
+  };
+  take(config.model_dir, changes.model_dir);
+  take(config.tf_random_seed, changes.tf_random_seed);
+  take(config.save_summary_steps, changes.save_summary_steps);
+  if (changes.save_checkpoints_steps || changes.save_checkpoints_secs) {
+    config.save_checkpoints_steps = changes.save_checkpoints_steps;
+    config.save_checkpoints_secs = changes.save_checkpoints_secs;
+  }
+  take(config.keep_checkpoint_max, changes.keep_checkpoint_max);
+  take(config.keep_checkpoint_every_n_hours, changes.keep_checkpoint_every_n_hours);
+  take(config.log_step_count_steps, changes.log_step_count_steps);
+  take(config.train_distribute, changes.train_distribute);
+  take(config.passes, changes.passes);
+  take(config.threads, changes.threads);
+  check_config(config);
+  return config;
+}
+
+RunConfig RunConfig::with_environment() const {
+  RunConfigChanges changes;
+  if (model_dir.empty()) changes.model_dir = mounted(platform_folder());
+  if (!save_checkpoints_steps && !save_checkpoints_secs) {
+    changes.save_checkpoints_steps =
+        environment_number("RECKON_SAVE_CHECKPOINTS_STEPS", "a whole number", parse_integer);
+    changes.save_checkpoints_secs = environment_number("RECKON_SAVE_CHECKPOINTS_SECS", "a number", parse_double);
+    if (changes.save_checkpoints_steps && changes.save_checkpoints_secs) {
+      fail("Both RECKON_SAVE_CHECKPOINTS_STEPS and RECKON_SAVE_CHECKPOINTS_SECS are set. Unset one.");
+    }
+  }
+  return replace(changes);
+}
+
+}  // namespace reckon

@@ -1,0 +1,149 @@
+#include "reckon/estimator/training.h"
+
+#include "checkpoint/training_state.h"
+#include "estimator/best_folder.h"
+#include "estimator/evaluation.h"
+#include "estimator/stopping_hook.h"
+
+namespace reckon {
+namespace {
+
+// Evaluates the checkpoints that are due, as they are saved.
+class Evaluator : public CheckpointSaverListener {
+ public:
+  Evaluator(const Estimator& estimator, const EvalSpec& spec)
+      : estimator_(estimator), spec_(spec), history_(read_history(estimator.eval_dir(spec.name))) {
+    if (!spec.keep_best) return;
+    next_evaluation().expect_metric("keep_best", spec.keep_best->metric);
+    best_.emplace(estimator.model_dir(), spec.name, *spec.keep_best);
+  }
+  ~Evaluator() override {
+    for (StoppingHook* hook : followers_) hook->unfollow();
+  }
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+
+  void add_follower(StoppingHook& hook) {
+    followers_.push_back(&hook);
+    if (const auto metric = hook.follow(estimator_.eval_dir(spec_.name), history_)) {
+      next_evaluation().expect_metric("Early stopping", *metric);
+    }
+  }
+
+  bool after_save(Session&, int64_t global_step) override {
+    const bool is_start = std::exchange(is_first_save_, false);
+    if (!is_due(global_step) || (is_start && !was_cut_short(global_step))) return false;
+    evaluate();
+    estimator_.state().forget_weights();  // Training has its own copy.
+    bool should_stop = false;
+    for (StoppingHook* hook : followers_) {
+      if (hook->after_evaluation(global_step)) should_stop = true;
+    }
+    return should_stop;
+  }
+
+  std::vector<EvaluateResult> finish(int64_t global_step) {
+    if (results_.empty() || results_.back().global_step != global_step) evaluate();
+    return std::move(results_);
+  }
+
+ private:
+  [[nodiscard]] bool is_due(int64_t global_step) const {
+    if (spec_.every_steps) return global_step % *spec_.every_steps == 0;
+    return seconds_since(started_) >= (results_.empty() ? spec_.start_delay_secs : spec_.throttle_secs);
+  }
+
+  // Whether the run that saved the checkpoint ended before it could evaluate it.
+  [[nodiscard]] bool was_cut_short(int64_t global_step) const {
+    if (global_step == 0 || history_.contains(global_step)) return false;
+    const std::optional<TrainingState> state = read_training_state(estimator_.state().resolve(""));
+    return state && !state->finished;
+  }
+
+  // A graph that was built early, for the names of its metrics, serves the first evaluation.
+  Evaluation& next_evaluation() {
+    if (!evaluation_) {
+      evaluation_.emplace(estimator_, spec_.input_fn,
+                          EvaluateOptions{.steps = spec_.steps, .hooks = spec_.hooks, .name = spec_.name});
+    }
+    return *evaluation_;
+  }
+
+  void evaluate() {
+    started_ = Clock::now();
+    const std::string checkpoint = estimator_.state().resolve("");
+    Evaluation& evaluation = next_evaluation();
+    const EvaluateResult& result = results_.emplace_back(evaluation.run(checkpoint));
+    if (results_.size() == 1 && spec_.steps == EvalSpec::kDefaultSteps && evaluation.has_input_left()) {
+      notice(
+          "Each evaluation stops after {} batches, {} examples, and the input has more. To use all of it, set steps "
+          "to std::nullopt.",
+          EvalSpec::kDefaultSteps, result.examples);
+    }
+    // The record comes last: without it, a restart does all this again.
+    if (best_) best_->offer(checkpoint, result.global_step, result.at(spec_.keep_best->metric));
+    evaluation.record(result, checkpoint);
+    evaluation_.reset();
+    for (const auto& [name, value] : result.metrics) history_[result.global_step][name] = static_cast<float>(value);
+    if (spec_.on_evaluation) spec_.on_evaluation(result);
+  }
+
+  const Estimator& estimator_;
+  const EvalSpec& spec_;
+  History history_;
+  std::optional<Evaluation> evaluation_;
+  std::optional<BestFolder> best_;
+  std::vector<StoppingHook*> followers_;
+  std::vector<EvaluateResult> results_;
+  Clock::time_point started_ = Clock::now();  // Of the call, and then of the latest evaluation.
+  bool is_first_save_ = true;
+};
+
+void check_specs(const TrainSpec& train_spec, const EvalSpec& eval_spec) {
+  if (!train_spec.input_fn) fail("The TrainSpec needs an input_fn.");
+  if (!eval_spec.input_fn) fail("The EvalSpec needs an input_fn.");
+  expect_at_least_one("max_steps", train_spec.max_steps);
+  expect_at_least_one("steps", eval_spec.steps);
+  expect_at_least_one("every_steps", eval_spec.every_steps);
+  expect_not_negative("start_delay_secs", eval_spec.start_delay_secs);
+  expect_not_negative("throttle_secs", eval_spec.throttle_secs);
+}
+
+}  // namespace
+
+TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const TrainSpec& train_spec,
+                                          const EvalSpec& eval_spec) {
+  check_specs(train_spec, eval_spec);
+  Evaluator evaluator(estimator, eval_spec);
+  for (const Shared<Hook>& hook : train_spec.hooks) {
+    if (StoppingHook* stopping = as_stopping_hook(hook)) evaluator.add_follower(*stopping);
+  }
+  TrainOptions options{.hooks = train_spec.hooks,
+                       .max_steps = train_spec.max_steps,
+                       .saving_listeners = train_spec.saving_listeners,
+                       .continue_input = true};
+  options.saving_listeners.emplace_back(&evaluator);
+
+  const TrainResult training = train_model(estimator.state(), train_spec.input_fn, options, eval_spec.every_steps);
+  if (training.steps == 0 && !training.stopped && training.global_step < train_spec.max_steps.value_or(0)) {
+    notice("The input had already ended, at step {}. To reach max_steps, repeat it more often.", training.global_step);
+  }
+  std::vector<EvaluateResult> history = evaluator.finish(training.global_step);
+  return {history.back(), std::move(history), training};
+}
+
+Experiment::Experiment(Estimator estimator, InputFn train_input_fn, InputFn eval_input_fn,
+                       std::optional<int64_t> eval_steps, ExperimentOptions options)
+    : estimator_(std::move(estimator)),
+      train_spec_{std::move(train_input_fn), options.train_steps, std::move(options.train_hooks)},
+      eval_spec_{.input_fn = std::move(eval_input_fn),
+                 .steps = eval_steps,
+                 .hooks = std::move(options.eval_hooks),
+                 .throttle_secs = 0,
+                 .every_steps = options.eval_every_steps,
+                 .keep_best = std::move(options.keep_best)} {
+  check_specs(train_spec_, eval_spec_);
+  estimator_.state().adopt_environment();
+}
+
+}  // namespace reckon
