@@ -27,21 +27,40 @@ int print(const Results& results, const Arguments& arguments) {
   return 0;
 }
 
+struct Interrupted {
+  int64_t global_step;
+};
+
+// A signal abandons an evaluation, since half of one must not be recorded. Its checkpoint is already saved.
+class InterruptHook : public Hook {
+ public:
+  void after_create_session(RunContext& context) override { after_run(context, {}); }
+  void after_run(RunContext& context, const Nest& /*results*/) override {
+    if (DeferredStop::exit_code() != 0) throw Interrupted{context.global_step};
+  }
+};
+
+int report_stop(int64_t global_step) {
+  print_message(fmt::format("Stopped and saved at step {}. Run the same command to go on.", global_step));
+  return DeferredStop::exit_code();
+}
+
 int train(const Arguments& arguments) {
   job::Training training(request_of(arguments));
-  const TrainResult trained = [&] {
+  job::Trained trained;
+  try {
     const DeferredStop deferred;
-    return training.train({std::make_shared<ProgressHook>(training.last_step())});
-  }();
-  if (DeferredStop::exit_code() != 0) {
-    print_message(fmt::format("Stopped and saved at step {}. Run the same command to go on.", trained.global_step));
-    return DeferredStop::exit_code();
+    trained = training.run({{ProgressHook(training.last_step())}, {InterruptHook()}, show_evaluation});
+  } catch (const Interrupted& stop) {
+    return report_stop(stop.global_step);
   }
-  if (trained.steps == 0) {
+  const TrainResult& result = trained.training;
+  if (DeferredStop::exit_code() != 0) return report_stop(result.global_step);
+  if (result.steps == 0 && !result.stopped) {
     notice("{} has finished this job, at step {}. To train on, raise train.max_steps or train.epochs.",
-           arguments.model_dir, trained.global_step);
+           arguments.model_dir, result.global_step);
   }
-  return print({.evaluation = training.finish(), .training = trained}, arguments);
+  return print({.evaluation = trained.evaluation, .training = result}, arguments);
 }
 
 int evaluate(const Arguments& arguments) {

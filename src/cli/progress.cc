@@ -75,4 +75,10 @@ void ProgressHook::draw(const RunContext& context, size_t width) const {
   show_status(line.substr(0, width - 1));
 }
 
+void show_evaluation(const EvaluateResult& result) {
+  std::string line = fmt::format("eval at step {}", result.global_step);
+  for (const auto& [name, value] : result.metrics) line += fmt::format("  {} {:#.4g}", name, value);
+  print_message(line);
+}
+
 }  // namespace reckon::cli

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "reckon/estimator/hook.h"
+#include "reckon/estimator/estimator.h"
 
 namespace reckon::cli {
 
@@ -31,5 +31,8 @@ class ProgressHook : public Hook {
   std::optional<double> loss_;  ///< Smoothed, since one batch's is noisy.
   Clock::time_point next_line_;
 };
+
+/// Prints a line about an evaluation, above the bar.
+void show_evaluation(const EvaluateResult& result);
 
 }  // namespace reckon::cli

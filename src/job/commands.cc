@@ -14,6 +14,7 @@
 #include "job/input.h"
 #include "job/probe.h"
 #include "job/saved_job.h"
+#include "job/schedule.h"
 #include "job/statistics.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
@@ -75,6 +76,16 @@ void probe_eval_files(const Job& job) {
   }
 }
 
+void check_warm_start(const Job& job, const std::optional<Job>& trained, const std::string& model_dir) {
+  if (!job.warm_start) return;
+  const std::string& source = job.warm_start->ckpt_to_initialize_from;
+  if (!latest_checkpoint(model_dir)) {
+    job["model"]["warm_start_from"].blame([&] { return find_checkpoint(source); });
+  } else if (!trained || !trained->warm_start || trained->warm_start->ckpt_to_initialize_from != source) {
+    notice("{} already has a checkpoint, so model.warm_start_from has no effect. Use a new --model-dir.", model_dir);
+  }
+}
+
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
   set_num_threads(job.threads);
   if (trained) {
@@ -87,7 +98,10 @@ Job complete(Job job, const std::optional<Job>& trained, const std::string& mode
 }
 
 Estimator make_estimator(const Job& job, const std::string& model_dir) {
-  return job.model.make_estimator({.model_dir = model_dir, .config = job.config});
+  return job.model.make_estimator(
+      {.model_dir = model_dir,
+       .config = job.config,
+       .warm_start_from = job.warm_start ? WarmStartFrom(*job.warm_start) : WarmStartFrom()});
 }
 
 Job job_for_inference(const Request& request) {
@@ -112,10 +126,6 @@ Job job_for_inference(const Request& request) {
                                [&](const char* key) { return assignment.starts_with(key); });
   });
   return job;
-}
-
-EvaluateResult evaluate_files(const Estimator& estimator, const Job& job, const Names& files) {
-  return estimator.evaluate([&] { return evaluation_batches(job, files); }, {.steps = job.eval.steps});
 }
 
 // The job replaces the folder's only once the checkpoint has loaded and the input has given a batch.
@@ -158,17 +168,19 @@ Training::Training(const Request& request) {
   const bool is_bound = trained && !has_learned_nothing(request.model_dir);
   job = complete(std::move(job), is_bound ? trained : std::nullopt, request.model_dir);
   probe_eval_files(job);
+  const Estimator estimator = make_estimator(job, request.model_dir);
+  check_evaluations(job, estimator);
   if (trained && !is_bound && find_misfit(job, *trained, request.model_dir)) {
     notice("{} holds only the initial weights of another model, so they are replaced.", request.model_dir);
     remove_checkpoints(request.model_dir);
     trained.reset();
   }
+  check_warm_start(job, trained, request.model_dir);
   SavedJob saved(job);
   for (const std::string& doubt : job.doubts) notice("{}", doubt);
   if (const Names changes = trained ? list_changes(trained->document, saved.document()) : Names(); !changes.empty()) {
     notice("Taking these changes to {}: {}.", SavedJob::path_in(request.model_dir), fmt::join(changes, ", "));
   }
-  const Estimator estimator = make_estimator(job, request.model_dir);
   state_ = std::make_unique<State>(std::move(job), estimator,
                                    std::make_shared<SaveJobHook>(std::move(saved), request.model_dir));
 }
@@ -177,23 +189,18 @@ Training::~Training() = default;
 
 std::optional<int64_t> Training::last_step() const { return estimate_last_step(state_->job); }
 
-TrainResult Training::train(Hooks hooks) {
-  const Job& job = state_->job;
-  hooks.insert(hooks.begin(), state_->saver);
-  return state_->estimator.train([&] { return training_batches(job); },
-                                 {.hooks = std::move(hooks), .max_steps = job.train.max_steps, .continue_input = true});
-}
-
-std::optional<EvaluateResult> Training::finish() {
+Trained Training::run(Observers observers) {
   const auto& [job, estimator, saver] = *state_;
-  std::optional<EvaluateResult> result;
-  if (!job.data.eval.empty()) result = evaluate_files(estimator, job, job.data.eval);
-  if (saver->has_saved()) return result;
+  observers.train_hooks.insert(observers.train_hooks.begin(), saver);
+  Trained trained = train_job(job, estimator, std::move(observers));
+  if (saver->has_saved()) return trained;
 
   // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
-  if (!result) std::ignore = estimator.predict([&] { return prediction_batches(job, job.data.train, {}); }).begin();
+  if (!trained.evaluation) {
+    std::ignore = estimator.predict([&] { return prediction_batches(job, job.data.train, {}); }).begin();
+  }
   saver->save();
-  return result;
+  return trained;
 }
 
 EvaluateResult evaluate(const Request& request, const Names& files) {
@@ -202,7 +209,10 @@ EvaluateResult evaluate(const Request& request, const Names& files) {
     if (job.data.eval.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
     check_files(job["data"]["eval"]);
   }
-  return evaluate_files(make_estimator(job, request.model_dir), job, files.empty() ? job.data.eval : files);
+  // Early stopping goes by all that is in eval/, and this may be an evaluation of other rows.
+  const EvaluateOptions options{.steps = job.eval.steps, .name = job.train.early_stopping ? "manual" : ""};
+  const auto input_fn = [&] { return evaluation_batches(job, files.empty() ? job.data.eval : files); };
+  return make_estimator(job, request.model_dir).evaluate(input_fn, options);
 }
 
 Predictions predict(const Request& request, const Names& files, const Names& kept) {

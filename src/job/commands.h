@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,20 +19,30 @@ struct Request {
   std::vector<std::string> overrides;  ///< Each "a.b=VALUE".
 };
 
-/// One run of `reckon train`: call `train`, and then `finish` unless training was interrupted.
+/// How the command takes part in training.
+struct Observers {
+  Hooks train_hooks;
+  Hooks eval_hooks;
+  /// Gets each evaluation of a job that asks for more than the final one, with only the metrics worth a glance.
+  std::function<void(const EvaluateResult&)> on_evaluation;
+};
+
+struct Trained {
+  TrainResult training;
+  std::optional<EvaluateResult> evaluation;  ///< If the job has `data.eval`.
+};
+
+/// One run of `reckon train`.
 class Training {
  public:
   /// Checks all that can be checked without training, and fits the statistics. Writes nothing.
   explicit Training(const Request& request);
   ~Training();
 
-  /// The global step at which `train` is expected to end, if that can be told.
+  /// The global step at which training is expected to end, if that can be told.
   [[nodiscard]] std::optional<int64_t> last_step() const;
 
-  TrainResult train(Hooks hooks);
-
-  /// Evaluates, if the job has `data.eval`.
-  std::optional<EvaluateResult> finish();
+  Trained run(Observers observers);
 
  private:
   struct State;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/thread_pool.h"
+#include "job/warm_start.h"
 
 namespace reckon::job {
 namespace {
@@ -16,17 +17,20 @@ const Choices<bool Passes::*> kPasses = {{"fold_constants", &Passes::fold_consta
                                          {"work_ahead", &Passes::work_ahead}};
 
 Job::Train read_train(const Setting& section) {
-  section.allow_keys({"batch_size", "max_steps", "epochs", "shuffle_buffer"}, {"early_stopping"});
+  section.allow_keys({"batch_size", "max_steps", "epochs", "shuffle_buffer", "early_stopping"});
   Job::Train train{.max_steps = section["max_steps"].maybe_integer(1), .epochs = section["epochs"].maybe_integer(1)};
   train.batch_size = section["batch_size"].maybe_integer(1, kLargestBatch).value_or(train.batch_size);
   train.shuffle_buffer = section["shuffle_buffer"].maybe_integer(0).value_or(train.shuffle_buffer);
+  train.early_stopping = read_early_stopping(section["early_stopping"]);
   if (!train.max_steps && !train.epochs) train.epochs = 1;
   return train;
 }
 
 Job::Eval read_eval(const Setting& section) {
-  section.allow_keys({"batch_size", "steps"}, {"every_steps"});
-  Job::Eval eval{.steps = section["steps"].maybe_integer(1)};
+  section.allow_keys({"batch_size", "steps", "every_steps", "keep_best"});
+  Job::Eval eval{.steps = section["steps"].maybe_integer(1),
+                 .every_steps = section["every_steps"].maybe_integer(1),
+                 .keep_best = read_keep_best(section["keep_best"])};
   eval.batch_size = section["batch_size"].maybe_integer(1, kLargestBatch).value_or(eval.batch_size);
   return eval;
 }
@@ -45,10 +49,10 @@ Passes read_passes(const Setting& section) {
 RunConfig read_config(const Setting& section) {
   section.allow_keys(
       {"tf_random_seed", "save_summary_steps", "save_checkpoints_steps", "save_checkpoints_secs", "keep_checkpoint_max",
-       "log_step_count_steps", "threads", "passes"},
-      {"devices", "sync", "model_dir", "session_config", "keep_checkpoint_every_n_hours", "train_distribute",
-       "eval_distribute", "device_fn", "protocol", "experimental_distribute", "experimental_max_worker_delay_secs",
-       "session_creation_timeout_secs", "checkpoint_save_graph_def"});
+       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes"},
+      {"devices", "sync", "model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
+       "experimental_distribute", "experimental_max_worker_delay_secs", "session_creation_timeout_secs",
+       "checkpoint_save_graph_def"});
   RunConfig config{.tf_random_seed = section["tf_random_seed"].maybe_seed(),
                    .save_checkpoints_steps = section["save_checkpoints_steps"].maybe_integer(1),
                    .passes = read_passes(section["passes"])};
@@ -59,6 +63,10 @@ RunConfig read_config(const Setting& section) {
     config.save_checkpoints_secs = seconds.number();
     if (seconds.number() <= 0) seconds.refuse("must be above 0, not {}.", seconds.number());
     if (config.save_checkpoints_steps) seconds.refuse("cannot be set beside save_checkpoints_steps. Remove one.");
+  }
+  if (const Setting hours = section["keep_checkpoint_every_n_hours"]) {
+    config.keep_checkpoint_every_n_hours = hours.number();
+    if (hours.number() <= 0) hours.refuse("must be above 0, not {}.", hours.number());
   }
   return config;
 }
@@ -96,6 +104,7 @@ Job read_job(Yaml document) {
   Columns columns(root["columns"], job.data);
   check_lists(root, columns);
   job.model = read_model(root, columns);
+  job.warm_start = read_warm_start(root["model"]["warm_start_from"]);
   job.vocabulary_files = columns.vocabulary_files;
   job.doubts = columns.doubts;
   job.train = read_train(root["train"]);

@@ -7,6 +7,7 @@
 
 #include "job/data.h"
 #include "job/model.h"
+#include "job/watching.h"
 #include "job/yaml/tree.h"
 #include "reckon/estimator/run_config.h"
 
@@ -20,6 +21,7 @@ struct Job {
   Yaml document;
   Data data;
   Model model;
+  std::optional<WarmStartSettings> warm_start;
   std::map<std::string, std::string> vocabulary_files;  ///< By the name of the column.
   Names doubts;                                         ///< Probable mistakes, to tell whoever trains it.
 
@@ -28,11 +30,14 @@ struct Job {
     std::optional<int64_t> max_steps;
     std::optional<int64_t> epochs;  ///< Unset: until `max_steps`.
     int64_t shuffle_buffer = 10'000;
+    std::optional<EarlyStopping> early_stopping;
   } train;
 
   struct Eval {
     int64_t batch_size = 512;
     std::optional<int64_t> steps;
+    std::optional<int64_t> every_steps;
+    std::optional<KeepBest> keep_best;
   } eval;
 
   RunConfig config;

@@ -141,9 +141,9 @@ const Choices<ModelType> kModelTypes = {
 };
 
 void check_keys(const Setting& model, std::initializer_list<Names> groups) {
-  Names keys = {"type", "weight_column", "loss_reduction"};
+  Names keys = {"type", "weight_column", "loss_reduction", "warm_start_from"};
   for (const Names& group : groups) keys.insert(keys.end(), group.begin(), group.end());
-  model.allow_keys(keys, {"warm_start_from", "partitioner", "input_layer_partitioner"});
+  model.allow_keys(keys, {"partitioner", "input_layer_partitioner"});
 }
 
 void refuse_label_as_feature(const std::vector<const DeclaredColumn*>& used, const Names& label) {

@@ -76,8 +76,10 @@ bool has_header(const std::string& path, const CsvOptions& options) {
 
 }  // namespace
 
+bool has_pipe(const Names& files) { return !can_read_twice(expand(files)); }
+
 void probe(const Names& files, FunctionRef<Dataset()> dataset) {
-  if (!can_read_twice(expand(files))) return;
+  if (has_pipe(files)) return;
   const Quiet quiet;
   std::ignore = dataset().begin();
 }

@@ -6,8 +6,11 @@
 
 namespace reckon::job {
 
+/// Whether one of `files` is a pipe or the like, which can be read only once.
+bool has_pipe(const Names& files);
+
 /// Reads the first element, without notices, so that a wrong file is found before any long work. Does nothing if
-/// `files` include a pipe, which can be read only once.
+/// `files` include a pipe.
 void probe(const Names& files, FunctionRef<Dataset()> dataset);
 
 /// `data.names`, `data.delimiter` and `data.skip_rows` describe the job's own files, and a file named on the command

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/fingerprint.h"
+#include "job/warm_start.h"
 
 namespace reckon::job {
 namespace {
@@ -26,6 +27,7 @@ SavedJob::SavedJob(const Job& job) {
   }
   if (!job.data.train.empty()) document_.find("data")->set("train", to_yaml(job.data.train));
   if (!job.data.eval.empty()) document_.find("data")->set("eval", to_yaml(job.data.eval));
+  if (job.warm_start) make_paths_absolute(*document_.find("model")->find("warm_start_from"), *job.warm_start);
 
   for (const auto& [column, path] : job.vocabulary_files) {
     std::string terms = read_file(path);

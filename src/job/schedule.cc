@@ -1,0 +1,64 @@
+#include "job/schedule.h"
+
+#include <limits>
+#include <set>
+
+#include "job/input.h"
+#include "job/probe.h"
+
+namespace reckon::job {
+namespace {
+
+InputFn eval_input_fn(const Job& job) {
+  return [&job] { return evaluation_batches(job, job.data.eval); };
+}
+
+EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
+  std::set<std::string> shown{"accuracy", "auc", "average_loss"};
+  if (job.train.early_stopping) shown.insert(job.train.early_stopping->metric);
+  if (job.eval.keep_best) shown.insert(job.eval.keep_best->metric);
+  std::erase_if(result.metrics, [&](const auto& metric) { return !shown.contains(metric.first); });
+  return result;
+}
+
+}  // namespace
+
+void check_evaluations(const Job& job, const Estimator& estimator) {
+  const Setting stopping = job["train"]["early_stopping"], best = job["eval"]["keep_best"];
+  for (const Setting& key : {stopping, best, job["eval"]["every_steps"]}) {
+    if (key && job.data.eval.empty()) key.refuse("needs a table to evaluate on. Set data.eval.");
+    if (key && has_pipe(job.data.eval)) key.refuse("needs to read data.eval many times, and that is a pipe.");
+  }
+  for (const Setting& key : {stopping, best}) {
+    check_watched_metric(key, estimator, eval_input_fn(job));
+    if (key && !job.eval.every_steps && !job.config.save_checkpoints_steps && !job.config.save_checkpoints_secs) {
+      notice("{} sees one evaluation every ten minutes, at each checkpoint. For more, set eval.every_steps.",
+             key.where());
+    }
+  }
+}
+
+Trained train_job(const Job& job, const Estimator& estimator, Observers observers) {
+  TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(observers.train_hooks)};
+  if (job.data.eval.empty()) {
+    return {
+        estimator.train(train.input_fn, {.hooks = train.hooks, .max_steps = train.max_steps, .continue_input = true})};
+  }
+  if (const auto& rule = job.train.early_stopping) {
+    train.hooks.push_back(stop_if_no_improvement_hook(estimator, rule->metric, rule->patience, rule->options));
+  }
+  EvalSpec eval{.input_fn = eval_input_fn(job),
+                .steps = job.eval.steps,
+                .hooks = std::move(observers.eval_hooks),
+                .start_delay_secs = has_pipe(job.data.eval) ? std::numeric_limits<double>::infinity() : 0,
+                .throttle_secs = 0,
+                .every_steps = job.eval.every_steps,
+                .keep_best = job.eval.keep_best};
+  if (eval.every_steps || eval.keep_best || job.train.early_stopping) {
+    eval.on_evaluation = [&](const EvaluateResult& result) { observers.on_evaluation(at_a_glance(result, job)); };
+  }
+  const TrainAndEvaluateResult result = train_and_evaluate(estimator, train, eval);
+  return {result.training, result.evaluation};
+}
+
+}  // namespace reckon::job

@@ -1,0 +1,14 @@
+// When a job evaluates, and when it stops.
+#pragma once
+
+#include "job/commands.h"
+#include "job/job.h"
+
+namespace reckon::job {
+
+/// Refuses the keys that need evaluations which the job cannot make, or metrics that its model does not have.
+void check_evaluations(const Job& job, const Estimator& estimator);
+
+Trained train_job(const Job& job, const Estimator& estimator, Observers observers);
+
+}  // namespace reckon::job
