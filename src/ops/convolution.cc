@@ -41,15 +41,14 @@ class Convolution {
 
   // Adds to `input`.
   void backward_to_input(T* input, const T* filters, const T* result) const {
-    const int64_t channels = windows_.channels;
     windows_.for_each_part([&](int64_t begin, int64_t end) {
       for (int64_t first = begin; first < end; first += kWindowsPerBlock) {
         const MatrixView<T> patches = scratch(0, std::min(kWindowsPerBlock, end - first), width_);
         multiply_views<T>({result + first * depth_, patches.rows, depth_}, {filters, width_, depth_},
                           {.transpose_b = true}, patches);
         for (int64_t i = 0; i < patches.rows; ++i) {
-          windows_.for_each_tap(first + i, [&](int64_t tap, int64_t pixel) {
-            if (pixel >= 0) add_to(input + pixel * channels, patches.row(i) + tap * channels, channels);
+          for_each_stretch(first + i, [&](int64_t at, int64_t place, int64_t count) {
+            if (place >= 0) add_to(input + place, patches.row(i) + at, count);
           });
         }
       }
@@ -86,13 +85,27 @@ class Convolution {
 
   [[nodiscard]] int64_t blocks() const { return (count_ + kWindowsPerBlock - 1) / kWindowsPerBlock; }
 
+  // Calls visit(place in the patch, place in the input, count) for the stretches of a window that lie together in the
+  // input: whole rows where they can be, else pixels. The padding's place is -1.
+  template <class Visit>
+  void for_each_stretch(int64_t window, const Visit& visit) const {
+    const auto [image, top, left] = windows_.corner(window);
+    const WindowAxis &rows = windows_.rows, &columns = windows_.columns;
+    const int64_t pixels = columns.dilation == 1 && left >= 0 && left + columns.taps <= columns.size ? columns.taps : 1;
+    const int64_t count = pixels * windows_.channels;
+    for (int64_t i = 0, at = 0; i < rows.taps; ++i) {
+      for (int64_t j = 0; j < columns.taps; j += pixels, at += count) {
+        const int64_t y = top + i * rows.dilation, x = left + j * columns.dilation;
+        visit(at, y >= 0 && y < rows.size && x >= 0 && x < columns.size ? windows_.place(image, y, x) : -1, count);
+      }
+    }
+  }
+
   [[nodiscard]] MatrixView<T> read_patches(const T* input, int64_t first) const {
     const MatrixView<T> patches = scratch(0, std::min(kWindowsPerBlock, count_ - first), width_);
-    const int64_t channels = windows_.channels;
     for (int64_t i = 0; i < patches.rows; ++i) {
-      windows_.for_each_tap(first + i, [&](int64_t tap, int64_t pixel) {
-        T* target = patches.row(i) + tap * channels;
-        pixel < 0 ? std::fill_n(target, channels, 0) : std::copy_n(input + pixel * channels, channels, target);
+      for_each_stretch(first + i, [&](int64_t at, int64_t place, int64_t count) {
+        place < 0 ? std::fill_n(patches.row(i) + at, count, 0) : std::copy_n(input + place, count, patches.row(i) + at);
       });
     }
     return patches;

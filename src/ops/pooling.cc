@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "ops/defs.h"
 #include "ops/elementwise.h"
@@ -27,11 +26,14 @@ template <class Visit>
 void for_each_pixel(const Windows& windows, const Visit& visit) {
   windows.for_each_part([&](int64_t first, int64_t end) {
     for (int64_t window = first; window < end; ++window) {
-      int64_t count = 0, seen = 0;
-      windows.for_each_tap(window, [&](int64_t, int64_t pixel) { count += pixel >= 0 ? 1 : 0; });
-      windows.for_each_tap(window, [&](int64_t, int64_t pixel) {
-        if (pixel >= 0) visit(window * windows.channels, pixel * windows.channels, count, seen++ == 0);
-      });
+      const auto [image, top, left] = windows.corner(window);
+      const int64_t y0 = std::max<int64_t>(top, 0), y1 = std::min(top + windows.rows.taps, windows.rows.size);
+      const int64_t x0 = std::max<int64_t>(left, 0), x1 = std::min(left + windows.columns.taps, windows.columns.size);
+      for (int64_t y = y0; y < y1; ++y) {
+        for (int64_t x = x0; x < x1; ++x) {
+          visit(window * windows.channels, windows.place(image, y, x), (y1 - y0) * (x1 - x0), y == y0 && x == x0);
+        }
+      }
     }
   });
 }

@@ -9,20 +9,46 @@
 namespace reckon {
 namespace {
 
-// Not every pure op, since one such as Identity is there to be fed.
-constexpr std::array<std::string_view, 10> kArithmetic{"AddV2",    "Sub",     "Mul",     "Neg",  "FloorDiv",
-                                                       "FloorMod", "Maximum", "Minimum", "Cast", "Prod"};
+// Not every pure op is looked through, since one such as Identity is there to be fed.
+constexpr std::array<std::string_view, 9> kArithmetic{"AddV2",    "Sub",     "Mul",     "Neg", "FloorDiv",
+                                                      "FloorMod", "Maximum", "Minimum", "Prod"};
+constexpr std::array<std::string_view, 4> kMoves{"Cast", "ConcatV2", "ExpandDims", "StridedSlice"};
 constexpr int kDeepestFold = 8;
 
-Tensor folded(const Tensor& x, int depth) {
-  const bool is_arithmetic = std::ranges::count(kArithmetic, x.node()->op->name) > 0;
-  if (x.has_value() || depth == 0 || !is_arithmetic || !is_integer(x.dtype())) return x;
+// Whether `x` could be sizes, and comes from one of these ops.
+bool comes_from(const Tensor& x, std::span<const std::string_view> ops) {
+  const int64_t count = x.shape().num_elements();
+  return (x.dtype() == DType::kInt32 || x.dtype() == DType::kInt64) && count >= 0 && count <= Shape::kMaxRank &&
+         std::ranges::count(ops, x.node()->op->name) > 0;
+}
+
+// The op of `x`, run on the values that `evaluate` gives its inputs; `x` itself if one has none.
+Tensor run_on_values(const Tensor& x, Tensor (*evaluate)(const Tensor&, int), int depth) {
+  if (depth == 0) return x;
   Node copy = *x.node();
   for (Tensor& input : copy.inputs) {
-    input = folded(input, depth - 1);
+    input = evaluate(input, depth - 1);
     if (!input.has_value()) return x;
   }
   return {run_now(copy), x.index()};
+}
+
+Tensor fold(const Tensor& x, int depth) {
+  return comes_from(x, kArithmetic) || comes_from(x, kMoves) ? run_on_values(x, fold, depth) : x;
+}
+
+// The same, with -1 for each element that is not known yet, so that the others are known through slices and joins.
+Tensor fold_partly(const Tensor& x, int depth) {
+  const int64_t count = x.shape().num_elements();
+  if (x.has_value() || count < 0 || count > Shape::kMaxRank ||
+      (x.dtype() != DType::kInt32 && x.dtype() != DType::kInt64))
+    return x;
+  if (x.node()->is(kShape)) return Sizes(x.node()->shape(0)).vector();
+  Tensor known = comes_from(x, kMoves) ? run_on_values(x, fold_partly, depth) : fold(x, depth);
+  if (known.has_value()) return known;
+  Value unknown(x.dtype(), x.shape());
+  std::ranges::fill(unknown.mutable_bytes(), std::byte{0xFF});
+  return to_tensor(std::move(unknown));
 }
 
 Tensor integer_scalar(const Tensor& x) {
@@ -42,7 +68,7 @@ Sizes::Sizes(const Tensors& scalars) {
   scalars_.reserve(scalars.size());
   for (const Tensor& scalar : scalars) {
     const Tensor& size = scalars_.emplace_back(integer_scalar(scalar));
-    known_.push_back(size.has_value() ? value_of(size).number<int64_t>() : Shape::kUnknown);
+    known_.push_back(fold_partly(size, kDeepestFold).item<int64_t>());
   }
   if (!std::ranges::all_of(scalars_, &Tensor::has_value)) vector_ = integer_vector(scalars_);
 }
@@ -52,18 +78,9 @@ Sizes::Sizes(const Tensor& vector) {
     fail("Sizes must be an integer vector, not {} {}.", vector.dtype(), vector.shape());
   }
   const Tensor sizes = folded(as_indices(vector));
-  if (sizes.has_value()) {
-    known_ = Shape(sizes.data<int64_t>());
-    return;
-  }
-  vector_ = sizes;
-  if (sizes.node()->is(kShape)) {
-    known_ = sizes.node()->shape(0);
-  } else if (sizes.shape()[0] == Shape::kUnknown) {
-    known_ = Shape::unknown_rank();
-  } else {
-    for (int64_t axis = 0; axis < sizes.shape()[0]; ++axis) known_.push_back(Shape::kUnknown);
-  }
+  if (!sizes.has_value()) vector_ = sizes;
+  const Tensor known = fold_partly(sizes, kDeepestFold);
+  known_ = known.has_value() ? Shape(known.data<int64_t>()) : Shape::unknown_rank();
 }
 
 Tensor Sizes::vector() const { return is_constant() ? to_tensor(Value::of(known_.dims(), {known_.rank()})) : vector_; }
@@ -92,7 +109,7 @@ Tensors dimensions(const Tensor& x) {
   return sizes;
 }
 
-Tensor folded(const Tensor& x) { return folded(x, kDeepestFold); }
+Tensor folded(const Tensor& x) { return fold(x, kDeepestFold); }
 
 Tensor as_indices(const Tensor& x) { return is_integer(x.dtype()) ? cast(x, DType::kInt64) : x; }
 

@@ -24,20 +24,20 @@ struct Windows {
   [[nodiscard]] Shape result_shape(int64_t depth) const { return {batch, rows.count, columns.count, depth}; }
   [[nodiscard]] int64_t per_image() const { return rows.count * columns.count; }
 
-  /// Calls visit(tap, pixel) for each tap of a window, in order. Windows and pixels are numbered through the whole
-  /// batch, and the pixel is -1 in the padding.
-  template <class Visit>
-  void for_each_tap(int64_t window, const Visit& visit) const {
-    const int64_t image = window / per_image(), place = window % per_image();
-    const int64_t top = place / columns.count * rows.stride - rows.padding;
-    const int64_t left = place % columns.count * columns.stride - columns.padding;
-    for (int64_t i = 0, tap = 0; i < rows.taps; ++i) {
-      for (int64_t j = 0; j < columns.taps; ++j) {
-        const int64_t y = top + i * rows.dilation, x = left + j * columns.dilation;
-        const bool is_inside = y >= 0 && y < rows.size && x >= 0 && x < columns.size;
-        visit(tap++, is_inside ? (image * rows.size + y) * columns.size + x : -1);
-      }
-    }
+  /// Where a window starts, which may be in the padding. Windows are numbered through the whole batch.
+  struct Corner {
+    int64_t image;
+    int64_t top;
+    int64_t left;
+  };
+  [[nodiscard]] Corner corner(int64_t window) const {
+    const int64_t row = window / columns.count;
+    return {row / rows.count, row % rows.count * rows.stride - rows.padding,
+            window % columns.count * columns.stride - columns.padding};
+  }
+  /// The place in the input of a pixel's first channel.
+  [[nodiscard]] int64_t place(int64_t image, int64_t y, int64_t x) const {
+    return ((image * rows.size + y) * columns.size + x) * channels;
   }
 
   /// Calls task(first, end) on the pool, for runs of windows that share no image, and so no pixel.

@@ -17,6 +17,11 @@ TEST_F(GraphTest, StaticShapesKeepWhatIsKnown) {
   EXPECT_EQ(reshape(x, {batch, dimension(x, 1) * 2, 2}).shape(), (Shape{-1, 12, 2}));
   EXPECT_EQ(zeros(shape(x)).shape(), x.shape());
   EXPECT_EQ(random_normal({batch, strided_slice(shape(x), {-1})}).shape(), (Shape{-1, 4}));
+  const Tensor leading = strided_slice(cast(shape(x), DType::kInt32), {Range{.stop = -1}});
+  EXPECT_EQ(reshape(x, concat({leading, constant<int32_t>({2, 2})}, 0)).shape(), (Shape{-1, 6, 2, 2}));
+  EXPECT_EQ(zeros(stack({batch + 1, 5})).shape(), (Shape{-1, 5}));
+  EXPECT_EQ(zeros({strided_slice(shape(zeros({3, 2})), {0}) * 2}).shape(), Shape{6});
+  EXPECT_EQ(zeros({placeholder_with_default(3, {})}).shape(), Shape{-1});
   EXPECT_EQ(tile(x, {2, 1, 3}).shape(), (Shape{-1, 6, 12}));
   EXPECT_EQ(pad(x, {{1, 1}, {0, 2}, {0, 0}}).shape(), (Shape{-1, 8, 4}));
   EXPECT_EQ(strided_slice(x, {kAll, kNewAxis, Range{1, {}, 2}, 0}).shape(), (Shape{-1, 1, 3}));
