@@ -1,6 +1,7 @@
 #include "runtime/control/body.h"
 
 #include <algorithm>
+#include <set>
 
 #include "autodiff/backward.h"
 #include "base/fingerprint.h"
@@ -18,7 +19,9 @@ using Copies = std::map<TensorId, Tensor>;
 // Builds `roots` again in the current graph, from the tensors in `copies` on. `special` may stand in for a node.
 Tensors copy_nodes(const Tensors& roots, Copies copies, FunctionRef<Tensor(const Node&, const Tensors&)> special) {
   const auto mapped = [&](Tensors tensors) {
-    for (Tensor& tensor : tensors) tensor = tensor.has_value() ? tensor : copies.at(id_of(tensor));
+    for (Tensor& tensor : tensors) {
+ if (const auto found = copies.find(id_of(tensor)); found != copies.end()) tensor = found->second;
+}
     return tensors;
   };
   std::vector<NodePtr> nodes =
@@ -49,6 +52,17 @@ std::vector<NodePtr> own_nodes(const Function& function) {
   return ancestors(function.results.flatten(), [&](const Tensor& tensor) {
     return tensor.has_value() || std::ranges::count(outside, id_of(tensor)) > 0;
   });
+}
+
+// The function's captures, and the constants in it that someone might want a gradient for.
+Tensors taken_from_outside(const Function& function) {
+  Tensors used = function.results.flatten(), taken = function.captures;
+  for (const NodePtr& node : own_nodes(function)) used = joined(std::move(used), node->inputs);
+  std::set<TensorId> seen;
+  for (const Tensor& tensor : only_floats(std::move(used))) {
+    if (tensor.has_value() && !is_literal(tensor) && seen.insert(id_of(tensor)).second) taken.push_back(tensor);
+  }
+  return taken;
 }
 
 void add_once(Resources& all, const Resources& more) {
@@ -97,7 +111,8 @@ Bodies::Bodies(const std::vector<Function>& functions, uint64_t tag) : random_ta
 }
 
 Body Body::enclose(const Function& function, const Resources& written) {
-  Body body{.captures = function.captures};
+  Body body{.captures = taken_from_outside(function)};
+const Tensors given = joined(function.parameters, body.captures);
   std::map<const Resource*, size_t> place_of;
   for (const NodePtr& node : own_nodes(function)) {
     if (!reads_variable(*node) || std::ranges::count(written, node->resources[0]) > 0) continue;
@@ -116,7 +131,7 @@ Body Body::enclose(const Function& function, const Resources& written) {
     return inputs.empty() ? whole : gather(whole, inputs[0]);
   };
   const Nest copy = function.results.with_tensors(copy_nodes(
-      function.results.flatten(), pair_up(joined(function.parameters, function.captures), body.inputs), read_outside));
+      function.results.flatten(), pair_up(given, body.inputs), read_outside));
   body.results = copy.at(0);
   body.assignments = copy.at(1).flatten();
   return body;
