@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "base/files.h"
 #include "checkpoint/folder.h"
@@ -27,14 +28,34 @@ const Strategy& choose_strategy(const RunConfig& config) {
   return local;
 }
 
-Step make_step(const ModelGraph& model) {
-  const auto counts = [&](const NodePtr& node) {
-    return node->op->effect == Effect::kWrites && node->resources[0] == model.step.resource();
-  };
-  if (std::ranges::none_of(ancestors({model.spec.train_op}), counts)) {
+// Looks for the mistakes that would train without an error, and to no purpose.
+void check_train_op(const ModelGraph& model) {
+  std::set<const Node*> writes;
+  std::set<std::shared_ptr<Resource>> written;
+  for (const NodePtr& node : ancestors({model.spec.train_op})) {
+    if (node->op->effect != Effect::kWrites) continue;
+    writes.insert(node.get());
+    written.insert(node->resources.begin(), node->resources.end());
+  }
+  if (!written.contains(model.step.resource())) {
     fail("The train_op never changes the global step, so no limit would be reached. Pass global_step() to minimize().");
   }
+  const auto outsider = std::ranges::find_if(written, &Resource::eager_state);
+  if (outsider != written.end()) {
+    warn("Training changes the variable {}, which no checkpoint will hold. Make it inside the model function.",
+         quote((*outsider)->name()));
+  }
+  for (const Tensor& update : get_collection(kUpdateOps)) {
+    if (update.node()->op->effect != Effect::kWrites || writes.contains(update.node().get())) continue;
+    return warn(
+        "The train_op leaves out {}, so that moving average will not move. Group it with get_collection(kUpdateOps).",
+        quote(update.node()->resources[0]->name()));
+  }
+}
+
+Step make_step(const ModelGraph& model) {
   const Graph::Scope building(model.graph);
+  check_train_op(model);
   const ControlDependencies after({model.spec.train_op});
   return {model.spec.loss, model.batch_size, model.step.read(), {model.spec.train_op}};
 }

@@ -90,6 +90,22 @@ TEST(Module, OneObjectServesAnEstimatorsGraphs) {
   EXPECT_TRUE(throws<FailedPrecondition>([&] { model(ones({1, 1})); }, {"in a graph"}));
 }
 
+TEST(Module, TrainingWarnsOfWhatItWouldLose) {
+  const CapturedLog log;
+  const Scratch scratch;
+  const Variable outside(1.0, {"outside"});
+  const auto model_fn = [&](const Nest& x, const Nest&, Mode) {
+    const Tensor loss = reduce_sum(layers::batch_normalization(x, {.training = true}) * outside);
+    const auto step = [&] { return SGD().minimize(loss, global_step(), Variables{outside}); };
+    return EstimatorSpec{.loss = loss, .train_op = cond(is_finite(loss), step, [] { return group({}); })};
+  };
+  EXPECT_EQ(
+      Estimator(model_fn, {.model_dir = scratch.path()}).train([] { return Nest(ones({2, 1})); }, {.steps = 2}).steps,
+      2);
+  EXPECT_THAT(log.text(), testing::HasSubstr("\"outside\", which no checkpoint will hold"));
+  EXPECT_THAT(log.text(), testing::HasSubstr("leaves out \"batch_normalization/moving_mean\""));
+}
+
 TEST_F(GraphTest, TwoLayersDoNotShareByAccident) {
   const Tensor x = ones({1, 2});
   layers::Dense(1)(x);
