@@ -16,6 +16,10 @@ constexpr int64_t kMostClasses = 1 << 24;
 
 }  // namespace
 
+Tensor for_each_row(const Tensor& per_class, const Tensor& logits) {
+  return broadcast_to(per_class, {dimension(logits, 0), per_class.shape()[0]});
+}
+
 ClassSet::ClassSet(int64_t count, const std::vector<std::string>& label_vocabulary) : count_(count) {
   if (!label_vocabulary.empty() && std::ssize(label_vocabulary) != count) {
     fail("n_classes is {}, and label_vocabulary has {} classes. Make them agree.", count, label_vocabulary.size());
@@ -55,8 +59,8 @@ Nest ClassSet::predictions(const Tensor& class_logits) const {
   return {{"probabilities", softmax(class_logits)},
           {"class_ids", winners},
           {"classes", gather(all_names, winners)},
-          {"all_class_ids", broadcast_like(constant(all_ids), class_logits)},
-          {"all_classes", broadcast_like(all_names, class_logits)}};
+          {"all_class_ids", for_each_row(constant(all_ids), class_logits)},
+          {"all_classes", for_each_row(all_names, class_logits)}};
 }
 
 int64_t ClassSet::find(const std::variant<int64_t, std::string>& id_or_name) const {

@@ -10,6 +10,9 @@
 
 namespace reckon {
 
+/// A vector with an element for each class, as [batch, classes].
+Tensor for_each_row(const Tensor& per_class, const Tensor& logits);
+
 /// The classes of a head: their ids, and their names if there is a label_vocabulary.
 class ClassSet {
  public:

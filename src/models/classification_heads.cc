@@ -12,8 +12,9 @@ namespace {
 
 std::vector<double> checked_thresholds(std::vector<double> thresholds) {
   for (const double threshold : thresholds) {
-    if (!(threshold > 0 && threshold < 1))
+    if (!(threshold > 0 && threshold < 1)) {
       fail("A threshold is {}; it is a probability, and must be in (0, 1).", threshold);
+    }
   }
   return thresholds;
 }
@@ -38,7 +39,7 @@ Head::Metrics ranking_metrics(const Tensor& labels, const Tensor& probabilities,
 // The accuracy of always guessing the commoner class.
 Metric baseline_of(const Metric& label_mean) {
   const auto larger_share = [](const Tensor& mean) { return maximum(mean, 1 - mean); };
-  return {larger_share(label_mean.value), label_mean.update_op};
+  return {larger_share(label_mean.value), larger_share(label_mean.update_op)};
 }
 
 }  // namespace
@@ -113,9 +114,8 @@ MultiLabelHead::MultiLabelHead(int64_t n_classes, const MultiLabelHeadOptions& o
 
 Nest MultiLabelHead::predictions(const Nest& logits) const {
   const Tensor outputs = checked_logits(logits);
-  return {{"logits", outputs},
-          {"probabilities", sigmoid(outputs)},
-          {"classes", broadcast_like(classes_->names(), outputs)}};
+  return {
+      {"logits", outputs}, {"probabilities", sigmoid(outputs)}, {"classes", for_each_row(classes_->names(), outputs)}};
 }
 
 Tensor MultiLabelHead::prepare_labels(const Nest& labels) const {

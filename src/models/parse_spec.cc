@@ -7,8 +7,9 @@ namespace reckon {
 namespace {
 
 ParseSpec weight_spec(const WeightColumn& weight_column) {
-  if (const auto* key = std::get_if<std::string>(&weight_column))
+  if (const auto* key = std::get_if<std::string>(&weight_column)) {
     return make_parse_example_spec({numeric_column(*key)});
+  }
   const auto* column = std::get_if<FeatureColumn>(&weight_column);
   if (column && column->num_buckets()) fail("The weight column {} must be numeric.", quote(column->name()));
   return column ? make_parse_example_spec({*column}) : ParseSpec();

@@ -141,5 +141,23 @@ TEST(WarmStart, AssignsEagerVariablesAtOnce) {
   EXPECT_THAT(floats(other), ElementsAre(9));
 }
 
+TEST(WarmStart, AModelFunctionNeedsTheOldCheckpointOnlyOnce) {
+  const Pretrained old;
+  const FeatureColumn column = embedding_column(categorical_column_with_identity("id", 3), 2,
+                                                {.ckpt_to_load_from = old.folder, .tensor_name_in_ckpt = "net/kernel"});
+  const auto model_fn = [&](const Nest& features, const Nest&, Mode, const HParams&) -> EstimatorSpec {
+    const Tensor y = input_layer(features, {column}) + get_variable("top/bias", {2});
+    init_from_checkpoint(old.folder, {{"net/", "top/"}});
+    const Tensor loss = reduce_sum(y);
+    return {.predictions = y, .loss = loss, .train_op = SGD({.learning_rate = 1}).minimize(loss, global_step())};
+  };
+  const auto input = [] { return Nest{{"id", constant<int64_t>({1})}}; };
+  const Estimator model(model_fn, {old.scratch.path("new")});
+  model.train(input, {.steps = 1});
+  std::filesystem::remove_all(old.folder);
+  model.train(input, {.steps = 1});
+  EXPECT_THAT(floats(*model.predict(input).begin()), ElementsAre(3 + 7 - 4, 4 + 8 - 4));
+}
+
 }  // namespace
 }  // namespace reckon

@@ -14,6 +14,7 @@
 #include <utility>
 #include <variant>
 
+#include "reckon/base/errors.h"
 #include "reckon/columns/feature_column.h"
 #include "reckon/estimator/model_fn.h"
 #include "reckon/nn/losses.h"
@@ -72,9 +73,10 @@ class AnyHead {
  public:
   template <std::derived_from<Head> H>
   AnyHead(H head) : head_(std::make_shared<const H>(std::move(head))) {}
-  /// Not null.
   template <std::derived_from<Head> H>
-  AnyHead(std::shared_ptr<H> head) : head_(std::move(head)) {}
+  AnyHead(std::shared_ptr<H> head) : head_(std::move(head)) {
+    if (!head_) throw InvalidArgument("The pointer to a head is null.");
+  }
 
   const Head& operator*() const { return *head_; }
   const Head* operator->() const { return head_.get(); }

@@ -1,5 +1,5 @@
-// `make_parse_example_spec`, with a model's label and weight added. Both throw InvalidArgument if a column reads
-// either.
+// `make_parse_example_spec`, with a model's label and weight added.
+// Both throw InvalidArgument if a column reads either of those.
 #pragma once
 
 #include <cstdint>
