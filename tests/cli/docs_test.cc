@@ -39,8 +39,22 @@ TEST_F(Docs, TheCommandsRunInOrder) {
 
 TEST_F(Docs, TheLibrarysProgramsLearn) {
   for (size_t i = 0; i < fenced_blocks("docs/library.md", "cpp").size(); ++i) {
-    EXPECT_THAT(ok(fmt::format("docs_example_{}", i)).out, testing::ContainsRegex("^(auc|accuracy) (0\\.9|1\n)"));
+    EXPECT_THAT(ok(fmt::format("docs_library_{}", i)).out, testing::ContainsRegex("^(auc|accuracy) (0\\.9|1\n)"));
   }
+}
+
+TEST_F(Docs, TheGuidesProgramLearnsAndPrintsWhatItSays) {
+  const std::string out = ok("docs_guide_0 units=8").out;
+  EXPECT_THAT(out, testing::ContainsRegex("^accuracy (0\\.9|1\n)"));
+  EXPECT_THAT(out, testing::ContainsRegex("\n(2|1\\.99|2\\.00)[0-9]*\n6\n\\[2, 4]\n$"));
+}
+
+TEST_F(Docs, EachOfOurNamesIsInAPublicHeader) {
+  const Outcome unknown = ok(fmt::format(
+      R"(cd '{}'; grep '^|' docs/names.md | cut -d'|' -f3 | grep -o '`[^`]*`' | grep -oE '\w+' | sort -u |
+         while read -r name; do grep -rqw "$name" include || echo "$name"; done; echo end)",
+      RECKON_SOURCE_DIR));
+  EXPECT_EQ(unknown.out, "end\n");
 }
 
 TEST_F(Docs, TheDemoRunsAndSoDoesWhatItAndTheReadmeSuggest) {
