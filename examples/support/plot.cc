@@ -20,6 +20,17 @@ struct Scale {
     low = std::min(low, std::ranges::min(values));
     high = std::max(high, std::ranges::max(values));
   }
+  // Widens the range to round numbers, and returns those.
+  std::vector<float> ticks() {
+    const float rough = (high - low) / 5, unit = std::pow(10.0F, std::floor(std::log10(rough)));
+    const float step = unit * (rough > 5 * unit ? 10.0F : rough > 2 * unit ? 5.0F : 2.0F);
+    const int first = static_cast<int>(std::floor(low / step)), last = static_cast<int>(std::ceil(high / step));
+    std::vector<float> values(last - first + 1);
+    for (int i = first; i <= last; ++i) values[i - first] = static_cast<float>(i) * step;
+    low = values.front();
+    high = values.back();
+    return values;
+  }
   float operator()(float value) const { return std::lerp(first_pixel, last_pixel, (value - low) / (high - low)); }
 };
 
@@ -42,13 +53,12 @@ void plot(const std::string& path, const std::string& title, std::vector<Series>
   svg << R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 400" font-family="sans-serif" font-size="13">)"
       << std::format(R"(<rect width="640" height="400" fill="white"/><text x="60" y="24" font-size="16">{}</text>)",
                      title);
-  for (int tick = 0; tick <= 4; ++tick) {
-    const float share = static_cast<float>(tick) / 4;
-    const float x = std::lerp(across.low, across.high, share), y = std::lerp(up.low, up.high, share);
+  for (const float y : up.ticks()) {
     svg << std::format(R"(<path d="M60 {0}H620" stroke="#ddd"/><text x="54" y="{0}" text-anchor="end">{1:.3g}</text>)",
-                       up(y), y)
-        << std::format(R"(<text x="{}" y="380" text-anchor="middle">{:.3g}</text>)", across(x), x);
+                       up(y), y);
   }
+  for (const float x : across.ticks())
+    svg << std::format(R"(<text x="{}" y="380" text-anchor="middle">{:.3g}</text>)", across(x), x);
   for (size_t i = 0; i < all.size(); ++i) {
     const Series& series = all[i];
     const char* colour = std::array{"#6f9fd8", "#c8452d"}.at(i % 2);

@@ -145,6 +145,14 @@ void warn_about_batch_norm(const CheckpointReader& reader, const WarmStartResult
       list_names(left, 4));
 }
 
+// "3 (a, b, c)". An optimizer's slots would crowd out the names that matter.
+std::string summarize(std::vector<std::string> names) {
+  const size_t count = names.size();
+  const size_t slots = std::erase_if(names, [](const std::string& name) { return name.starts_with("training/"); });
+  if (slots > 0) names.push_back(fmt::format("{} of the optimizer's", slots));
+  return count == 0 ? "none" : fmt::format("{} ({})", count, list_names(names));
+}
+
 WarmStartResult load_all(const std::string& checkpoint, const std::vector<Load>& loads) {
   if (checkpoint.empty()) fail("A warm start needs the path of a checkpoint or of its folder.");
   if (loads.empty()) fail("The warm start from {} chooses no variable. List at least one.", checkpoint);
@@ -162,9 +170,8 @@ WarmStartResult load_all(const std::string& checkpoint, const std::vector<Load>&
       result.skipped.push_back(variable.name());
     }
   }
-  notice("Warm start from {}: loaded {} ({}), skipped {}{}.", result.checkpoint, result.loaded.size(),
-         list_names(result.loaded), result.skipped.size(),
-         result.skipped.empty() ? "" : fmt::format(" ({})", list_names(result.skipped)));
+  notice("Warm start from {}: loaded {}, skipped {}.", result.checkpoint, summarize(result.loaded),
+         summarize(result.skipped));
   warn_about_batch_norm(reader, result);
   return result;
 }
