@@ -9,6 +9,7 @@ DECLARATION = re.compile(r"^(?:\[\[nodiscard\]\] |inline )*(?!using|return)[\w:<
 WITHOUT_A_CASE = {
     "Its effect is on the graph or the session, and tests/ checks it": {
         "all_variables",
+        "global_variables",
         "group",
         "placeholder_with_default",
         "set_random_seed",

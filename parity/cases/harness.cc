@@ -146,8 +146,9 @@ Family::Family(const std::string& name, Cases (*cases)()) { families().emplace(n
 Tensor noise(const Shape& shape, double low, double high) {
   static std::mt19937 bits;  // NOLINT(bugprone-random-generator-seed): each run is to have the same inputs.
   std::vector<float> elements(shape.num_elements());
-  for (float& element : elements)
+  for (float& element : elements) {
     element = static_cast<float>(low + (high - low) * static_cast<double>(bits()) * 0x1p-32);
+  }
   return constant(elements, shape);
 }
 

@@ -39,7 +39,7 @@ NodePtr run_now(const Node& node) {
   }
 
   const FlushDenormals flush;
-  const RunSeed seed{.session = eager_seed(), .run = node.op->effect == Effect::kPure ? 0 : eager_draws++};
+  const RunSeed seed{.session = eager_seed(), .run = node.op->effect == Effect::kRandom ? eager_draws++ : 0};
   KernelArgs args(node, std::move(inputs), std::move(states), seed);
   node.op->kernel(args);
   Values results;

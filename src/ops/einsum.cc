@@ -25,8 +25,9 @@ struct Labels : AttrObject {
   std::string batch, rows, inner, columns;
 
   Labels(const std::string& a, const std::string& b, const std::string& out) : of{a, b, out} {
+    const std::string all = a + b + out;
     std::string seen;
-    for (const char label : a + b + out) {
+    for (const char label : all) {
       if (has(seen, label)) continue;
       seen += label;
       (!has(out, label) ? inner : !has(b, label) ? rows : has(a, label) ? batch : columns) += label;
@@ -169,8 +170,9 @@ std::string spell_out(std::string_view equation, std::string term, int spare) {
   if (!std::ranges::all_of(term, [](unsigned char c) { return c < 128 && std::isalpha(c); })) {
     fail("einsum: each term of {} must be letters, with \"...\" once at most.", quote(equation));
   }
-  if (dots != std::string::npos)
+  if (dots != std::string::npos) {
     term.insert(dots, kDigits.substr(kDigits.size() - std::clamp(spare, 0, Shape::kMaxRank)));
+  }
   return term;
 }
 
@@ -200,12 +202,14 @@ std::vector<std::string> parse_equation(std::string_view op, std::string_view eq
   for (char label = 'A'; arrow == text.size() && label <= 'z'; ++label) {
     if (std::ranges::count(all, label) == 1) result += label;
   }
-  if (most_spare > 0 && result.find(kDots) == std::string::npos)
+  if (most_spare > 0 && result.find(kDots) == std::string::npos) {
     fail("{}: the result of {} needs a \"...\".", op, quote(equation));
+  }
   result = spell_out(equation, result, most_spare);
   for (const char label : result) {
-    if (!has(all, label))
+    if (!has(all, label)) {
       fail("{}: the result of {} has the label {}, which no operand has.", op, quote(equation), label);
+    }
   }
   terms.push_back(result);
   return terms;
@@ -247,8 +251,9 @@ Tensor tensordot(const Tensor& a, const Tensor& b, const Axes& a_axes, const Axe
   for (size_t i = 0; i < a_axes.size(); ++i) {
     const char shared = left[static_axis("tensordot", a, a_axes[i])];
     char& partner = right[static_axis("tensordot", b, b_axes[i])];
-    if (has(right, shared) || has(left, partner))
+    if (has(right, shared) || has(left, partner)) {
       fail("tensordot: axis {} or {} is named twice.", a_axes[i], b_axes[i]);
+    }
     partner = shared;
   }
   return contract_all(kTensordot, left + "," + right, {a, b});

@@ -34,8 +34,9 @@ std::shared_ptr<const LookupEntries> make_entries(const KeyValueTensorInitialize
   if (keys.shape().rank() != 1 || keys.shape() != values.shape()) {
     fail("A table needs keys and values that are vectors of one length, not {} and {}.", keys.shape(), values.shape());
   }
-  if (keys.dtype() != DType::kString && !is_integer(keys.dtype()))
+  if (keys.dtype() != DType::kString && !is_integer(keys.dtype())) {
     fail("A table's keys are strings or integers, not {}.", keys.dtype());
+  }
   if (fallback.dtype() != values.dtype() || fallback.shape().rank() != 0) {
     fail("A table of {} needs such a scalar as its default_value, not {} {}.", values.dtype(), fallback.dtype(),
          fallback.shape());
@@ -63,8 +64,9 @@ std::shared_ptr<const LookupEntries> make_entries(const KeyValueTensorInitialize
 }
 
 std::vector<std::string_view> lines_of(std::string_view text, const TextFileInitializer& file) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail("{} is in UTF-16. Save it as UTF-8.", file.filename);
+  }
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string_view> lines;
   while (!text.empty() && std::ssize(lines) != file.vocab_size) {
@@ -74,8 +76,9 @@ std::vector<std::string_view> lines_of(std::string_view text, const TextFileInit
     if (line.empty()) fail("{}, line {}: it is empty. Remove it.", file.filename, lines.size() + 1);
     lines.push_back(line);
   }
-  if (file.vocab_size > std::ssize(lines))
+  if (file.vocab_size > std::ssize(lines)) {
     fail("{} has {} lines, and vocab_size is {}.", file.filename, lines.size(), *file.vocab_size);
+  }
   return lines;
 }
 
@@ -103,8 +106,9 @@ Tensor read_column(const TextFileInitializer& file, const std::vector<std::strin
 }
 
 void expect_column(std::string_view role, int64_t index, DType dtype) {
-  if (index < TextFileIndex::kWholeLine)
+  if (index < TextFileIndex::kWholeLine) {
     fail("{}_index must be a column's number or a TextFileIndex, not {}.", role, index);
+  }
   const DType needed = index == TextFileIndex::kWholeLine ? DType::kString : DType::kInt64;
   if (index < 0 && dtype != needed) fail("With that {0}_index, {0}_dtype must be {1}, not {2}.", role, needed, dtype);
 }

@@ -82,8 +82,9 @@ Tensor as_string(const Tensor& x, const AsStringOptions& options) {
   if (!is_floating(x.dtype()) && (precision >= 0 || scientific || shortest)) {
     fail("as_string: precision, scientific and shortest are for floats, not {}.", x.dtype());
   }
-  if (!is_number(x.dtype()) && (width >= 0 || !flag.empty()))
+  if (!is_number(x.dtype()) && (width >= 0 || !flag.empty())) {
     fail("as_string: width and fill are for numbers, not {}.", x.dtype());
+  }
   if (scientific && shortest) fail("as_string: choose scientific or shortest, not both.");
   if (precision > kMostDigits || width > kMostDigits) {
     fail("as_string: precision and width go up to {}, not {}.", kMostDigits, std::max(precision, width));

@@ -32,7 +32,7 @@ const OpDef kKeepDims{
 
 // Each result starts as start(T{}), and takes in its elements by `f`, in order.
 template <class Domain, class Start, class F>
-OpDef folding_op(std::string_view name, Start start, F f, GradientFn gradient = nullptr) {
+OpDef folding_op(std::string_view name, Start start, F f, Tensors (*gradient)(const GradArgs&) = nullptr) {
   const auto infer = [](const Node& node) {
     std::same_as<Domain, Booleans> ? expect_dtype(node, 0, DType::kBool) : expect_number(node, 0);
     return infer_reduction(node);
@@ -54,7 +54,7 @@ OpDef folding_op(std::string_view name, Start start, F f, GradientFn gradient = 
       });
     });
   };
-  return {.name = name, .infer = infer, .kernel = kernel, .gradient = std::move(gradient)};
+  return {.name = name, .infer = infer, .kernel = kernel, .gradient = gradient};
 }
 
 ReduceOptions keeping_axes(const GradArgs& args) {

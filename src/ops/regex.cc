@@ -39,7 +39,7 @@ struct Replacement : Regex {
     buffer.clear();
     for (size_t at = text.find(pattern); at != std::string_view::npos;
          at = global ? text.find(pattern) : std::string_view::npos) {
-      buffer.append(text.data(), at).append(rewrite);
+      buffer.append(text.substr(0, at)).append(rewrite);
       text.remove_prefix(at + pattern.size());
     }
     return buffer.append(text);

@@ -41,8 +41,9 @@ Tensor fold(const Tensor& x, int depth) {
 Tensor fold_partly(const Tensor& x, int depth) {
   const int64_t count = x.shape().num_elements();
   if (x.has_value() || count < 0 || count > Shape::kMaxRank ||
-      (x.dtype() != DType::kInt32 && x.dtype() != DType::kInt64))
+      (x.dtype() != DType::kInt32 && x.dtype() != DType::kInt64)) {
     return x;
+  }
   if (x.node()->is(kShape)) return Sizes(x.node()->shape(0)).vector();
   Tensor known = comes_from(x, kMoves) ? run_on_values(x, fold_partly, depth) : fold(x, depth);
   if (known.has_value()) return known;
@@ -92,8 +93,9 @@ Tensor Sizes::operator[](int axis) const {
 }
 
 int known_rank(std::string_view op, const Tensor& x) {
-  if (!x.shape().has_rank())
+  if (!x.shape().has_rank()) {
     fail("{} needs a tensor of known rank. Use ensure_shape() or reshape() to give it one.", op);
+  }
   return x.shape().rank();
 }
 

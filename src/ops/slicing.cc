@@ -69,8 +69,9 @@ Walk transposed(const Node& node, const Shape& shape) {
 const OpDef kTranspose = walking_op("Transpose", transposed, [](const GradArgs& args) {
   const auto& perm = axes_of(args.node());
   std::vector<int64_t> inverse(perm.size());
-  for (int i = 0; i < std::ssize(perm); ++i)
+  for (int i = 0; i < std::ssize(perm); ++i) {
     inverse[resolve_axis(args.node(), perm[i], static_cast<int>(perm.size()))] = i;
+  }
   return Tensors{transpose(args.upstream(), inverse)};
 });
 

@@ -1,5 +1,6 @@
 // Random tensors. In a graph the numbers depend only on the session's seed, the op and the run's number, which in
 // training is the global step. So runs repeat, also when they are stopped and resumed. They are not TF's numbers.
+// Eagerly, an op with a seed of its own gives the same numbers in each call; set_random_seed gives a sequence.
 #pragma once
 
 #include <cstdint>
