@@ -1,8 +1,10 @@
-"""Times Reckon beside TensorFlow 2.15 on the reference jobs, in turn, each from the same text files."""
+"""Times Reckon beside TensorFlow 2.15 in turn, on the same text files. Exits with 1 if a target is missed."""
 
 import argparse
 import subprocess
 import sys
+import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,15 +67,20 @@ def clicks() -> Workload:
     return Workload(train, test, "a generated click log", targets)
 
 
-def compare(name: str, workload: Workload, rounds: int) -> None:
+def counted(name: str, rounds: int) -> Iterator[int]:
+    for number in range(1, rounds + 1):
+        print(f"{name}: round {number} of {rounds}", file=sys.stderr)
+        yield number
+
+
+def compare_job(name: str, workload: Workload, rounds: int) -> list[str]:
     job = HERE / f"jobs/{name}.yaml"
     files = ["--set", f"data.train={workload.train}", "--set", f"data.eval={workload.eval}"]
     reckon: measure.Command = [BIN / "reckon", "train", job, *files, "--json"]
     peer: measure.Command = [HERE / "tf_wide_deep.py", name, "--train", workload.train, "--eval", workload.eval]
 
     ours, theirs, floor = [], [], []
-    for number in range(1, rounds + 1):
-        print(f"{name}: round {number} of {rounds}", file=sys.stderr)
+    for _ in counted(name, rounds):
         ours.append(measure.train(reckon))
         theirs.append(measure.train([sys.executable, *peer]))
         if workload.floor:
@@ -81,15 +88,52 @@ def compare(name: str, workload: Workload, rounds: int) -> None:
 
     train = yaml.safe_load(job.read_text())["train"]
     print(f"\n{name}: {train['max_steps']:,} steps at batch {train['batch_size']}, on {workload.source}\n")
-    report.print_comparison(ours, theirs, workload.targets)
+    missed = report.print_comparison(ours, theirs, workload.targets)
     if floor:
         print()
         report.print_floor(ours, floor)
+    return missed
+
+
+def compare_records(workload: Workload, rounds: int) -> list[str]:
+    ours, theirs = [], []
+    for _ in counted("records", rounds):
+        ours.append(measure.run([BIN / "census_records", workload.train]))
+        theirs.append(measure.run([sys.executable, HERE / "tf_records.py", workload.train]))
+    for figures in ours + theirs:
+        del figures["wall_s"]  # The two read different numbers of rows.
+    print(f"\nrecords: lines, filter, map(decode_csv), shuffle, repeat, batch(32), on {workload.source}\n")
+    return report.print_comparison(ours, theirs, {"rows_per_sec": Target(20, at_least=True, relative=True)})
+
+
+def compare_custom(workload: Workload, rounds: int) -> list[str]:
+    runs = []
+    for _ in counted("custom", rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(measure.run([BIN / "census_custom", workload.train, workload.eval, folder]))
+    custom, ready_made = (
+        [{key: run[f"{side}.{key}"] for key in ("examples_per_sec", "auc")} for run in runs]
+        for side in ("custom", "ready_made")
+    )
+    print(f"\ncustom: the census model from a model function, on {workload.source}\n")
+    targets = {
+        "examples_per_sec": Target(0.9, at_least=True, relative=True),
+        "auc": Target(0.98, at_least=True, relative=True),
+    }
+    return report.print_comparison(custom, ready_made, targets, sides=("Custom", "Ready-made"))
+
+
+BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
+    "census": lambda data, rounds: compare_job("census", census(data), rounds),
+    "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
+    "custom": lambda data, rounds: compare_custom(census(data), rounds),
+    "records": lambda data, rounds: compare_records(census(data), rounds),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("job", nargs="?", choices=["census", "clicks"], help="default: both")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=3, metavar="N", help="runs of each program (default: 3)")
     parser.add_argument(
         "--data",
@@ -100,12 +144,16 @@ def main() -> None:
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
+    for name in args.names:
+        if name not in BENCHMARKS:
+            parser.error(f"there is no benchmark {name}; choose from {', '.join(BENCHMARKS)}")
 
     print(f"{report.hardware()}. Rounds: {args.rounds}. Each figure is the median, with the range if it varied.")
-    if args.job != "clicks":
-        compare("census", census(args.data), args.rounds)
-    if args.job != "census":
-        compare("clicks", clicks(), args.rounds)
+    missed = [
+        f"{name}: {title}" for name in args.names or BENCHMARKS for title in BENCHMARKS[name](args.data, args.rounds)
+    ]
+    if missed:
+        sys.exit(f"\nMissed: {'; '.join(missed)}.")
 
 
 if __name__ == "__main__":

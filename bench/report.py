@@ -10,28 +10,31 @@ from statistics import median
 from measure import Figures
 
 FORMATS = {
+    "rows_per_sec": ("Rows per second", ",.0f"),
     "examples_per_sec": ("Examples per second", ",.0f"),
     "first_step_s": ("Launch to first step, s", ".2f"),
     "wall_s": ("Whole run, s", ".1f"),
     "peak_mb": ("Peak memory, MB", ",.0f"),
     "auc": ("AUC", ".4f"),
     "accuracy": ("Accuracy", ".4f"),
+    "label_mean": ("Share of positive labels", ".3f"),
 }
 
 
 @dataclass(frozen=True)
 class Target:
-    """A bound on Reckon's median, or with `relative` on its ratio to TensorFlow's."""
+    """A bound on our median, or with `relative` on its ratio to the other side's."""
 
     bound: float
     at_least: bool
     relative: bool = False
 
-    def verdict(self, ours: float, theirs: float) -> str:
+    def is_met(self, ours: float, theirs: float) -> bool:
         value = ours / theirs if self.relative else ours
-        is_met = value >= self.bound if self.at_least else value <= self.bound
-        goal = f"{'at least' if self.at_least else 'at most'} {self.bound:g}{'x' if self.relative else ''}"
-        return f"{goal}: {'met' if is_met else 'MISSED'}"
+        return value >= self.bound if self.at_least else value <= self.bound
+
+    def __str__(self) -> str:
+        return f"{'at least' if self.at_least else 'at most'} {self.bound:g}{'x' if self.relative else ''}"
 
 
 def hardware() -> str:
@@ -40,15 +43,26 @@ def hardware() -> str:
     return f"{name[1] if name else platform.machine()}, {len(os.sched_getaffinity(0))} cores, {memory / 2**30:.0f} GiB"
 
 
-def print_comparison(ours: list[Figures], theirs: list[Figures], targets: dict[str, Target]) -> None:
-    rows = [["", "Reckon", "TensorFlow 2.15", "Ratio", "Target"]]
+def print_comparison(
+    ours: list[Figures],
+    theirs: list[Figures],
+    targets: dict[str, Target],
+    sides: tuple[str, str] = ("Reckon", "TensorFlow 2.15"),
+) -> list[str]:
+    """Returns the titles of the figures that miss their targets."""
+    rows, missed = [["", *sides, "Ratio", "Target"]], []
     for key, (title, _) in FORMATS.items():
+        if key not in ours[0] and key not in targets:
+            continue
         our_median, their_median = _median(ours, key), _median(theirs, key)
-        verdict = targets[key].verdict(our_median, their_median) if key in targets else ""
+        if key in targets and not targets[key].is_met(our_median, their_median):
+            missed.append(title)
+        verdict = f"{targets[key]}: {'MISSED' if title in missed else 'met'}" if key in targets else ""
         rows.append([title, _summary(ours, key), _summary(theirs, key), f"{our_median / their_median:.2f}x", verdict])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    return missed
 
 
 def print_floor(ours: list[Figures], floor: list[Figures]) -> None:
