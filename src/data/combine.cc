@@ -87,8 +87,9 @@ class ConcatenateCursor : public SeveralInputs {
 template <class C>
 Dataset combine(const Nest& structure, const Stages& stages) {
   Tensors deferred;
-  for (const StagePtr& stage : stages)
+  for (const StagePtr& stage : stages) {
     deferred.insert(deferred.end(), stage->deferred().begin(), stage->deferred().end());
+  }
   return make_dataset<C>(structure, stages, std::move(deferred));
 }
 
@@ -137,8 +138,9 @@ Dataset Dataset::concatenate(const Dataset& other) const {
          describe(first), describe(second));
   }
   Types types = stage_->types();
-  for (size_t i = 0; i < types.size(); ++i)
+  for (size_t i = 0; i < types.size(); ++i) {
     types[i].shape = either_shape(types[i].shape, other.stage_->types()[i].shape);
+  }
   return combine<ConcatenateCursor>(with_types(first, types), {stage_, other.stage_});
 }
 

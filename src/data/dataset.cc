@@ -2,7 +2,9 @@
 #include "reckon/data/dataset.h"
 
 #include "data/read_ahead.h"
+#include "graph/eager_seed.h"
 #include "graph/graph_state.h"
+#include "ops/graph_seed.h"
 
 namespace reckon {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 class DirectStream : public InputStream {
  public:
   explicit DirectStream(StagePtr stage) : stage_(std::move(stage)), cursor_(stage_->open()) {
-    cursor_->rewind({.seed = fresh_seed(), .epoch = stage_->next_eager_epoch(), .is_eager = true});
+    cursor_->rewind({.seed = draw_eager_seed(), .epoch = stage_->next_eager_epoch(), .is_eager = true});
   }
 
   /// Null at the end.
@@ -48,7 +50,7 @@ class EagerIteratorResource : public Resource {
   mutable DirectStream stream_;
 };
 
-const StagePtr& readable(const StagePtr& stage) {
+StagePtr readable(const StagePtr& stage) {
   if (!stage->deferred().empty()) {
     fail<FailedPrecondition>(
         "This dataset depends on the element of a flat_map or interleave, so only that can read it. Return it from the "
@@ -64,7 +66,8 @@ Nest Iterator::get_next() const { return stage_->structure().with_tensors(reckon
 Iterator Dataset::make_one_shot_iterator() const {
   GraphState* graph = current_graph();
   if (graph == nullptr) return {stage_, std::make_shared<EagerIteratorResource>(readable(stage_))};
-  const auto resource = std::make_shared<DatasetResource>(graph->resource_names.claim("Iterator"), readable(stage_));
+  const auto resource =
+      std::make_shared<DatasetResource>(graph->resource_names.claim("Iterator"), readable(stage_), graph_seed());
   graph->resources.push_back(resource);
   return {stage_, resource};
 }

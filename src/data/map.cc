@@ -134,8 +134,9 @@ class ParallelMapCursor : public MapCursor {
       }
     });
     const auto time = std::chrono::steady_clock::now() - start;
-    if (time < kBlockTime / 2 && count == threads * per_thread_)
+    if (time < kBlockTime / 2 && count == threads * per_thread_) {
       per_thread_ = std::min(2 * per_thread_, kMostPerThread);
+    }
     if (time > 2 * kBlockTime) per_thread_ = std::max<int64_t>(per_thread_ / 2, 2);
   }
 

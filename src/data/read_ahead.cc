@@ -14,7 +14,7 @@ constexpr size_t kQueuedBytes = size_t{12} << 20;
 }  // namespace
 
 std::unique_ptr<ResourceState> DatasetResource::make_state(uint64_t session_seed) const {
-  return std::make_unique<ReadAhead>(stage_, RandomStream(session_seed).bits(fingerprint64(name())));
+  return std::make_unique<ReadAhead>(stage_, RandomStream(seed_.value_or(session_seed)).bits(fingerprint64(name())));
 }
 
 ReadAhead::ReadAhead(StagePtr stage, uint64_t seed)

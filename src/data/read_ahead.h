@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "base/thread_pool.h"
@@ -14,11 +15,14 @@ namespace reckon {
 /// The resource behind Dataset::get_next. Its state is a ReadAhead.
 class DatasetResource : public Resource {
  public:
-  DatasetResource(std::string name, StagePtr stage) : Resource(std::move(name)), stage_(std::move(stage)) {}
+  /// `seed` takes the place of the session's.
+  DatasetResource(std::string name, StagePtr stage, std::optional<uint64_t> seed)
+      : Resource(std::move(name)), stage_(std::move(stage)), seed_(seed) {}
   [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
 
  private:
   StagePtr stage_;
+  std::optional<uint64_t> seed_;
 };
 
 /// A dataset as a session reads it. An idle worker fills a queue with elements, and prepares them unless the step is

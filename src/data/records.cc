@@ -91,8 +91,9 @@ class FileCursor : public Cursor {
 
 const Tensor& checked_names(std::string_view caller, const Filenames& filenames) {
   const Tensor& names = filenames.tensor();
-  if (names.dtype() != DType::kString)
+  if (names.dtype() != DType::kString) {
     fail("{} needs paths as strings, not {} {}.", caller, names.dtype(), names.shape());
+  }
   if (names.shape().num_elements() == 0) fail("{} needs at least one path.", caller);
   return names;
 }

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "data/memory_watch.h"
 #include "data/stage.h"
+#include "graph/eager_seed.h"
 
 namespace reckon {
 namespace {
@@ -13,7 +14,7 @@ struct ShuffleSettings {
   int64_t buffer_size;
   ShuffleOptions options;
   // Each eager iteration has a seed of its own, so an order that must stay the same needs one from here.
-  uint64_t fixed_eager_seed = fresh_seed();
+  uint64_t fixed_eager_seed = options.reshuffle_each_iteration ? 0 : draw_eager_seed();
 };
 
 class ShuffleCursor : public Cursor {

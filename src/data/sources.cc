@@ -69,8 +69,9 @@ class GeneratorCursor : public Cursor {
     if (!element) return false;
     Values& values = out.fill_values();
     values.clear();
-    for (const Tensor& tensor : conform(*element, stage_.structure(), "The generator"))
+    for (const Tensor& tensor : conform(*element, stage_.structure(), "The generator")) {
       values.push_back(value_of(tensor));
+    }
     return true;
   }
 

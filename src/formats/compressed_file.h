@@ -11,7 +11,7 @@
 #include "base/open_files.h"
 #include "reckon/formats/compression.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's own.
 
 namespace reckon {
 

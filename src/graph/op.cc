@@ -25,6 +25,8 @@ void set_eager_seed(uint64_t seed) {
   eager_draws = 0;
 }
 
+uint64_t draw_eager_seed() { return RandomStream(eager_seed()).bits(eager_draws++); }
+
 NodePtr run_now(const Node& node) {
   std::vector<const Value*> inputs;
   for (const Tensor& input : node.inputs) inputs.push_back(&value_of(input));

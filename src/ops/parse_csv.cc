@@ -1,4 +1,5 @@
-// decode_csv follows TF's rules to the letter. They are stricter than those by which csv_dataset reads tables.
+// decode_csv follows TF's rules, which are stricter than those by which csv_dataset reads tables. The one exception is
+// a float field of only spaces, which TF silently reads as 0.
 #include <algorithm>
 #include <charconv>
 #include <functional>
@@ -112,8 +113,9 @@ class RecordDecoder {
       text += record_.substr(at_, close - at_);
       at_ = close + 1;
       if (at_ == record_.size() || record_[at_] == dialect_.field_delim) return text;
-      if (record_[at_] != '"')
+      if (record_[at_] != '"') {
         reject("goes on after the closing quote of field {}. Double a quote in a field.", field_);
+      }
       text += '"';
     }
   }

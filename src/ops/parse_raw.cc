@@ -11,8 +11,9 @@ namespace {
 int64_t numbers_in(const Node& node, int64_t bytes) {
   const DType dtype = node.attrs.get<DType>("out_type");
   const auto width = static_cast<int64_t>(size_of(dtype));
-  if (bytes % width != 0)
+  if (bytes % width != 0) {
     node.reject("{} bytes are not a whole number of {}s, which have {} each.", bytes, dtype, width);
+  }
   return bytes / width;
 }
 

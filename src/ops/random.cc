@@ -10,6 +10,7 @@
 #include "graph/eager_seed.h"
 #include "graph/graph_state.h"
 #include "ops/checks.h"
+#include "ops/graph_seed.h"
 #include "ops/sizes.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
@@ -174,14 +175,6 @@ const OpDef kRandomCorner{
         },
 };
 
-std::optional<int64_t> graph_seed() {
-  for (const GraphState* graph = current_graph(); graph != nullptr; graph = graph->outer) {
-    const auto seeds = graph->collections.find(kGraphSeeds);
-    if (seeds != graph->collections.end() && !seeds->second.empty()) return seeds->second.back().item<int64_t>();
-  }
-  return std::nullopt;
-}
-
 Tensor make_seeded(const OpDef& op, Tensors inputs, Attrs attrs, std::optional<uint64_t> seed) {
   if (seed) attrs.set("seed", static_cast<int64_t>(*seed));
   if (const auto shared = graph_seed()) attrs.set("graph_seed", *shared);
@@ -208,6 +201,14 @@ void expect_integer_range(const UniformOptions& options) {
 }
 
 }  // namespace
+
+std::optional<int64_t> graph_seed() {
+  for (const GraphState* graph = current_graph(); graph != nullptr; graph = graph->outer) {
+    const auto seeds = graph->collections.find(kGraphSeeds);
+    if (seeds != graph->collections.end() && !seeds->second.empty()) return seeds->second.back().item<int64_t>();
+  }
+  return std::nullopt;
+}
 
 void set_random_seed(uint64_t seed) {
   executing_eagerly() ? set_eager_seed(seed) : add_to_collection(kGraphSeeds, seed);

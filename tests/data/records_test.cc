@@ -143,10 +143,9 @@ TEST_F(RecordsTest, ReadingResumesInsideAnyFileUnlessItHasChanged) {
   const auto number = [](const Nest& record) {
     return decode_csv(record, {0}, {.field_delim = ' ', .select_cols = {0}})[0];
   };
-  const std::string padding(30'000, ' ');
   for (const Compression compression : {kNone, kGzip}) {
     const std::string text =
-        write("t", "\xEF\xBB\xBF"s + "1" + padding + "\n2" + padding + "\n3" + padding + "\r\n4\n5", compression);
+        write("t", fmt::format("\xEF\xBB\xBF{:<30000}\n{:<30000}\n{:<30000}\r\n4\n5", 1, 2, 3), compression);
     write_records("r1", {"1", "2", "3"}, compression);
     write_records("r2", {"4", "5"}, compression);
     const Dataset files = Dataset::list_files(scratch.path("r?"));

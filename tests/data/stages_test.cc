@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <set>
 
@@ -190,6 +191,22 @@ TEST(Stages, EachEagerIterationIsAnotherEpoch) {
   EXPECT_EQ(all_numbers(fixed), all_numbers(fixed));
 }
 
+TEST(Stages, SetRandomSeedFixesAShuffleEagerlyAndInAGraph) {
+  const auto order = [](uint64_t seed) {
+    set_random_seed(seed);
+    const Nest batch = range(50).shuffle(50).batch(50).make_one_shot_iterator().get_next();
+    return ints(executing_eagerly() ? batch : Session(get_default_graph()).run(batch));
+  };
+  const auto in_a_graph = [&](uint64_t seed) {
+    const Graph::Scope building(Graph{});
+    return order(seed);
+  };
+  EXPECT_EQ(order(1), order(1));
+  EXPECT_NE(order(1), order(2));
+  EXPECT_EQ(in_a_graph(1), in_a_graph(1));
+  EXPECT_NE(in_a_graph(1), in_a_graph(2));
+}
+
 TEST(Stages, RandomOpsDifferByElementEpochAndInput) {
   const Dataset inner = range(3).flat_map([](const Nest&) { return range(3).map(noise); });
   const std::vector<int64_t> numbers = Reader(Dataset::zip(inner, inner).repeat(2), {.seed = 1}).read();
@@ -219,7 +236,7 @@ TEST(Positions, EveryStageResumesExactly) {
   for (const Dataset& dataset : {
            random.repeat(2).prefetch(3),
            random.shuffle(3).prefetch().repeat(2).shuffle(4),
-           count_to(5).shuffle(2).repeat(2),
+           count_to(3).concatenate(count_to(5).shuffle(2)).repeat(2),
            stairs(5).unbatch().shard(2, 1).enumerate().repeat(2),
            Dataset::zip(random, range(3).repeat()).concatenate(random.enumerate()).padded_batch(3),
            range(5).shuffle(3).interleave(shuffled_range, {3, 2, kAutotune}).repeat(2),
@@ -240,6 +257,34 @@ TEST(Positions, ANewProcessFillsTheCacheWithTheSameElements) {
   before.read(7);
   ASSERT_TRUE(after.stream().resume(before.stream().position(), Resume::kIfSame));
   EXPECT_EQ(after.read(), before.read());
+}
+
+TEST(Positions, TrainingThatDiesInAUsersFunctionEndsWithTheSameWeights) {
+  const auto model_fn = [](const Nest& x, const Nest&, Mode, const HParams&) {
+    const Tensor loss = reduce_mean(square(layers::dense(x, 1) - 1));
+    return EstimatorSpec{.loss = loss, .train_op = SGD().minimize(loss, global_step())};
+  };
+  std::atomic<int> calls_left = 1'000'000;
+  const auto input_fn = [&] {
+    return range(9)
+        .shuffle(4)
+        .interleave([](const Nest& n) { return Dataset::range(n); }, {3})
+        .host_filter([&](const Nest&) { return --calls_left < 0 ? throw std::runtime_error("gone") : true; })
+        .map([](const Nest& n) { return cast(n, kFloat32) * random_uniform({2}); }, {kAutotune})
+        .repeat(3)
+        .batch(4)
+        .prefetch(2);
+  };
+  const Scratch scratch;
+  const CapturedLog log;
+  const RunConfig config{.tf_random_seed = 1, .save_checkpoints_steps = 5};
+  const Estimator whole(model_fn, {scratch.path("whole"), config}), cut(model_fn, {scratch.path("cut"), config});
+  EXPECT_EQ(whole.train(input_fn).steps, 27);
+  calls_left = 50;
+  EXPECT_TRUE(throws<std::runtime_error>([&] { cut.train(input_fn); }, {"gone"}));
+  calls_left = 1'000'000;
+  EXPECT_LE(cut.train(input_fn).steps, 17);
+  EXPECT_EQ(floats(cut.get_variable_value("dense/kernel")), floats(whole.get_variable_value("dense/kernel")));
 }
 
 TEST(Positions, ThatOfAnotherInputIsRefused) {
