@@ -31,8 +31,9 @@ std::string order_of(Goal goal, const std::string& metric) { return (goal == Goa
 
 std::string to_text(const Ranking& ranking) {
   std::string text = fmt::format("{}\n{}\n", kFirstLine, ranking.order);
-  for (const BestCheckpoint& entry : ranking.checkpoints)
+  for (const BestCheckpoint& entry : ranking.checkpoints) {
     text += fmt::format("{} {}\n", entry.global_step, entry.value);
+  }
   return text;
 }
 
@@ -119,12 +120,11 @@ void BestFolder::commit() const {
   write_file(join_path(folder_, kFileName), to_text({order_of(goal_, metric_), ranked_}));
   CheckpointList list;
   list.all.reserve(ranked_.size());
-  for (auto entry = ranked_.rbegin(); entry != ranked_.rend(); ++entry) {
-    list.all.push_back(list.latest = base_name(entry->path));
-  }
+  for (const BestCheckpoint& entry : ranked_) list.all.insert(list.all.begin(), base_name(entry.path));
   if (ranked_.empty()) {
     remove_file(join_path(folder_, "checkpoint"));
   } else {
+    list.latest = list.all.back();
     write_checkpoint_list(folder_, list);
   }
   constexpr std::string_view kStem = "model.ckpt-";

@@ -93,23 +93,20 @@ Period checkpoint_period(const RunConfig& config) {
 std::string tf_config_model_dir() { return mounted(tf_config_text("/model_dir")); }
 
 RunConfig RunConfig::replace(const RunConfigChanges& changes) const {
-  RunConfig config = *this;
-  const auto take = [](auto& field, const auto& change) {
-    if (change) field = *change;
-  };
-  take(config.model_dir, changes.model_dir);
-  take(config.tf_random_seed, changes.tf_random_seed);
-  take(config.save_summary_steps, changes.save_summary_steps);
-  if (changes.save_checkpoints_steps || changes.save_checkpoints_secs) {
-    config.save_checkpoints_steps = changes.save_checkpoints_steps;
-    config.save_checkpoints_secs = changes.save_checkpoints_secs;
-  }
-  take(config.keep_checkpoint_max, changes.keep_checkpoint_max);
-  take(config.keep_checkpoint_every_n_hours, changes.keep_checkpoint_every_n_hours);
-  take(config.log_step_count_steps, changes.log_step_count_steps);
-  take(config.train_distribute, changes.train_distribute);
-  take(config.passes, changes.passes);
-  take(config.threads, changes.threads);
+  const bool has_period = changes.save_checkpoints_steps || changes.save_checkpoints_secs;
+  const auto either = [](const auto& change, const auto& own) { return change ? change : own; };
+  RunConfig config{
+      .model_dir = changes.model_dir.value_or(model_dir),
+      .tf_random_seed = either(changes.tf_random_seed, tf_random_seed),
+      .save_summary_steps = changes.save_summary_steps.value_or(save_summary_steps),
+      .save_checkpoints_steps = has_period ? changes.save_checkpoints_steps : save_checkpoints_steps,
+      .save_checkpoints_secs = has_period ? changes.save_checkpoints_secs : save_checkpoints_secs,
+      .keep_checkpoint_max = changes.keep_checkpoint_max.value_or(keep_checkpoint_max),
+      .keep_checkpoint_every_n_hours = either(changes.keep_checkpoint_every_n_hours, keep_checkpoint_every_n_hours),
+      .log_step_count_steps = changes.log_step_count_steps.value_or(log_step_count_steps),
+      .train_distribute = changes.train_distribute.value_or(train_distribute),
+      .passes = changes.passes.value_or(passes),
+      .threads = either(changes.threads, threads)};
   check_config(config);
   return config;
 }

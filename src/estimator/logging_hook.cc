@@ -26,8 +26,9 @@ class TensorLogger : public Hook {
     if (!period_.is_set() && !options_.at_end) fail("A LoggingTensorHook needs every_n_iter, every_n_secs or at_end.");
     if (logged_.empty()) fail("A LoggingTensorHook needs some tensors.");
     for (const LoggedTensor& entry : logged_) {
-      if (entry.name.empty() && !entry.tensor.defined())
+      if (entry.name.empty() && !entry.tensor.defined()) {
         fail("The tensor to log as {} is not set.", quote(entry.label));
+      }
     }
   }
 

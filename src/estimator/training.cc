@@ -76,8 +76,8 @@ class Evaluator : public CheckpointSaverListener {
     const EvaluateResult& result = results_.emplace_back(evaluation.run(checkpoint));
     if (results_.size() == 1 && spec_.steps == EvalSpec::kDefaultSteps && evaluation.has_input_left()) {
       notice(
-          "Each evaluation stops after {} batches, {} examples, and the input has more. To use all of it, leave steps "
-          "without a value.",
+          "Each evaluation stops after {} batches, {} examples, and the input has more. To use all of it, set steps "
+          "to std::nullopt, or in a job to null.",
           EvalSpec::kDefaultSteps, result.examples);
     }
     // The record comes last: without it, a restart does all this again.

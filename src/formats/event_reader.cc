@@ -71,7 +71,8 @@ Summary::Value decode(const proto::Summary::Value& stored) {
   }
   if (const proto::Tensor& tensor = stored.tensor(); stored.has_tensor()) {
     value.simple_value = scalar_in(tensor);
-    if (stored.metadata().plugin_data().plugin_name() == "text") {
+    // TF 1 gives only the first value of a tag its metadata.
+    if (!stored.has_metadata() || stored.metadata().plugin_data().plugin_name() == "text") {
       value.text.assign(tensor.string_val().begin(), tensor.string_val().end());
     }
   }
@@ -88,14 +89,14 @@ std::vector<std::string> event_files(const std::string& folder) {
   return paths;
 }
 
-void read_events(const std::string& path, FunctionRef<void(Event)> visit) {
+void read_events(const std::string& path, FunctionRef<void(Event&)> visit) {
   Records records(path);
   while (const std::optional<std::string> record = records.next()) {
     proto::Event stored;
     if (!stored.ParseFromString(*record)) records.refuse();
     Event event{.wall_time = stored.wall_time(), .step = stored.step(), .file_version = stored.file_version()};
     for (const auto& value : stored.summary().value()) event.summary.value.push_back(decode(value));
-    visit(std::move(event));
+    visit(event);
   }
 }
 
@@ -103,7 +104,7 @@ std::vector<Event> summary_iterator(const std::string& path) {
   std::error_code ignored;
   std::vector<Event> events;
   for (const std::string& file : std::filesystem::is_directory(path, ignored) ? event_files(path) : std::vector{path}) {
-    read_events(file, [&](Event event) { events.push_back(std::move(event)); });
+    read_events(file, [&](Event& event) { events.push_back(std::move(event)); });
   }
   return events;
 }

@@ -148,8 +148,9 @@ Tensor summarize(const OpDef& op, std::string_view name, const Tensor& input, At
 }
 
 Tensor as_floats(std::string_view name, const Tensor& values) {
-  if (values.dtype() == DType::kString)
+  if (values.dtype() == DType::kString) {
     fail("The summary {} needs numbers. For strings use summary::text.", quote(name));
+  }
   return cast(values, DType::kFloat32);
 }
 

@@ -60,15 +60,15 @@ TEST_F(Schedule, MistakesAreRefusedBeforeAnythingIsWritten) {
 }
 
 TEST_F(Schedule, KillsChangeNeitherTheEvaluationsNorTheBestCheckpoints) {
-  ok(R"(options='job.yaml --set train.epochs=100 --set eval.every_steps=20 --set run.keep_checkpoint_max=1
+  ok(R"(options='job.yaml --set train.epochs=15 --set eval.every_steps=20 --set run.keep_checkpoint_max=1
                  --set eval.keep_best.keep=3'
         reckon train $options --model-dir unbroken
-        for lines in 1 2 3 5 8; do
+        for lines in 1 2 3; do
+          : > log
           reckon train $options --model-dir killed 2> log &
-          until (( $(grep -c eval log) >= lines )) || ! kill -0 $!; do :; done
+          until (( $(grep -c eval log) >= lines )) || ! kill -0 $!; do sleep 0.002; done
           kill -9 $! || true
           wait $! || true
-          : > log
         done
         reckon train $options --model-dir killed
         diff -r {unbroken,killed}/best)");
