@@ -16,7 +16,7 @@ rk::Dataset houses(const std::string& path) {
 
 int main(int argc, char** argv) {
   const rk::Dataset train = houses(data_file(argc, argv, "boston/boston_train.csv")).cache();
-  const rk::Dataset test = houses(data_file(argc, argv, "boston/boston_test.csv")).batch(50);
+  const auto test_input = [&] { return houses(data_file(argc, argv, "boston/boston_test.csv")).batch(50); };
 
   const rk::Nest all = train.batch(10'000).make_one_shot_iterator().get_next();
   const rk::MeanAndVariance usual = rk::moments(all.at(0).at("house"), 0);
@@ -31,14 +31,13 @@ int main(int argc, char** argv) {
       {}, {.config = config});
 
   const rk::Experiment experiment(
-      model, [&] { return train.shuffle(400).repeat().batch(32); }, [&] { return test; }, /*eval_steps=*/2,
+      model, [&] { return train.shuffle(400).repeat().batch(32); }, test_input, /*eval_steps=*/2,
       {.train_steps = 2000, .eval_every_steps = 250, .keep_best = rk::KeepBest{.metric = "average_loss"}});
   const rk::TrainAndEvaluateResult result = experiment.run();
   expect("evaluations", static_cast<double>(result.history.size()), 8, 8);
   expect("mean squared error at the end", result.evaluation.at("average_loss"), 0, 20);
 
   const std::string best = rk::best_checkpoints(model.model_dir()).at(0).path;
-  expect("and at the best checkpoint",
-         model.evaluate([&] { return test; }, {.checkpoint_path = best}).at("average_loss"), 0,
+  expect("and at the best checkpoint", model.evaluate(test_input, {.checkpoint_path = best}).at("average_loss"), 0,
          result.evaluation.at("average_loss"));
 }

@@ -31,8 +31,9 @@ rk::Dataset pictures(const std::string& path, bool augment) {
   return rk::fixed_length_record_dataset(path, 1 + 3 * kSide * kSide).map([=](const rk::Tensor& record) {
     const rk::Tensors parts = rk::split(rk::decode_raw(record, rk::DType::kUInt8), {1, -1});
     rk::Tensor image = rk::transpose(rk::reshape(parts[1], {3, kSide, kSide}), {1, 2, 0});
-    if (augment)
+    if (augment) {
       image = rk::random_crop(rk::image::resize_with_crop_or_pad(image, kSide + 2, kSide + 2), {kSide, kSide, 3});
+    }
     return std::pair(rk::image::per_image_standardization(image), rk::reshape(parts[0], {}));
   });
 }
@@ -63,8 +64,9 @@ rk::EstimatorSpec model_fn(const rk::Nest& images, const rk::Nest& labels, rk::M
   if (mode == rk::Mode::kPredict) return {.predictions = classes};
   const rk::Tensor loss =
       rk::losses::sparse_softmax_cross_entropy(labels, logits) + rk::losses::get_regularization_loss();
-  if (mode == rk::Mode::kEval)
+  if (mode == rk::Mode::kEval) {
     return {.loss = loss, .eval_metric_ops = {{"accuracy", rk::metrics::accuracy(labels, classes)}}};
+  }
 
   rk::summary::image("pictures", images);
   const rk::Tensor rate = rk::piecewise_constant({80, 120}, {0.1, 0.02, 0.004})(rk::global_step());

@@ -15,8 +15,9 @@ rk::EstimatorSpec model_fn(const rk::Nest& features, const rk::Nest& labels, rk:
   if (mode == rk::Mode::kPredict) return {.predictions = minutes};
 
   const rk::Tensor loss = rk::losses::mean_squared_error(labels, minutes);
-  if (mode == rk::Mode::kEval)
+  if (mode == rk::Mode::kEval) {
     return {.loss = loss, .eval_metric_ops = {{"mae", rk::metrics::mean_absolute_error(labels, minutes)}}};
+  }
   return {.loss = loss,
           .train_op = rk::SGD({.learning_rate = params.get<double>("rate")}).minimize(loss, rk::global_step())};
 }

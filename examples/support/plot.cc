@@ -57,8 +57,9 @@ void plot(const std::string& path, const std::string& title, std::vector<Series>
     svg << std::format(R"(<path d="M60 {0}H620" stroke="#ddd"/><text x="54" y="{0}" text-anchor="end">{1:.3g}</text>)",
                        up(y), y);
   }
-  for (const float x : across.ticks())
+  for (const float x : across.ticks()) {
     svg << std::format(R"(<text x="{}" y="380" text-anchor="middle">{:.3g}</text>)", across(x), x);
+  }
   for (size_t i = 0; i < all.size(); ++i) {
     const Series& series = all[i];
     const char* colour = std::array{"#6f9fd8", "#c8452d"}.at(i % 2);

@@ -73,8 +73,9 @@ double time_written(const std::string& prefix) {
 // Takes the oldest checkpoints with the newest one's stem off the list, and returns those of them to delete.
 std::vector<std::string> rotate(const std::string& folder, CheckpointList& list, const SaveSettings& settings) {
   const auto is_kin = [&](const std::string& name) { return stem_of(name) == stem_of(list.latest); };
-  if (settings.keep_every_n_hours && !list.last_preserved)
+  if (settings.keep_every_n_hours && !list.last_preserved) {
     list.last_preserved = static_cast<double>(std::time(nullptr));
+  }
   std::vector<std::string> unwanted;
   while (settings.keep > 0 && std::ranges::count_if(list.all, is_kin) > settings.keep) {
     const auto oldest = std::ranges::find_if(list.all, is_kin);

@@ -51,8 +51,9 @@ Initializer variance_scaling_initializer(const VarianceScalingOptions& options) 
       const double limit = std::sqrt(3 * variance);
       return random_uniform(shape, {-limit, limit, dtype, options.seed});
     }
-    if (options.distribution == Distribution::kUntruncatedNormal)
+    if (options.distribution == Distribution::kUntruncatedNormal) {
       return random_normal(shape, {0, std::sqrt(variance), dtype, options.seed});
+    }
     constexpr double kSpreadWithinTwo = 0.8796256610342398;  // Of a standard normal that is cut at ±2.
     return truncated_normal(shape, {0, std::sqrt(variance) / kSpreadWithinTwo, dtype, options.seed});
   };

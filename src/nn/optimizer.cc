@@ -1,6 +1,7 @@
 // How any recipe becomes a training op.
 #include "reckon/nn/optimizer.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "nn/optimizer_recipe.h"
@@ -30,8 +31,9 @@ void check(const Gradient& gradient) {
     fail("The gradient for {} is not defined, so the loss does not depend on it. Leave it out.",
          quote(variable.name()));
   }
-  if (!is_floating(variable.dtype()))
+  if (!is_floating(variable.dtype())) {
     fail("Optimizers train floats, and {} is {}.", quote(variable.name()), variable.dtype());
+  }
 }
 
 Tensor apply(const Update& update, const Gradient& gradient, bool touches_all_rows) {
@@ -146,8 +148,9 @@ Tensor Optimizer::apply_gradients(const Gradients& gradients, const std::optiona
   const Variable counter = global_step ? *global_step : workshop.counter();
 
   Tensor rate = checked_rate(recipe.learning_rate.at(counter));
-  if (const auto* adam = std::get_if<kernels::Adam>(&recipe.rule))
+  if (const auto* adam = std::get_if<kernels::Adam>(&recipe.rule)) {
     rate = adam_rate(cast(rate, DType::kFloat32), counter, *adam);
+  }
   const auto rule = std::make_shared<RuleAttr>(recipe.rule);
   std::map<DType, Tensor> rates;  // Updates are packed together only if they share their rate's node.
   Tensors updates;

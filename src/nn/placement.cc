@@ -1,5 +1,6 @@
 #include "nn/placement.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/messages.h"
@@ -47,8 +48,9 @@ Variable make_variable(std::string_view name, const Shape& shape, const GetVaria
 Tensor total_penalty(const Variables& variables) {
   Tensors penalties;
   for (const Variable& variable : variables) {
-    if (const auto& penalize = variable.resource()->regularizer)
+    if (const auto& penalize = variable.resource()->regularizer) {
       penalties.push_back(cast(penalize(variable), DType::kFloat32));
+    }
   }
   return penalties.empty() ? Tensor(0.0) : add_n(penalties);
 }

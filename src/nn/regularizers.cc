@@ -10,8 +10,9 @@ namespace reckon {
 namespace {
 
 Regularizer penalize(double scale, Tensor (*measure)(const Tensor&)) {
-  if (!(scale >= 0 && std::isfinite(scale)))
+  if (!(scale >= 0 && std::isfinite(scale))) {
     fail("A regularizer's scale is {}; it must be finite and not negative.", scale);
+  }
   return [=](const Tensor& weights) { return scale * reduce_sum(measure(weights)); };
 }
 

@@ -12,8 +12,9 @@ namespace reckon {
 namespace {
 
 void check(std::string_view schedule, std::string_view name, double value) {
-  if (!(value >= 0 && std::isfinite(value)))
+  if (!(value >= 0 && std::isfinite(value))) {
     fail("{}: {} is {}; it must be finite and not negative.", schedule, name, value);
+  }
 }
 
 // The rate from step / decay_steps. It is worked out in float64, since float32 cannot count past 2²⁴ steps.

@@ -29,8 +29,9 @@ void update_float64(const KernelArgs& args, int64_t first, std::span<const doubl
   const kernels::Rule& rule = args.attrs().object<RuleAttr>("rule").rule;
   const auto rate = args.input(0).number<double>();
   std::array<double*, 3> parts{};
-  for (size_t i = 0; i < args.node().resources.size(); ++i)
+  for (size_t i = 0; i < args.node().resources.size(); ++i) {
     parts.at(i) = write_variable(args, i).mutable_data<double>().data() + first;
+  }
   double no_slot = 0;
   for (size_t i = 0; i < gradient.size(); ++i) {
     kernels::apply_one(rule, rate, gradient[i], parts[0][i], parts[1] ? parts[1][i] : no_slot,
@@ -59,8 +60,9 @@ void update_rows(KernelArgs& args) {
   merge_shapes(args.node(), args.input(2).shape(), shape.with(0, std::ssize(ids)));
   const int64_t width = shape.slice(1).num_elements();
   if (args.input(2).dtype() == DType::kFloat64) {
-    for (size_t i = 0; i < ids.size(); ++i)
+    for (size_t i = 0; i < ids.size(); ++i) {
       update_float64(args, ids[i] * width, args.input(2).data<double>().subspan(i * width, width));
+    }
     return;
   }
   kernels::apply_rows(args.attrs().object<RuleAttr>("rule").rule, args.input(0).number<float>(),

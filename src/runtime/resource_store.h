@@ -19,8 +19,9 @@ class ResourceStore {
   template <class State = ResourceState>
   State& get(const std::shared_ptr<Resource>& resource) {
     if (resource->eager_state() != nullptr) return static_cast<State&>(*resource->eager_state());
-    if (const auto found = borrowed_.find(resource.get()); found != borrowed_.end())
+    if (const auto found = borrowed_.find(resource.get()); found != borrowed_.end()) {
       return static_cast<State&>(*found->second);
+    }
     auto& state = states_[resource];
     if (!state) state = resource->make_state(seed_);
     return static_cast<State&>(*state);

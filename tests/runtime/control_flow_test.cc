@@ -71,7 +71,7 @@ TEST_F(ControlFlow, GradientsSeeTheForwardPassesRandomNumbers) {
   const Variable w(ones({64}));
   const auto thin = [](const Nest& v) { return Nest(dropout(v, 0.25)); };
   const Tensor looped = while_loop([](const Nest&) { return true; }, thin, w.read(), {.maximum_iterations = 2});
-  const Tensor y = cond(flag, [&] { return thin(looped); }, [&] { return looped; });
+  const Tensor y = cond(flag, [&] { return thin(looped); }, [&] { return identity(looped); });
   const Nest both = run(Nest::tuple({y, gradients(y, {w})[0]}), {{flag, true}});
   EXPECT_THAT(floats(both.at(1)), near(floats(both.at(0))));
   EXPECT_GT(std::ranges::count(floats(both.at(0)), 0), 26) << "each of the three masks is another";
@@ -100,7 +100,7 @@ TEST_F(ControlFlow, ABranchHasSecondDerivativesAndGathersRows) {
   const Variable table(constant<float>({1, 2, 3}, {3, 1}));
   const Tensor x = placeholder(DType::kFloat32, {});
   const Tensor y =
-      cond(flag, [&] { return x * x * x * reduce_sum(table.gather_rows(constant<int64_t>({1}))); }, [&] { return x; });
+      cond(flag, [&] { return x * x * x * reduce_sum(table.gather_rows(constant<int64_t>({1}))); }, [&] { return -x; });
   const Feeds feeds = {{flag, true}, {x, 2}};
   EXPECT_EQ(number(gradients(gradients(y, {x})[0], {x})[0], feeds), 24);
   EXPECT_THAT(floats(run(gradients(y, {table})[0], feeds)), near({0, 8, 0}));

@@ -47,8 +47,9 @@ class Channels {
 Tensor apply_batch_normalization(const Tensor& inputs, const BatchNormalizationOptions& options,
                                  const Tensor& training) {
   const Channels channels("batch_normalization", inputs, options.axis, options.epsilon);
-  if (!(options.momentum >= 0 && options.momentum <= 1))
+  if (!(options.momentum >= 0 && options.momentum <= 1)) {
     fail("batch_normalization needs a momentum in [0, 1], not {}.", options.momentum);
+  }
   const Variable gamma =
       options.scale ? channels.variable("gamma", options.gamma_initializer, options.trainable) : Variable();
   const Variable beta =
@@ -81,10 +82,12 @@ Tensor apply_layer_normalization(const Tensor& inputs, const LayerNormalizationO
   const ReduceOptions along{{options.axis}, /*keepdims=*/true};
   const Tensor centered = inputs - reduce_mean(inputs, along);
   Tensor outputs = centered * rsqrt(reduce_mean(square(centered), along) + options.epsilon);
-  if (options.scale)
+  if (options.scale) {
     outputs = outputs * channels.lined_up(channels.variable("gamma", options.gamma_initializer, options.trainable));
-  if (options.center)
+  }
+  if (options.center) {
     outputs = outputs + channels.lined_up(channels.variable("beta", options.beta_initializer, options.trainable));
+  }
   return outputs;
 }
 

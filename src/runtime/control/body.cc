@@ -20,8 +20,8 @@ using Copies = std::map<TensorId, Tensor>;
 Tensors copy_nodes(const Tensors& roots, Copies copies, FunctionRef<Tensor(const Node&, const Tensors&)> special) {
   const auto mapped = [&](Tensors tensors) {
     for (Tensor& tensor : tensors) {
- if (const auto found = copies.find(id_of(tensor)); found != copies.end()) tensor = found->second;
-}
+      if (const auto found = copies.find(id_of(tensor)); found != copies.end()) tensor = found->second;
+    }
     return tensors;
   };
   std::vector<NodePtr> nodes =
@@ -112,7 +112,7 @@ Bodies::Bodies(const std::vector<Function>& functions, uint64_t tag) : random_ta
 
 Body Body::enclose(const Function& function, const Resources& written) {
   Body body{.captures = taken_from_outside(function)};
-const Tensors given = joined(function.parameters, body.captures);
+  const Tensors given = joined(function.parameters, body.captures);
   std::map<const Resource*, size_t> place_of;
   for (const NodePtr& node : own_nodes(function)) {
     if (!reads_variable(*node) || std::ranges::count(written, node->resources[0]) > 0) continue;
@@ -123,15 +123,16 @@ const Tensors given = joined(function.parameters, body.captures);
 
   const Graph graph;
   const Graph::Scope building(graph);
-  for (const Tensor& input : joined(function.parameters, body.captures))
+  for (const Tensor& input : joined(function.parameters, body.captures)) {
     body.inputs.push_back(make_placeholder(input.type()));
+  }
   const auto read_outside = [&](const Node& node, const Tensors& inputs) {
     if (!reads_variable(node) || !place_of.contains(node.resources[0].get())) return Tensor();
     const Tensor& whole = body.inputs[place_of[node.resources[0].get()]];
     return inputs.empty() ? whole : gather(whole, inputs[0]);
   };
-  const Nest copy = function.results.with_tensors(copy_nodes(
-      function.results.flatten(), pair_up(given, body.inputs), read_outside));
+  const Nest copy =
+      function.results.with_tensors(copy_nodes(function.results.flatten(), pair_up(given, body.inputs), read_outside));
   body.results = copy.at(0);
   body.assignments = copy.at(1).flatten();
   return body;
