@@ -129,9 +129,10 @@ Tensor stored_tensor(const CheckpointReader& reader, const std::string& name, co
   }
   const std::vector<std::string> new_terms = read_terms(vocab.new_vocab, vocab.new_vocab_size, "new_vocab_size");
   if (std::ssize(new_terms) != wanted[axis] - vocab.num_oov_buckets) {
-    fail("The VocabInfo of {} has {} new terms and {} OOV buckets, and axis {} of its shape {} must hold just those. "
-         "Mend new_vocab_size or num_oov_buckets.",
-         destination.description, new_terms.size(), vocab.num_oov_buckets, axis, wanted);
+    fail(
+        "The VocabInfo of {} has {} new terms and {} OOV buckets, and axis {} of its shape {} must hold just those. "
+        "Mend new_vocab_size or num_oov_buckets.",
+        destination.description, new_terms.size(), vocab.num_oov_buckets, axis, wanted);
   }
   const Vocabulary old_terms(read_terms(vocab.old_vocab, vocab.old_vocab_size, "old_vocab_size"), vocab.old_vocab);
   if (old_terms.size() > shape[axis]) {

@@ -71,8 +71,8 @@ HParam::HParam(std::vector<Item> items, Type type_if_empty)
   if (!items_.empty()) type_ = type_of(items_[0]);
   for (const Item& item : items_) {
     if (type_of(item) == type_) continue;
-    fail("The items of a list must have one type, and {} has both {} and {}.", excerpt(*this),
-         describe_type(items_[0]), describe_type(item));
+    fail("The items of a list must have one type, and {} has both {} and {}.", excerpt(*this), describe_type(items_[0]),
+         describe_type(item));
   }
 }
 

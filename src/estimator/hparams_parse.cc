@@ -50,7 +50,9 @@ class Assignments {
     const HParam& old = params_.at(name_);
     const std::optional<int64_t> place = index ? std::optional(place_in(old, *index)) : std::nullopt;
     const bool is_repeat = place ? done_.contains({name_, std::nullopt}) : names_.contains(name_);
-    if (is_repeat || !done_.emplace(name_, place).second) fail("The parameter {} is set twice. Keep one.", quote(name_));
+    if (is_repeat || !done_.emplace(name_, place).second) {
+      fail("The parameter {} is set twice. Keep one.", quote(name_));
+    }
     names_.insert(name_);
     params_.set_hparam(name_, place ? with_item(old, *place) : value(old));
   }

@@ -14,7 +14,7 @@ using testing::ElementsAre;
 class HParamsTest : public testing::Test {
  protected:
   Scratch scratch;
-  HParams params = {{"lr", 0.1},         {"name", "x"},       {"units", 3},        {"norm", false},
+  HParams params = {{"lr", 0.1},        {"name", "x"},       {"units", 3},        {"norm", false},
                     {"layers", {8, 4}}, {"rates", {1, 0.5}}, {"tags", {"a", "b"}}};
 };
 
@@ -76,7 +76,8 @@ TEST_F(HParamsTest, SurvivesAFileExactly) {
 }
 
 TEST_F(HParamsTest, ReadsFilesAsPeopleSaveThem) {
-  params.parse_json_file(scratch.write("a.json", "\xEF\xBB\xBF{\r\n  \"lr\": 1, // tuned\r\n  \"rates\": [2]\r\n}\r\n"));
+  params.parse_json_file(
+      scratch.write("a.json", "\xEF\xBB\xBF{\r\n  \"lr\": 1, // tuned\r\n  \"rates\": [2]\r\n}\r\n"));
   EXPECT_EQ(params.at("lr"), HParam(1.0));
   EXPECT_EQ(params.at("rates"), HParam({2.0}));
   EXPECT_TRUE(throws<NotFound>([&] { params.parse_json_file(scratch.write("b.json", R"({"Lr": 1})")); },
