@@ -41,6 +41,8 @@ foreach(layer base autodiff runtime checkpoint data nn columns estimator models 
   target_precompile_headers(reckon_${layer} REUSE_FROM reckon_graph)
 endforeach()
 
+set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
+
 file(GLOB protos CONFIGURE_DEPENDS formats/proto/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})

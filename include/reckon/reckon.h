@@ -6,6 +6,7 @@
 #include "reckon/base/errors.h"
 #include "reckon/base/logging.h"
 #include "reckon/base/threads.h"
+#include "reckon/base/version.h"
 #include "reckon/checkpoint/checkpoint.h"
 #include "reckon/checkpoint/saver.h"
 #include "reckon/checkpoint/warm_start.h"

@@ -85,6 +85,11 @@ struct Uses {
   }
 };
 
+Tensors from_sum(const ForwardPass& pass, const Tensor& y, const Tensors& sources) {
+  if (!is_floating(y.dtype())) fail("Only floats have gradients, and {} is {}.", quote(y.name()), y.dtype());
+  return backpropagate(pass, {y}, {ones_like(y)}, sources);
+}
+
 // A branch or loop that writes a variable also reads it out of our sight.
 void refuse_hidden_reads(const Node& node, const std::map<const Resource*, Uses>& wanted) {
   if (node.op->effect != Effect::kWrites || std::ranges::none_of(node.types, is_floating, &TensorType::dtype)) return;
@@ -117,8 +122,25 @@ Tensors backpropagate(const ForwardPass& pass, const Tensors& outputs, const Ten
 }
 
 Tensors backpropagate(const ForwardPass& pass, const Tensor& y, const Tensors& sources) {
-  if (!is_floating(y.dtype())) fail("Only floats have gradients, and {} is {}.", quote(y.name()), y.dtype());
-  return backpropagate(pass, {y}, {ones_like(y)}, sources);
+  Tensors result = from_sum(pass, y, sources);
+  // A Variable becomes a Tensor by a new read, which `y` knows nothing of.
+  Variables variables;
+  std::vector<size_t> places;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (result[i].defined()) continue;
+    const auto step = std::ranges::find(pass, sources[i].node(), &ForwardStep::results);
+    const Node& maker = step == pass.end() ? *sources[i].node() : *step->node;
+    if (!maker.is(kReadVariable)) continue;
+    variables.push_back(as_variable(maker.resources[0]));
+    places.push_back(i);
+  }
+  if (variables.empty()) return result;
+  for (const Gradient& gradient : backpropagate(pass, y, variables)) {
+    for (size_t i = 0; i < variables.size(); ++i) {
+      if (variables[i].resource() == gradient.variable.resource()) result[places[i]] = gradient.dense();
+    }
+  }
+  return result;
 }
 
 Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variables& variables) {
@@ -133,7 +155,7 @@ Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variable
     sources.emplace_back(results, 0);
   }
 
-  const Tensors found = backpropagate(pass, y, sources);
+  const Tensors found = from_sum(pass, y, sources);
   const NameScope scope("gradients");
   for (size_t i = 0; i < reads.size(); ++i) {
     if (!found[i].defined()) continue;

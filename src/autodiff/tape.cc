@@ -17,6 +17,8 @@ class GradientTape::Record : public Recorder {
 
   void watch(const Tensor& tensor) {
     if (!is_floating(tensor.dtype())) fail("Only floats have gradients, so a tape cannot watch {}.", tensor.dtype());
+    // As a literal it would be replaced, out of our sight, beside a tensor of another dtype.
+    if (is_literal(tensor)) tensor.node()->attrs = {};
     tracked_.emplace(id_of(tensor), tensor);
   }
 

@@ -3,7 +3,6 @@ find_package(CLI11 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(reckon_cli ${sources})
 set_target_properties(reckon_cli PROPERTIES OUTPUT_NAME reckon)
-target_compile_definitions(reckon_cli PRIVATE RECKON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reckon_cli PRIVATE reckon reckon_internal CLI11::CLI11)
 
 # CLI11 is slow to optimize, and runs once.

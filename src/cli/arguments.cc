@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/messages.h"
+#include "reckon/base/version.h"
 
 namespace reckon::cli {
 namespace {
@@ -155,7 +156,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   CLI::App app("Reckon trains, evaluates and predicts with models of tables.", "reckon");
   app.usage("Usage: reckon COMMAND [OPTIONS]")->footer(kOverview)->require_subcommand(1);
-  app.set_version_flag("--version", "reckon " RECKON_VERSION, "Print the version");
+  app.set_version_flag("--version", "reckon " + std::string(version()), "Print the version");
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(28);
   add_train(app, arguments);

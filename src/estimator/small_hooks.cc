@@ -36,7 +36,7 @@ class NanWatch : public Hook {
 
   Nest before_run(RunContext&) override { return tensor_; }
   void after_run(RunContext& context, const Nest& results) override {
-    const Value& value = value_of(results);
+    const Value& value = value_of(results.tensor());
     for (int64_t i = 0; i < value.size(); ++i) {
       if (!std::isnan(value.number<double>(i))) continue;
       if (should_fail_) refuse_divergence(tensor_.name() + " is NaN", context.global_step);

@@ -2,12 +2,21 @@
 
 #include <cmath>
 
+#include "graph/variable_table.h"
 #include "runtime/runner.h"
 
 namespace reckon {
 namespace {
 
 enum Fetch : size_t { kLoss, kBatchSize, kGlobalStep, kFirstOutput };
+
+// Ops in a hook run at once, and there global_step() would silently be a variable that no step changes.
+struct HookScope {
+  ~HookScope() { thread_table() = std::move(eager_step); }
+
+  EagerScope eager;
+  std::shared_ptr<VariableTable> eager_step = std::move(thread_table());
+};
 
 Tensors fetches_of(const Step& step) {
   Tensors fetches{step.loss, step.batch_size, step.global_step};
@@ -19,7 +28,7 @@ Tensors fetches_of(const Step& step) {
 
 StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks)
     : fetches_(fetches_of(step)), limit_(step.limit), context_(context) {
-  const EagerScope eager;
+  const HookScope hook_scope;
   for (const Shared<Hook>& hook : hooks) hook->after_create_session(context);
   hooks_.reserve(hooks.size());
   for (const Shared<Hook>& hook : hooks) hooks_.push_back({hook, hook->next_due(context)});
@@ -27,7 +36,7 @@ StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks)
 }
 
 bool StepLoop::next() {
-  const EagerScope eager;
+  const HookScope hook_scope;
   if (try_step()) return true;
   for (const Scheduled& entry : hooks_) entry.hook->end(context_);
   return false;

@@ -32,7 +32,14 @@ const Strategy& choose_strategy(const RunConfig& config) {
 void check_train_op(const ModelGraph& model) {
   std::set<const Node*> writes;
   std::set<std::shared_ptr<Resource>> written;
+  const Resource* outsider = nullptr;
   for (const NodePtr& node : ancestors({model.spec.train_op})) {
+    for (const auto& resource : node->resources) {
+      const auto* variable = dynamic_cast<const VariableResource*>(resource.get());
+      if (variable && variable->eager_state() &&
+          (variable->role() == VariableRole::kTrainable || node->op->effect == Effect::kWrites))
+        outsider = variable;
+    }
     if (node->op->effect != Effect::kWrites) continue;
     writes.insert(node.get());
     written.insert(node->resources.begin(), node->resources.end());
@@ -40,10 +47,11 @@ void check_train_op(const ModelGraph& model) {
   if (!written.contains(model.step.resource())) {
     fail("The train_op never changes the global step, so no limit would be reached. Pass global_step() to minimize().");
   }
-  const auto outsider = std::ranges::find_if(written, &Resource::eager_state);
-  if (outsider != written.end()) {
-    warn("Training changes the variable {}, which no checkpoint will hold. Make it inside the model function.",
-         quote((*outsider)->name()));
+  if (outsider != nullptr) {
+    warn(
+        "Training uses the eager variable {}, which no checkpoint will hold, and which minimize() leaves alone unless "
+        "it is listed. Make it, or first call its layer, inside the model function.",
+        quote(outsider->name()));
   }
   for (const Tensor& update : get_collection(kUpdateOps)) {
     if (update.node()->op->effect != Effect::kWrites || writes.contains(update.node().get())) continue;

@@ -23,7 +23,7 @@ Function Function::trace(const Types& parameter_types, FunctionRef<Nest(const Te
   const Graph graph;
   if (const GraphState* outer = current_graph()) {
     graph.state().outer = outer;
-    graph.state().variables = outer->variables;
+    graph.state().variables = current_table().shared_from_this();
     graph.state().name_prefix = outer->name_prefix;
   }
   const Graph::Scope building(graph);

@@ -36,8 +36,9 @@ void GraphState::add(const NodePtr& node, std::string_view name) {
   for (const Tensor& input : node->inputs) {
     if (!may_use(this, input.node()->graph_id)) {
       node->reject(
-          "{} belongs to another graph. An Estimator builds a new graph for each call, so make tensors inside "
-          "the input function or the model function, and do not keep them.",
+          "{} belongs to another graph. A branch, a loop and a dataset's function each have their own, so return what "
+          "is made there. An Estimator builds a new one for each call, so make tensors inside the input function or "
+          "the model function, and do not keep them.",
           quote(input.name()));
     }
   }
@@ -71,7 +72,7 @@ void enable_eager_execution() {
 
 void reset_default_graph() {
   set_default_graph("reset_default_graph", !executing_eagerly());
-  thread_table() = std::make_shared<VariableTable>();
+  thread_table() = std::make_shared<VariableTable>(VariableTable::Owner::kStore);
 }
 
 Graph get_default_graph() { return Graph(require_graph("get_default_graph").shared_from_this()); }

@@ -22,7 +22,7 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   const GraphState* outer = nullptr;
 
   std::map<std::string, NodePtr, std::less<>> nodes;
-  std::shared_ptr<VariableTable> variables = std::make_shared<VariableTable>();
+  std::shared_ptr<VariableTable> variables = std::make_shared<VariableTable>(VariableTable::Owner::kGraph);
   Resources resources;  ///< Those that are not variables.
   std::map<std::string, Tensors, std::less<>> collections;
 

@@ -45,7 +45,7 @@ void Nest::refuse(std::string_view wanted) const {
        keys_.empty() ? "" : " of " + list_names(keys_));
 }
 
-const Tensor& Nest::tensor() const {
+const Tensor& Nest::tensor() const& {
   if (kind_ != Kind::kTensor) refuse("a tensor");
   return tensor_;
 }
@@ -57,14 +57,14 @@ RaggedTensor Nest::ragged() const {
 
 bool Nest::contains(std::string_view key) const { return std::ranges::binary_search(keys_, key); }
 
-const Nest& Nest::at(std::string_view key) const {
+const Nest& Nest::at(std::string_view key) const& {
   if (kind_ != Kind::kMap) refuse("a map with the key " + quote(key));
   const auto found = std::ranges::lower_bound(keys_, key);
   if (found == keys_.end() || *found != key) fail("There is no key {}. {}", quote(key), suggest(key, keys_));
   return items_[found - keys_.begin()];
 }
 
-const Nest& Nest::at(size_t index) const {
+const Nest& Nest::at(size_t index) const& {
   if (kind_ != Kind::kTuple) refuse("a tuple");
   if (index >= items_.size()) fail("There is no item {} in a tuple of {}.", index, items_.size());
   return items_[index];

@@ -1,6 +1,7 @@
 #include "graph/op.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/denormals.h"
 #include "graph/eager_seed.h"
@@ -18,6 +19,12 @@ std::atomic<uint64_t>& eager_seed() {
   return seed;
 }
 
+thread_local std::optional<RunSeed> local_seed;
+
+RunSeed next_draw() {
+  return local_seed ? RunSeed{local_seed->session, local_seed->run++} : RunSeed{eager_seed(), eager_draws++};
+}
+
 }  // namespace
 
 void set_eager_seed(uint64_t seed) {
@@ -25,7 +32,14 @@ void set_eager_seed(uint64_t seed) {
   eager_draws = 0;
 }
 
-uint64_t draw_eager_seed() { return RandomStream(eager_seed()).bits(eager_draws++); }
+uint64_t draw_eager_seed() {
+  const RunSeed seed = next_draw();
+  return RandomStream(seed.session).bits(seed.run);
+}
+
+LocalSeed::LocalSeed(uint64_t seed) : outer_(std::exchange(local_seed, RunSeed{seed, 0})) {}
+
+LocalSeed::~LocalSeed() { local_seed = outer_; }
 
 NodePtr run_now(const Node& node) {
   std::vector<const Value*> inputs;
@@ -41,7 +55,7 @@ NodePtr run_now(const Node& node) {
   }
 
   const FlushDenormals flush;
-  const RunSeed seed{.session = eager_seed(), .run = node.op->effect == Effect::kRandom ? eager_draws++ : 0};
+  const RunSeed seed = node.op->effect == Effect::kRandom ? next_draw() : RunSeed();
   KernelArgs args(node, std::move(inputs), std::move(states), seed);
   node.op->kernel(args);
   Values results;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <set>
@@ -11,19 +12,35 @@
 
 namespace reckon {
 
-/// Where variables are found by name. Each graph has one, which its Functions share; eager code uses a VariableStore's.
+struct GraphState;
+
+/// Where variables are found by name.
 struct VariableTable : std::enable_shared_from_this<VariableTable> {
+  enum class Owner {
+    kGraph,   ///< And its Functions.
+    kStore,   ///< This and the rest are for eager variables.
+    kObject,  ///< A module or an optimizer.
+    kNobody,  ///< The table that stands in where there is no other. It names variables, and keeps none.
+  };
+
   /// What the open scopes say.
   struct Place {
     std::string prefix;  ///< Empty, or ends in a slash.
     bool may_create = true;
     bool may_reuse = false;
+    bool is_repeat = false;  ///< In a module's call that is not its first.
   };
 
-  explicit VariableTable(bool keeps = true) : keeps_variables(keeps) {}
+  /// The object that has a scope to itself.
+  struct Holder {
+    std::weak_ptr<const void> object;
+    int64_t birth = 0;  ///< Later objects have larger ones.
+  };
 
-  /// False of the table that stands in where eager code has no store. It names variables, and keeps none.
-  const bool keeps_variables;
+  explicit VariableTable(Owner kind) : owner(kind) {}
+  [[nodiscard]] bool keeps_variables() const { return owner != Owner::kNobody; }
+
+  const Owner owner;
   Place place;
 
   Resources in_order;
@@ -32,21 +49,34 @@ struct VariableTable : std::enable_shared_from_this<VariableTable> {
 
   /// The full names of the scopes that were opened since the scope around them was.
   std::set<std::string> recent_scopes;
-  /// Those of the scopes that a Module has for good.
-  std::set<std::string> owned_scopes;
+  std::map<std::string, Holder> held_scopes;
   /// What an object that outlives the graph, such as an optimizer, has made in it.
   std::map<std::shared_ptr<const void>, std::shared_ptr<void>> belongings;
 };
 
-/// That of the graph that is being built, or else the innermost eager one.
+/// While it lives, `table` is the one in use and is at `place`, until another graph is built.
+class Placement {
+ public:
+  Placement(VariableTable& table, VariableTable::Place place);
+  ~Placement();
+  Placement(const Placement&) = delete;
+  Placement& operator=(const Placement&) = delete;
+
+ private:
+  friend VariableTable& current_table();
+
+  VariableTable& table_;
+  VariableTable::Place outer_place_;
+  const GraphState* graph_;
+  const Placement* outer_;
+};
+
+/// That of the innermost Placement, or else of the graph that is being built, or else the stand-in.
 VariableTable& current_table();
 /// The same, or FailedPrecondition saying that `what` needs one that keeps variables.
 VariableTable& require_table(std::string_view what);
 
-/// Makes `table` this thread's eager table, or with null none, and returns the last one.
-VariableTable* exchange_eager_table(VariableTable* table);
-
-/// For the eager global step: the table of this thread that lasts until `reset_default_graph`.
+/// Has the eager global step outside a store, until `reset_default_graph`. Null while an Estimator's hooks may run.
 std::shared_ptr<VariableTable>& thread_table();
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #include "reckon/nn/module.h"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <set>
 
@@ -13,74 +14,104 @@ namespace reckon {
 namespace {
 
 thread_local bool is_training = false;
+std::atomic<int64_t> next_birth = 1;
 
-// The first of "kind", "kind_1", ... that no layer in this scope has had, now or in an earlier call.
-std::string unused_scope(const VariableTable& table, const std::string& kind) {
+// The first of "kind", "kind_1", ... that is free. Under reuse, so is the scope of an earlier object that is gone, and
+// thus a temporary layer finds the variables of the one in the last call.
+std::string free_scope(const VariableTable& table, const std::string& kind, int64_t birth) {
   for (int number = 0;; ++number) {
     std::string scope = table.place.prefix + numbered(kind, number);
-    const auto next = table.by_name.lower_bound(scope + '/');
-    const bool has_variables = next != table.by_name.end() && next->first.starts_with(scope + '/');
-    if (!has_variables && !table.owned_scopes.contains(scope) && !table.recent_scopes.contains(scope)) return scope;
+    if (table.recent_scopes.contains(scope)) continue;
+    if (const auto held = table.held_scopes.find(scope); held != table.held_scopes.end()) {
+      if (table.place.may_reuse && held->second.object.expired() && held->second.birth < birth) return scope;
+    } else if (const auto next = table.by_name.lower_bound(scope + '/');
+               next == table.by_name.end() || !next->first.starts_with(scope + '/')) {
+      return scope;
+    }
   }
 }
 
+// A line that opens a Call.
+using Site = std::pair<std::string_view, uint32_t>;
+
+// What a module has in one table.
+struct Home {
+  // Records the scopes that were opened within its own as those of `from`, and makes `to` pass over all but its own.
+  // So each method's unnamed layers keep their numbers, and two methods share none.
+  void switch_site(const std::optional<Site>& from, const std::optional<Site>& to) {
+    auto& recent = table->recent_scopes;
+    const std::string prefix = scope + '/';
+    for (auto inner = recent.lower_bound(prefix); from && inner != recent.end() && inner->starts_with(prefix);
+         ++inner) {
+      sites.emplace(*inner, *from);
+    }
+    forget_scopes_in(*table, prefix);
+    for (const auto& [inner, site] : sites) {
+      if (to && site != *to) recent.insert(inner);
+    }
+  }
+
+  void adopt(const Variable& variable) {
+    const bool is_eager = variable.resource()->eager_state() != nullptr;
+    if (variable.role() == VariableRole::kLocal || variable.name() == "global_step" ||
+        (!is_eager && table->owner != VariableTable::Owner::kGraph))
+      return;
+    if (is_adopted.insert(variable.resource().get()).second) adopted.push_back(variable);
+  }
+
+  std::shared_ptr<VariableTable> table;
+  std::string scope;
+  bool is_inherited = false;  // From an earlier object.
+  bool has_started = false;
+  bool is_built = false;
+  std::map<std::string, Site> sites;
+  std::optional<Site> open_site;
+  Variables adopted;  // All that its calls have read, wherever they were made.
+  std::set<const VariableResource*> is_adopted;
+};
+
 }  // namespace
 
-struct Module::State {
-  // Chooses where its variables are. True if they are yet to be made there.
-  bool settle() {
+struct Module::State : std::enable_shared_from_this<State> {
+  State(std::string own_name, std::string own_kind) : name(std::move(own_name)), kind(std::move(own_kind)) {}
+
+  Home& settle() {
     VariableTable& current = current_table();
-    if (table && (is_eager || table.get() == &current)) return !is_built;
-    if (table && executing_eagerly()) {
+    if (home.table && (home.table->owner != VariableTable::Owner::kGraph || home.table.get() == &current)) return home;
+    if (home.table && executing_eagerly()) {
       fail<FailedPrecondition>("The variables of {} are in a graph, so it cannot be called eagerly. Make another one.",
-                               quote(scope));
+                               quote(home.scope));
     }
-    table = current.keeps_variables ? current.shared_from_this() : std::make_shared<VariableTable>();
-    is_eager = executing_eagerly();
-    scope = name.empty() ? unused_scope(current, kind) : current.place.prefix + name;
-    table->owned_scopes.insert(scope);
-    parts.clear();
-    is_built = false;
-    has_started = false;
-    return true;
+    home = {current.keeps_variables() ? current.shared_from_this()
+                                      : std::make_shared<VariableTable>(VariableTable::Owner::kObject),
+            name.empty() ? free_scope(current, kind, birth) : current.place.prefix + name};
+    home.is_inherited =
+        !home.table->held_scopes.insert_or_assign(home.scope, VariableTable::Holder{weak_from_this(), birth}).second;
+    home.table->recent_scopes.insert(home.scope);
+    return home;
   }
-
-  void collect(Variables& all, std::set<const void*>& seen) const {
-    if (!table || !seen.insert(this).second) return;
-    for (Variable& variable : variables_in(*table, scope + '/')) {
-      if (seen.insert(variable.resource().get()).second) all.push_back(std::move(variable));
-    }
-    for (const auto& part : parts) part->collect(all, seen);
-  }
-
-  static thread_local State* innermost;
 
   std::string name;
   std::string kind;
-  std::shared_ptr<VariableTable> table;
-  std::string scope;
-  bool is_eager = false;
-  bool has_started = false;
-  bool is_built = false;
-  std::vector<std::shared_ptr<State>> parts;  // The modules that it has called, wherever their variables are.
+  int64_t birth = next_birth++;
+  Home home;
 };
 
-thread_local Module::State* Module::State::innermost = nullptr;
-
 struct Module::Call::Entry {
-  explicit Entry(const std::shared_ptr<State>& own)
-      : state(*own),
-        is_first(own->settle()),
-        placement(*own->table, place()),
-        name_scope(own->scope.substr(own->scope.rfind('/') + 1)) {
-    forget_scopes_in(*state.table, state.scope + '/');
-    state.has_started = true;
-    if (outer && outer != &state && std::ranges::count(outer->parts, own) == 0) outer->parts.push_back(own);
-    State::innermost = &state;
+  Entry(Home& own, const Site& site)
+      : home(own),
+        placement(*own.table, place()),
+        name_scope(own.scope.substr(own.scope.rfind('/') + 1)),
+        watcher([&own](const Variable& variable) { own.adopt(variable); }) {
+    if (outer_site) outer_scopes = home.table->recent_scopes;
+    home.switch_site(outer_site, site);
+    home.open_site = site;
+    home.has_started = true;
   }
   ~Entry() {
-    State::innermost = outer;
-    if (std::uncaught_exceptions() == exceptions) state.is_built = true;
+    home.switch_site(std::exchange(home.open_site, outer_site), outer_site);
+    home.table->recent_scopes.merge(outer_scopes);
+    if (std::uncaught_exceptions() == exceptions) home.is_built = true;
   }
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
@@ -88,18 +119,24 @@ struct Module::Call::Entry {
   // The first call obeys the scope around it, so that two layers of one name do not share by accident.
   [[nodiscard]] VariableTable::Place place() const {
     const VariableTable::Place& around = current_table().place;
-    return {state.scope + '/', state.has_started || around.may_create, state.has_started || around.may_reuse};
+    return {.prefix = home.scope + '/',
+            .may_create = home.has_started || around.may_create,
+            .may_reuse = home.has_started || around.may_reuse,
+            .is_repeat = home.is_built || (home.is_inherited && around.may_reuse)};
   }
 
-  State& state;
-  State* outer = State::innermost;
+  Home& home;
+  bool is_first = !home.is_built;
   int exceptions = std::uncaught_exceptions();
-  bool is_first;
+  std::optional<Site> outer_site = home.open_site;  // If one of its methods calls another.
+  std::set<std::string> outer_scopes;
   Placement placement;
   NameScope name_scope;
+  ReadWatcher watcher;
 };
 
-Module::Call::Call(Module& module) : entry_(std::make_unique<Entry>(module.state_)) {}
+Module::Call::Call(Module& module, const std::source_location& site)
+    : entry_(std::make_unique<Entry>(module.state().settle(), Site(site.file_name(), site.line()))) {}
 
 Module::Call::~Call() = default;
 
@@ -112,10 +149,21 @@ Module::~Module() = default;
 Module::Module(Module&&) noexcept = default;
 Module& Module::operator=(Module&&) noexcept = default;
 
+Module::State& Module::state() const {
+  if (!state_) fail<FailedPrecondition>("This layer was moved, as into a Sequential. Ask its new owner.");
+  return *state_;
+}
+
+const std::string& Module::name() const { return state().home.table ? state_->home.scope : state_->name; }
+
 Variables Module::variables() const {
-  Variables all;
-  std::set<const void*> seen;
-  state_->collect(all, seen);
+  const Home& home = state().home;
+  if (!home.table) return {};
+  Variables all = variables_in(*home.table, home.scope + '/');
+  std::set<const VariableResource*> own;
+  for (const Variable& variable : all) own.insert(variable.resource().get());
+  std::ranges::copy_if(home.adopted, std::back_inserter(all),
+                       [&](const Variable& variable) { return !own.contains(variable.resource().get()); });
   return all;
 }
 
@@ -145,7 +193,14 @@ namespace {
 Saver saver_of(const Model& model) {
   const Variables variables = model.variables();
   if (variables.empty()) fail<FailedPrecondition>("The model has no variables yet. Call it once first.");
-  return Saver({.var_list = variables, .max_to_keep = 0});
+  std::map<std::string, Variable> by_name;
+  for (const Variable& variable : variables) {
+    const bool is_inside = variable.name().starts_with(model.name() + '/');
+    if (by_name.emplace(variable.name().substr(is_inside ? model.name().size() + 1 : 0), variable).second) continue;
+    fail("Two of the model's variables are named {}. Give them, or their layers, names of their own.",
+         quote(variable.name()));
+  }
+  return Saver({.var_list = by_name, .max_to_keep = 0});
 }
 
 }  // namespace

@@ -84,8 +84,8 @@ class Optimizer::Workshop {
     if (!made) {
       const Placement here(table_, table_.place);
       const std::string scope = table_.place.prefix + VariableScope::name_or_unique("", "training/" + recipe_.name);
-      table_.owned_scopes.insert(scope);
       made = std::make_shared<Made>(scope);
+      table_.held_scopes[scope] = {made};
     }
     return *static_cast<Made*>(made.get());
   }
@@ -112,16 +112,16 @@ Optimizer::Optimizer(Recipe recipe) {
 }
 
 Tensor Optimizer::minimize(const Tensor& loss, const std::optional<Variable>& global_step,
-                           const std::optional<Variables>& var_list) const {
+                           const VariablesToTrain& var_list) const {
   return apply_gradients(compute_gradients(loss, var_list), global_step);
 }
 
 Tensor Optimizer::minimize(const LossFn& loss, const std::optional<Variable>& global_step,
-                           const std::optional<Variables>& var_list) const {
+                           const VariablesToTrain& var_list) const {
   return apply_gradients(compute_gradients(loss, var_list), global_step);
 }
 
-Gradients Optimizer::compute_gradients(const Tensor& loss, const std::optional<Variables>& var_list) {
+Gradients Optimizer::compute_gradients(const Tensor& loss, const VariablesToTrain& var_list) {
   if (executing_eagerly()) {
     fail<FailedPrecondition>(
         "Eagerly, a loss that is already computed has no gradient. Pass a function that computes it, or use a "
@@ -130,7 +130,7 @@ Gradients Optimizer::compute_gradients(const Tensor& loss, const std::optional<V
   return variable_gradients(loss, var_list ? *var_list : trainable_variables());
 }
 
-Gradients Optimizer::compute_gradients(const LossFn& loss, const std::optional<Variables>& var_list) {
+Gradients Optimizer::compute_gradients(const LossFn& loss, const VariablesToTrain& var_list) {
   if (!executing_eagerly()) return compute_gradients(loss(), var_list);
   GradientTape tape;
   for (const Variable& variable : var_list.value_or(Variables())) tape.watch(variable);
@@ -140,7 +140,10 @@ Gradients Optimizer::compute_gradients(const LossFn& loss, const std::optional<V
 
 Tensor Optimizer::apply_gradients(const Gradients& gradients, const std::optional<Variable>& global_step) const {
   const Recipe& recipe = *recipe_;
-  if (gradients.empty()) fail("{} has nothing to train: the loss depends on no trainable variable.", recipe.name);
+  if (gradients.empty()) {
+    fail("{} has nothing to train: the loss depends on no trainable variable{}.", recipe.name,
+         executing_eagerly() ? "" : " of this graph");
+  }
   std::ranges::for_each(gradients, check);
   Workshop workshop(recipe_);
   const NameScope scope(workshop.scope());

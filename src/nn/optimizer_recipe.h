@@ -25,7 +25,7 @@ struct Optimizer::Recipe {
   bool touches_all_rows = false;
   /// The user's, in place of `rule`.
   std::function<Tensors(const VariableUpdate&)> own_rule;
-  std::shared_ptr<VariableTable> eager_table = std::make_shared<VariableTable>();
+  std::shared_ptr<VariableTable> eager_table = std::make_shared<VariableTable>(VariableTable::Owner::kObject);
 };
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #include "reckon/nn/variable_scope.h"
 
 #include "base/messages.h"
+#include "graph/graph_state.h"
 #include "nn/placement.h"
 #include "ops/variable_resource.h"
 
@@ -19,9 +20,21 @@ VariableTable::Place enter(VariableTable& table, std::string_view name, Reuse re
   }
   place.may_reuse = place.may_reuse || reuse != Reuse::kInherit;
   if (name.empty()) return place;
-  if (table.keeps_variables) table.recent_scopes.insert(place.prefix + std::string(name));
+  if (table.keeps_variables()) table.recent_scopes.insert(place.prefix + std::string(name));
   place.prefix = fmt::format("{}{}/", place.prefix, name);
   return place;
+}
+
+VariableTable& table_for_step() {
+  const GraphState* graph = current_graph();
+  while (graph != nullptr && graph->outer != nullptr) graph = graph->outer;
+  if (graph != nullptr) return *graph->variables;
+  if (current_table().owner == VariableTable::Owner::kStore) return current_table();
+  if (!thread_table()) {
+    fail<FailedPrecondition>(
+        "A hook can build ops, and so call global_step(), only in begin(). Elsewhere use context.global_step.");
+  }
+  return *thread_table();
 }
 
 }  // namespace
@@ -44,11 +57,11 @@ VariableScope::~VariableScope() = default;
 
 std::string VariableScope::name_or_unique(std::string_view name, std::string_view base) {
   VariableTable& table = current_table();
-  if (!name.empty() || !table.keeps_variables) return std::string(name.empty() ? base : name);
+  if (!name.empty() || !table.keeps_variables()) return std::string(name.empty() ? base : name);
   for (int number = 0;; ++number) {
     std::string candidate = numbered(base, number);
     const std::string full_name = table.place.prefix + candidate;
-    if (table.owned_scopes.contains(full_name) || !table.recent_scopes.insert(full_name).second) continue;
+    if (table.held_scopes.contains(full_name) || !table.recent_scopes.insert(full_name).second) continue;
     if (number == kSuspiciousLayerCount && executing_eagerly()) {
       warn(
           "{} is being made, so a loop seems to make new variables in each step. Open the VariableStore::Scope inside "
@@ -81,12 +94,11 @@ Variable get_variable(std::string_view name, const Shape& shape, const GetVariab
 }
 
 Variable global_step() {
-  VariableTable& table = current_table().keeps_variables ? current_table() : *thread_table();
-  const Placement top(table, {.may_reuse = true});
+  const Placement top(table_for_step(), {.may_reuse = true});
   return get_variable(kGlobalStep, {}, {.dtype = DType::kInt64, .role = VariableRole::kState});
 }
 
-VariableStore::VariableStore() : table_(std::make_shared<VariableTable>()) { table_->place.may_reuse = true; }
+VariableStore::VariableStore() : table_(std::make_shared<VariableTable>(VariableTable::Owner::kStore)) {}
 
 Variables VariableStore::variables() const { return variables_in(*table_); }
 
@@ -96,10 +108,10 @@ VariableStore::Scope::Scope(const VariableStore& store) : table_(store.table_) {
   if (!executing_eagerly()) {
     fail<FailedPrecondition>("A VariableStore is for eager code. In a graph, use a VariableScope with Reuse::kAuto.");
   }
-  outer_ = exchange_eager_table(table_.get());
+  placement_ = std::make_unique<Placement>(*table_, VariableTable::Place{.may_reuse = true});
   table_->recent_scopes.clear();
 }
 
-VariableStore::Scope::~Scope() { exchange_eager_table(outer_); }
+VariableStore::Scope::~Scope() = default;
 
 }  // namespace reckon

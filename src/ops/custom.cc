@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fingerprint.h"
+#include "graph/eager_seed.h"
 #include "graph/op.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
@@ -21,6 +23,10 @@ void run_with(const OpOptions& options, KernelArgs& args) {
   Tensors inputs(args.num_inputs());
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = to_tensor(args.input(i));
   const EagerScope eager;
+  std::optional<LocalSeed> seed;
+  if (const std::string& name = args.node().name; !name.empty()) {
+    seed.emplace(RandomStream(args.seed().session).fork(fingerprint64(name)).bits(args.seed().run));
+  }
   const Tensors results = options.kernel(inputs);
 
   const Node& node = args.node();

@@ -117,7 +117,7 @@ Types infer_reduction(const Node& node) {
 }
 
 Tensor make_reduction(const OpDef& op, const Tensor& x, const ReduceOptions& options) {
-  return make_op(op, {x}, {{"axis", options.axis}, {"keepdims", options.keepdims}});
+  return make_op(op, {x}, {{"axis", options.axis}, {"keepdims", options.keepdims.value}});
 }
 
 Tensor with_kept_axes(const GradArgs& args, const Tensor& reduced) {

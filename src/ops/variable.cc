@@ -11,6 +11,8 @@
 namespace reckon {
 namespace {
 
+thread_local const ReadWatcher* innermost_watcher = nullptr;
+
 void expect_fits(const Node& node, DType dtype, const Shape& shape) {
   const VariableResource& variable = variable_of(node);
   if (dtype != variable.type().dtype || !shape.is_compatible_with(variable.type().shape)) {
@@ -75,6 +77,17 @@ VariableResource::VariableResource(std::string name, const Tensor& initial_value
 
 std::unique_ptr<ResourceState> VariableResource::make_state(uint64_t) const {
   return std::make_unique<VariableState>();
+}
+
+ReadWatcher::ReadWatcher(std::function<void(const Variable&)> on_read)
+    : on_read_(std::move(on_read)), outer_(std::exchange(innermost_watcher, this)) {}
+
+ReadWatcher::~ReadWatcher() { innermost_watcher = outer_; }
+
+void ReadWatcher::announce(const Variable& variable) {
+  for (const ReadWatcher* watcher = innermost_watcher; watcher != nullptr; watcher = watcher->outer_) {
+    watcher->on_read_(variable);
+  }
 }
 
 void refuse_uninitialized(const std::string& variable) {
@@ -160,9 +173,19 @@ const OpDef kScatter{
 Variable::Variable(const Tensor& initial_value, const VariableOptions& options) {
   VariableTable& table = current_table();
   const std::string name = table.place.prefix + options.name;
-  resource_ = std::make_shared<VariableResource>(table.keeps_variables ? table.names.claim(name) : name, initial_value,
-                                                 options.role);
-  if (table.keeps_variables) table.by_name[resource_->name()] = table.in_order.emplace_back(resource_);
+  if (!executing_eagerly() && table.owner != VariableTable::Owner::kGraph) {
+    fail<FailedPrecondition>(
+        "The variable {} cannot be made in a graph, since its layer was first called eagerly. Use another layer "
+        "object.",
+        name);
+  }
+  if (table.place.is_repeat && options.role != VariableRole::kLocal && table.by_name.contains(name)) {
+    fail("The variable {} would be made anew in each call of its layer. Use get_variable(), which finds it again.",
+         name);
+  }
+  resource_ = std::make_shared<VariableResource>(table.keeps_variables() ? table.names.claim(name) : name,
+                                                 initial_value, options.role);
+  if (table.keeps_variables()) table.by_name[resource_->name()] = table.in_order.emplace_back(resource_);
 }
 
 const std::shared_ptr<VariableResource>& Variable::resource() const {
@@ -175,9 +198,15 @@ DType Variable::dtype() const { return resource()->type().dtype; }
 const Shape& Variable::shape() const { return resource()->type().shape; }
 VariableRole Variable::role() const { return resource()->role(); }
 
-Tensor Variable::read() const { return make_op(kReadVariable, {}, {}, {resource()}); }
+Tensor Variable::read() const {
+  ReadWatcher::announce(*this);
+  return make_op(kReadVariable, {}, {}, {resource()});
+}
 
-Tensor Variable::gather_rows(const Tensor& ids) const { return make_op(kGatherRows, {as_ids(ids)}, {}, {resource()}); }
+Tensor Variable::gather_rows(const Tensor& ids) const {
+  ReadWatcher::announce(*this);
+  return make_op(kGatherRows, {as_ids(ids)}, {}, {resource()});
+}
 
 Tensor Variable::assign(const Tensor& value) const {
   return make_op(kAssign, {adapt_literal(value, dtype())}, {}, {resource_});

@@ -48,6 +48,21 @@ inline const VariableResource& variable_of(const Node& node, size_t i = 0) {
   return static_cast<const VariableResource&>(*node.resources[i]);
 }
 
+/// While it lives, it is told of each variable that this thread reads or builds a read of.
+class ReadWatcher {
+ public:
+  explicit ReadWatcher(std::function<void(const Variable&)> on_read);
+  ~ReadWatcher();
+  ReadWatcher(const ReadWatcher&) = delete;
+  ReadWatcher& operator=(const ReadWatcher&) = delete;
+
+  static void announce(const Variable& variable);
+
+ private:
+  std::function<void(const Variable&)> on_read_;
+  const ReadWatcher* outer_;
+};
+
 inline Variable as_variable(const std::shared_ptr<Resource>& resource) {
   return Variable(std::static_pointer_cast<VariableResource>(resource));
 }

@@ -1,6 +1,9 @@
 #include "reckon/runtime/session.h"
 
+#include <algorithm>
+
 #include "graph/graph_state.h"
+#include "graph/traversal.h"
 #include "ops/variable_resource.h"
 #include "runtime/runner.h"
 
@@ -31,6 +34,14 @@ Session::Session(const Graph& graph, const SessionOptions& options)
 
 void Session::initialize_variables() { runner_->initialize(variables_in(*graph_.state().variables)); }
 
+void Session::reset_local_variables() {
+  for (const Variable& variable : variables_in(*graph_.state().variables)) {
+    if (variable.role() != VariableRole::kLocal) continue;
+    runner_->value(variable) = Value();
+    runner_->initialize({variable});
+  }
+}
+
 Tensor Session::get_value(const Variable& variable) const {
   expect_in_graph(variable, graph_);
   const Value& value = runner_->value(variable);
@@ -57,6 +68,9 @@ Plan& prepare_run(const Session& session, const Tensors& fetches, const Feeds& f
       fail("{} cannot be fed: it is {}.", quote(tensor.name()),
            tensor.has_value() ? "a constant. Use placeholder_with_default(), or for a name get_tensor_by_name()"
                               : "not in this session's graph");
+    }
+    if (tensor.node()->is(kReadVariable) && std::ranges::count(ancestors(fetches), tensor.node()) == 0) {
+      fail("The variable {} cannot be fed. Use Session::set_value().", quote(variable_of(*tensor.node()).name()));
     }
     fed.push_back(tensor);
     values.push_back(value_for(tensor.name(), tensor.type(), given));

@@ -1,6 +1,7 @@
 #include "reckon/tensor/shape.h"
 
 #include <algorithm>
+#include <ostream>
 
 #include "base/messages.h"
 
@@ -54,6 +55,10 @@ void Shape::refuse(int64_t size) const {
   if (size < kUnknown) fail("A dimension cannot have size {}.", size);
   fail("Shape {} cannot take another dimension; a tensor has at most {}.", format_as(*this), kMaxRank);
 }
+
+void Shape::refuse_axis(int axis) const { fail("The shape {} has no axis {}.", format_as(*this), axis); }
+
+std::ostream& operator<<(std::ostream& out, const Shape& shape) { return out << format_as(shape); }
 
 std::string format_as(const Shape& shape) {
   if (!shape.has_rank()) return "[...]";

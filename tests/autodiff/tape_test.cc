@@ -21,6 +21,15 @@ TEST(Tape, GivesGradientsOfVariablesAndWatchedTensors) {
   EXPECT_EQ(tape.watched_variables().size(), 1);
 }
 
+TEST(Tape, TakesVariablesAndTensorsInOneList) {
+  const Variable w(2.0);
+  const Tensor x = 3.0;
+  GradientTape tape;
+  tape.watch(x);
+  EXPECT_TRUE(throws([&] { x* ones({}, DType::kFloat64); }, {"float32 and float64"}));
+  EXPECT_THAT(floats(stack(tape.gradient(w * x, {w, x}))), near({3, 2}));
+}
+
 TEST(Tape, UsesTheValueThatWasReadThoughTheVariableHasChanged) {
   const Variable w(3.0);
   GradientTape tape;
@@ -108,6 +117,13 @@ TEST_F(GraphTest, AHostFunctionRunsEachTimeAndMayUseOps) {
   const Tensor y = host_function([&](const Tensor& x) { return x + ++calls; }, 10, {DType::kInt32, {}});
   EXPECT_EQ(run(y).tensor().item<int>(), 11);
   EXPECT_EQ(run(y).tensor().item<int>(), 12);
+}
+
+TEST_F(GraphTest, RandomOpsInAHostFunctionFollowTheSessionsSeed) {
+  const Tensor y = host_function([](const Tensor&) { return random_uniform({2}); }, 0, {DType::kFloat32, {2}});
+  const std::vector<float> first = floats(run(y));
+  EXPECT_NE(floats(run(y)), first);
+  EXPECT_EQ(floats(Session(graph, {.seed = 1}).run(y)), first);
 }
 
 TEST_F(GraphTest, AUserOpsMistakesAreNamed) {

@@ -80,7 +80,7 @@ TEST_F(InputLayerTest, ReuseFindsTheSameVariables) {
     return used["to_embedding"].at(0).resource();
   };
   const auto first = model(Reuse::kInherit);
-  EXPECT_EQ(model(Reuse::kYes), first);
+  EXPECT_EQ(model(Reuse::kYes).get(), first.get());
   EXPECT_THAT(names_of(all_variables()), ElementsAre("net/input_layer/to_embedding/embedding_weights",
                                                      "net/linear_model/to/weights", "net/linear_model/bias_weights"));
 }

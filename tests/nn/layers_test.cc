@@ -55,11 +55,63 @@ TEST(Module, ListsTheVariablesOfALayerThatWasBuiltElsewhere) {
   EXPECT_THAT(names(outer.trainable_variables()), ElementsAre("lambda/own", "shared/kernel"));
 }
 
+struct Coder : Module {
+  Tensor encode(const Tensor& x) {
+    const Call call(*this);
+    return layers::dense(x * gain, 2, {.use_bias = false});
+  }
+  Tensor decode(const Tensor& x) {
+    const Call call(*this);
+    return layers::Dense(2, {.use_bias = false})(layers::dense(x, 2, {.use_bias = false}));
+  }
+  Tensor both(const Tensor& x) {
+    const Call call(*this);
+    return layers::dense(decode(encode(layers::dense(x, 2, {.use_bias = false}))), 2, {.use_bias = false});
+  }
+
+  Variable gain{1.0, {"gain"}};
+};
+
+TEST(Module, MethodsTemporariesAndMembersEachKeepTheirOwnVariables) {
+  Coder coder;
+  const Tensor x = ones({1, 2}), inner = coder.decode(coder.encode(x)), outer = coder.both(x);
+  EXPECT_EQ(floats(coder.both(x)), floats(outer));
+  EXPECT_EQ(floats(coder.decode(coder.encode(x))), floats(inner));
+  EXPECT_THAT(names(coder.trainable_variables()),
+              ElementsAre("module/dense/kernel", "module/dense_1/kernel", "module/dense_2/kernel",
+                          "module/dense_3/kernel", "module/dense_4/kernel", "gain"));
+
+  layers::Lambda careless([](const Tensor& v) { return v * Variable(2.0); });
+  careless(x);
+  EXPECT_TRUE(throws([&] { careless(x); }, {"lambda/Variable", "get_variable()"}));
+}
+
+TEST(Module, OneThatWasCalledEagerlyKeepsItsWeightsInAGraph) {
+  Mixed model;
+  const Tensor x = ones({1, 2}), expected = model(x);
+  const Graph graph;
+  const Graph::Scope building(graph);
+  EXPECT_THAT(floats(Session(graph).run(model(x))), near(floats(expected)));
+  EXPECT_TRUE(all_variables().empty());
+  EXPECT_TRUE(throws<FailedPrecondition>([&] { model(x, /*training=*/true); }, {"first called eagerly"}));
+}
+
+TEST(Module, AnEagerLoopSharesItsLayersAsAGraphsDoes) {
+  layers::Lambda rnn([](const Tensor& x) {
+    const auto cell = [](const Nest& h) {
+      return layers::Dense(2)(layers::dense(layers::dense(h, 2), 2, {.name = "cell"}));
+    };
+    return layers::dense(while_loop([](const Nest&) { return true; }, cell, x, {.maximum_iterations = 3}), 1);
+  });
+  EXPECT_EQ(floats(rnn(ones({1, 2}))), floats(rnn(ones({1, 2}))));
+  EXPECT_EQ(rnn.variables().size(), 8);
+}
+
 TEST(Module, TrainingReachesInnerLayersAndWeightsAreSaved) {
-  const auto make = [] {
-    return Sequential(layers::Dense(4), layers::BatchNormalization({.momentum = 0.5}), layers::Dropout(0.5));
+  const auto make = [](const char* name) {
+    return Sequential(name, layers::Dense(4), layers::BatchNormalization({.momentum = 0.5}), layers::Dropout(0.5));
   };
-  Sequential model = make(), copy = make();
+  Sequential model = make("one"), copy = make("other");
   const Tensor x = seeded({32, 3}, 1), fresh = model(x);
   EXPECT_EQ(std::ranges::count(floats(fresh), 0), 0);
   EXPECT_GT(std::ranges::count(floats(model(x, true)), 0), 32);
@@ -96,7 +148,7 @@ TEST(Module, TrainingWarnsOfWhatItWouldLose) {
   const Variable outside(1.0, {"outside"});
   const auto model_fn = [&](const Nest& x, const Nest&, Mode) {
     const Tensor loss = reduce_sum(layers::batch_normalization(x, {.training = true}) * outside);
-    const auto step = [&] { return SGD().minimize(loss, global_step(), Variables{outside}); };
+    const auto step = [&] { return SGD().minimize(loss, global_step(), {outside}); };
     return EstimatorSpec{.loss = loss, .train_op = cond(is_finite(loss), step, [] { return group({}); })};
   };
   EXPECT_EQ(

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "support/errors.h"
 #include "support/tensors.h"
 
@@ -21,7 +23,7 @@ Tensor recur(const Tensor& x, const Variable& w) {
         {v.at(0) + 1, cond(less(v.at(0), 2), [&] { return tanh(matmul(h, w)) + x; }, [&] { return h * x * 0.5; })});
   };
   return reduce_sum(
-      square(while_loop([](const Nest& v) { return less(v.at(0), 4); }, step, Nest::tuple({Tensor(0), x})).at(1)));
+      square(while_loop([](const Nest& v) { return less(v.at(0), 4); }, step, Nest::tuple({0, x})).at(1)));
 }
 
 TEST_F(ControlFlow, OnlyTheChosenBranchRunsWithAllItsAssignments) {
@@ -117,6 +119,42 @@ TEST_F(ControlFlow, ALoopSeesItsOwnAssignmentsAndMayGrow) {
                      {"int32 [1]", "int32 [2]", "shape_invariants"}));
   EXPECT_THAT(ints(run(while_loop(is_short, grow, constant<int32_t>({9}), {.shape_invariants = {{-1}}}))),
               ElementsAre(9, 0, 1, 2));
+}
+
+TEST_F(ControlFlow, AReadInABranchSeesTheWriteThatItDependsOn) {
+  const Variable v(1.0);
+  const Tensor write = v.assign(5);
+  const auto before_and_after = [&] {
+    const Tensor before = v.read();
+    const ControlDependencies after({write});
+    return before * 10 + v;
+  };
+  EXPECT_EQ(number(cond(flag, before_and_after, [] { return 0; }), {{flag, true}}), 15);
+}
+
+TEST_F(ControlFlow, EachRandomOpHasItsOwnNumbers) {
+  const auto draw = [] { return random_uniform({}); };
+  const Tensor last =
+      while_loop([&](const Nest&) { return less(draw(), 0.5); }, [&](const Nest&) { return draw(); }, 0.0);
+  float largest = 0;
+  for (int i = 0; i < 40; ++i) largest = std::max(largest, number(last));
+  EXPECT_GT(largest, 0.5);
+
+  for (int i = 0; i < 2; ++i) cond(flag, [&] { return Variable(draw()); }, [&] { return Variable(draw()); });
+  std::set<float> values;
+  for (const Variable& variable : all_variables()) values.insert(number(variable));
+  EXPECT_EQ(values.size(), 4);
+}
+
+TEST_F(ControlFlow, OnlyTheGradientsThatAreNeededMustExist) {
+  const Op opaque({.name = "Opaque", .kernel = [](const Tensors& v) { return v; }});
+  const Tensor x = placeholder_with_default(seeded({4, 2}, 1), {-1, 2}), literal = 3.0;
+  layers::BatchNormalization norm;
+  const auto branch = [&](bool training) { return [&, training] { return norm(opaque({x})[0], training) * literal; }; };
+  const Tensor y = cond(flag, branch(true), branch(false));
+  const Tensors slopes = gradients(y, {norm.variables()[1], literal});
+  EXPECT_THAT(floats(run(slopes[0], {{flag, true}})), near({12, 12}));
+  EXPECT_TRUE(slopes[1].defined());
 }
 
 TEST_F(ControlFlow, MistakesAreNamed) {

@@ -1,6 +1,7 @@
 // Layers as functions. Each call finds or makes its variables as `get_variable` does, under TF's names, so eager code
 // calls them inside a Layer or under a VariableStore. Without a `name` they are "dense", "dense_1", and so on.
-// The sizes that the variables' shapes depend on must be known.
+// They are numbered in the order of the calls, which C++ leaves open in `dense(a, 1) + dense(b, 1)`, and which eagerly
+// depends on the branches taken: name such layers. The sizes that the variables' shapes depend on must be known.
 #pragma once
 
 #include <cstdint>

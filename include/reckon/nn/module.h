@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <source_location>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,11 +14,13 @@
 
 namespace reckon {
 
-/// Something with variables: all that are made while a `Call` of it lives, whether by `get_variable`, by the functions
-/// of layers.h or by other modules. Later calls find them again. Their names follow the calls: "model/dense/kernel".
+/// Something with variables: all that are made or read while a `Call` of it lives. Later calls find again those of
+/// `get_variable`, of the functions of layers.h and of other modules. Their names follow the calls:
+/// "model/dense/kernel".
 ///
-/// A module that was called in one graph makes new variables in the next, so one object can serve an Estimator's
-/// calls, one at a time. Subclass Layer or Model for a function of one tensor, and Module itself for any other.
+/// A module that was first called in a graph makes new variables in the next, so one object can serve an Estimator's
+/// calls, one at a time. One that was first called eagerly keeps its eager variables, in graphs too.
+/// Subclass Layer or Model for a function of one tensor, and Module itself for any other.
 class Module {
  public:
   /// Without a name it is `kind`, with a number if another in its scope has that.
@@ -26,17 +29,19 @@ class Module {
   Module(Module&&) noexcept;
   Module& operator=(Module&&) noexcept;
 
-  /// All are empty before the first call.
+  /// From the first call on, its full scope.
+  [[nodiscard]] const std::string& name() const;
+  /// Both are empty before the first call.
   [[nodiscard]] Variables variables() const;
   [[nodiscard]] Variables trainable_variables() const;
   /// The sum of its variables' penalties.
   [[nodiscard]] Tensor regularization_loss() const;
 
  protected:
-  /// Open one at the top of each method that builds ops.
+  /// Open one at the top of each method that builds ops. Each method has unnamed layers of its own.
   class Call {
    public:
-    explicit Call(Module& module);
+    explicit Call(Module& module, const std::source_location& site = std::source_location::current());
     ~Call();
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -51,6 +56,8 @@ class Module {
 
  private:
   struct State;
+  [[nodiscard]] State& state() const;
+
   std::shared_ptr<State> state_;
 };
 
@@ -78,7 +85,8 @@ class Model : public Layer {
 
   /// The number of elements of all its variables.
   [[nodiscard]] int64_t count_params() const;
-  /// A checkpoint at `prefix`, of a model that has been called eagerly. In a graph, give `variables()` to a Saver.
+  /// A checkpoint at `prefix`, of a model that has been called eagerly, with names relative to the model's. In a graph,
+  /// give `variables()` to a Saver.
   void save_weights(const std::string& prefix) const;
   void load_weights(const std::string& prefix) const;
 };
@@ -88,7 +96,9 @@ class Model : public Layer {
 class Sequential : public Model {
  public:
   template <std::derived_from<Layer>... Layers>
-  explicit Sequential(Layers... layers) : Model("", "sequential") {
+  explicit Sequential(Layers... layers) : Sequential("", std::move(layers)...) {}
+  template <std::derived_from<Layer>... Layers>
+  explicit Sequential(std::string name, Layers... layers) : Model(std::move(name), "sequential") {
     (add(std::move(layers)), ...);
   }
 

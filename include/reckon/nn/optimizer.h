@@ -1,16 +1,26 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "reckon/autodiff/gradients.h"
 #include "reckon/nn/learning_rate.h"
 
 namespace reckon {
+
+/// The variables to train. Unset: all trainable ones that the loss depends on.
+struct VariablesToTrain : std::optional<Variables> {
+  using optional::optional;
+  VariablesToTrain(std::optional<Variables> variables) : optional(std::move(variables)) {}
+  VariablesToTrain(std::initializer_list<Variable> variables) : optional(Variables(variables)) {}
+  VariablesToTrain() = default;
+};
 
 /// An update rule, for float variables. Its subclasses only construct one, so it can be passed by value.
 ///
@@ -22,17 +32,14 @@ class Optimizer {
   using LossFn = std::function<Tensor()>;
 
   /// An op that makes one step down the gradient of `loss`, and then adds 1 to `global_step`.
-  /// `var_list` defaults to all trainable variables that the loss depends on.
   [[nodiscard]] Tensor minimize(const Tensor& loss, const std::optional<Variable>& global_step = std::nullopt,
-                                const std::optional<Variables>& var_list = std::nullopt) const;
+                                const VariablesToTrain& var_list = {}) const;
   Tensor minimize(const LossFn& loss, const std::optional<Variable>& global_step = std::nullopt,
-                  const std::optional<Variables>& var_list = std::nullopt) const;
+                  const VariablesToTrain& var_list = {}) const;
 
   /// The two halves of `minimize`, for changing the gradients on the way.
-  [[nodiscard]] static Gradients compute_gradients(const Tensor& loss,
-                                                   const std::optional<Variables>& var_list = std::nullopt);
-  [[nodiscard]] static Gradients compute_gradients(const LossFn& loss,
-                                                   const std::optional<Variables>& var_list = std::nullopt);
+  [[nodiscard]] static Gradients compute_gradients(const Tensor& loss, const VariablesToTrain& var_list = {});
+  [[nodiscard]] static Gradients compute_gradients(const LossFn& loss, const VariablesToTrain& var_list = {});
   Tensor apply_gradients(const Gradients& gradients, const std::optional<Variable>& global_step = std::nullopt) const;
 
   /// These two make what does not exist yet, so that a Saver can restore it before the first step.

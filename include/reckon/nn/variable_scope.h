@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +12,7 @@
 
 namespace reckon {
 
+class Placement;
 struct VariableTable;
 
 /// What `get_variable` does in a scope, and in the scopes within it.
@@ -80,7 +80,7 @@ class VariableStore {
 
    private:
     std::shared_ptr<VariableTable> table_;
-    VariableTable* outer_;
+    std::unique_ptr<Placement> placement_;
   };
 
   VariableStore();

@@ -1,6 +1,6 @@
 // Ops whose kernels are the user's own C++. A kernel gets tensors that have values, and ops that it calls run at once.
 // It may be called on any thread, and by a parallel `Dataset::map` on several at a time. What it throws reaches the
-// caller of the run.
+// caller of the run. Random ops in it follow from the run's seed, as those of the graph do.
 #pragma once
 
 #include <functional>

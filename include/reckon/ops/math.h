@@ -2,6 +2,7 @@
 // A wrong dtype or shape throws InvalidArgument from the call, or from the run if the shape is only known then.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,11 @@ inline Tensor operator-(const Tensor& x, const Tensor& y) { return subtract(x, y
 inline Tensor operator*(const Tensor& x, const Tensor& y) { return multiply(x, y); }
 inline Tensor operator/(const Tensor& x, const Tensor& y) { return divide(x, y); }
 inline Tensor operator-(const Tensor& x) { return negative(x); }
+/// These make `x` another tensor. Its copies stay as they were.
+inline Tensor& operator+=(Tensor& x, const Tensor& y) { return x = x + y; }
+inline Tensor& operator-=(Tensor& x, const Tensor& y) { return x = x - y; }
+inline Tensor& operator*=(Tensor& x, const Tensor& y) { return x = x * y; }
+inline Tensor& operator/=(Tensor& x, const Tensor& y) { return x = x / y; }
 
 Tensor abs(const Tensor& x);
 Tensor sign(const Tensor& x);
@@ -93,9 +99,18 @@ Tensor einsum(std::string_view equation, const Tensors& operands);
 Tensor tensordot(const Tensor& a, const Tensor& b, const Axes& a_axes, const Axes& b_axes);
 Tensor tensordot(const Tensor& a, const Tensor& b, int64_t count);
 
+/// A bool that no number converts to, so that `reduce_sum(x, {0, 1})` cannot mean axis 0 with `keepdims`.
+struct KeepDims {
+  constexpr KeepDims(std::same_as<bool> auto keep) : value(keep) {}
+  constexpr operator bool() const { return value; }
+
+  bool value;
+};
+
+/// reduce_sum(x, {1}), or reduce_sum(x, {.axis = {0, 1}})
 struct ReduceOptions {
-  Axes axis;              ///< Empty: all of them.
-  bool keepdims = false;  ///< Keep each reduced axis, with size 1.
+  Axes axis;                  ///< Empty: all of them.
+  KeepDims keepdims = false;  ///< Keep each reduced axis, with size 1.
 };
 Tensor reduce_sum(const Tensor& x, const ReduceOptions& options = {});
 Tensor reduce_prod(const Tensor& x, const ReduceOptions& options = {});

@@ -1,5 +1,6 @@
 // Branches and loops. Eagerly they are plain C++. In a graph each function is called once, to build its ops, which may
 // use any tensor or variable from outside. Every assignment that a function builds happens whenever that function runs.
+// In a graph, a variable's gradient through one is dense: look up the rows of a large table outside.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ struct WhileOptions {
 /// second time, and is refused if the loop assigns to a variable or calls a host function.
 ///   Nest result = while_loop([](const Nest& v) { return less(v.at(0), 10); },
 ///                            [](const Nest& v) { return Nest::tuple({v.at(0) + 1, v.at(1) * 2}); },
-///                            Nest::tuple({Tensor(0), Tensor(1.0)}));
+///                            Nest::tuple({0, 1.0}));
 Nest while_loop(const std::function<Tensor(const Nest&)>& condition, const std::function<Nest(const Nest&)>& body,
                 const Nest& loop_vars, const WhileOptions& options = {});
 

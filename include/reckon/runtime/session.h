@@ -33,6 +33,8 @@ class Session {
 
   /// Gives its initial value to each variable of the graph that has no value yet.
   void initialize_variables();
+  /// Starts the metrics anew: gives each variable of VariableRole::kLocal its initial value again.
+  void reset_local_variables();
 
   /// Computes `fetches` and returns their values, in the same structure. The first run of each set of fetches and
   /// feeds compiles a plan, and later ones reuse it. Throws OutOfRange at the end of the input.

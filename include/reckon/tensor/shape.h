@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <iosfwd>
 #include <span>
 #include <string>
 
@@ -26,9 +27,14 @@ class Shape {
   /// kUnknown if the rank is not known.
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] std::span<const int64_t> dims() const { return std::span(dims_).first(has_rank() ? rank_ : 0); }
-  /// `axis` must be in [0, rank). Every size of a shape without a rank is kUnknown.
-  [[nodiscard]] int64_t operator[](int axis) const { return has_rank() ? dims_[axis] : kUnknown; }
-  [[nodiscard]] int64_t back() const { return (*this)[rank_ - 1]; }
+  /// A negative axis counts from the end, and one that is not there throws InvalidArgument. Every size of a shape
+  /// without a rank is kUnknown.
+  [[nodiscard]] int64_t operator[](int axis) const {
+    if (!has_rank()) return kUnknown;
+    if (axis >= rank_ || axis < -rank_) refuse_axis(axis);
+    return dims_[axis < 0 ? axis + rank_ : axis];
+  }
+  [[nodiscard]] int64_t back() const { return (*this)[-1]; }
 
   [[nodiscard]] bool is_fully_defined() const { return num_elements() != kUnknown; }
   /// kUnknown unless every size is known. Throws ResourceExhausted if the count does not fit 64 bits.
@@ -50,6 +56,7 @@ class Shape {
 
  private:
   [[noreturn]] void refuse(int64_t size) const;
+  [[noreturn]] void refuse_axis(int axis) const;
 
   std::array<int64_t, kMaxRank> dims_{};
   int rank_ = 0;
@@ -57,5 +64,6 @@ class Shape {
 
 /// "[?, 3]".
 std::string format_as(const Shape& shape);
+std::ostream& operator<<(std::ostream& out, const Shape& shape);
 
 }  // namespace reckon

@@ -31,7 +31,9 @@ Tensor flatten(const Tensor& inputs, DataFormat data_format) {
   }
   const int64_t width = inputs.shape().slice(1).num_elements();
   if (width > 0) return reshape(ordered, {inputs.shape()[0], width});
-  return reshape(ordered, {dimension(inputs, 0), int64_t{width}});
+  Tensor rest = int64_t{1};
+  for (int axis = 1; axis < rank; ++axis) rest = rest * dimension(inputs, axis);
+  return reshape(ordered, {dimension(inputs, 0), rest});
 }
 
 Flatten::Flatten(DataFormat data_format)

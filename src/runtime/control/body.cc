@@ -57,12 +57,24 @@ std::vector<NodePtr> own_nodes(const Function& function) {
 // The function's captures, and the constants in it that someone might want a gradient for.
 Tensors taken_from_outside(const Function& function) {
   Tensors used = function.results.flatten(), taken = function.captures;
+  std::erase_if(used, is_literal);  // They may yet take another dtype.
   for (const NodePtr& node : own_nodes(function)) used = joined(std::move(used), node->inputs);
   std::set<TensorId> seen;
   for (const Tensor& tensor : only_floats(std::move(used))) {
-    if (tensor.has_value() && !is_literal(tensor) && seen.insert(id_of(tensor)).second) taken.push_back(tensor);
+    if (tensor.has_value() && seen.insert(id_of(tensor)).second) taken.push_back(tensor);
   }
   return taken;
+}
+
+Tensors captures_behind(const Tensor& tensor, const Function& function) {
+  const std::vector<TensorId> captures = ids_of(function.captures);
+  Tensors found;
+  ancestors({tensor}, [&](const Tensor& edge) {
+    const bool is_capture = std::ranges::count(captures, id_of(edge)) > 0;
+    if (is_capture) found.push_back(edge);
+    return is_capture;
+  });
+  return found;
 }
 
 void add_once(Resources& all, const Resources& more) {
@@ -95,30 +107,36 @@ Function trace_body(const Types& parameters, FunctionRef<Nest(const Tensors&)> f
   });
 }
 
-uint64_t new_random_tag(std::string_view kind) {
+std::string new_control_scope(std::string_view kind) {
   GraphState& graph = *current_graph();
-  return fingerprint64(graph.resource_names.claim(graph.name_prefix + std::string(kind)));
+  return graph.resource_names.claim(graph.name_prefix + std::string(kind)).substr(graph.name_prefix.size());
 }
 
-Bodies::Bodies(const std::vector<Function>& functions, uint64_t tag) : random_tag(tag) {
+uint64_t random_tag_of_scope() { return fingerprint64(current_graph()->name_prefix); }
+
+Resources written_by(const std::vector<Function>& functions) {
   Resources written;
   for (const Function& function : functions) {
     for (const NodePtr& node : own_nodes(function)) {
       if (node->op->effect == Effect::kWrites) add_once(written, node->resources);
     }
   }
-  for (const Function& function : functions) all.push_back(Body::enclose(function, written));
+  return written;
 }
 
 Body Body::enclose(const Function& function, const Resources& written) {
   Body body{.captures = taken_from_outside(function)};
   const Tensors given = joined(function.parameters, body.captures);
-  std::map<const Resource*, size_t> place_of;
+  std::map<std::pair<const Resource*, std::vector<TensorId>>, size_t> hoisted;
+  std::map<const Node*, size_t> place_of;
   for (const NodePtr& node : own_nodes(function)) {
     if (!reads_variable(*node) || std::ranges::count(written, node->resources[0]) > 0) continue;
-    if (place_of.emplace(node->resources[0].get(), function.parameters.size() + body.captures.size()).second) {
-      body.captures.push_back(as_variable(node->resources[0]).read());
-    }
+    const Tensors predecessors = captures_behind({node, 0}, function);
+    const ControlDependencies after(predecessors);
+    const auto [entry, is_new] = hoisted.try_emplace({node->resources[0].get(), ids_of(predecessors)},
+                                                     function.parameters.size() + body.captures.size());
+    if (is_new) body.captures.push_back(as_variable(node->resources[0]).read());
+    place_of[node.get()] = entry->second;
   }
 
   const Graph graph;
@@ -127,8 +145,8 @@ Body Body::enclose(const Function& function, const Resources& written) {
     body.inputs.push_back(make_placeholder(input.type()));
   }
   const auto read_outside = [&](const Node& node, const Tensors& inputs) {
-    if (!reads_variable(node) || !place_of.contains(node.resources[0].get())) return Tensor();
-    const Tensor& whole = body.inputs[place_of[node.resources[0].get()]];
+    if (!place_of.contains(&node)) return Tensor();
+    const Tensor& whole = body.inputs[place_of[&node]];
     return inputs.empty() ? whole : gather(whole, inputs[0]);
   };
   const Nest copy =
@@ -144,7 +162,7 @@ std::vector<NodePtr> Body::nodes() const {
                    [&](const Tensor& tensor) { return std::ranges::count(given, id_of(tensor)) > 0; });
 }
 
-Tensors Body::pull_back(const Tensors& arguments, const Tensors& upstream) const {
+Tensors Body::pull_back(const Tensors& arguments, const std::vector<bool>& needed, const Tensors& upstream) const {
   const auto refuse_effects = [](const Node& node, const Tensors&) {
     if (strength(node.op->effect) >= strength(Effect::kReads)) {
       fail<Unimplemented>(
@@ -160,10 +178,16 @@ Tensors Body::pull_back(const Tensors& arguments, const Tensors& upstream) const
   Tensors distinct = arguments;
   for (Tensor& argument : distinct) argument = is_floating(argument.dtype()) ? identity(argument) : argument;
   const Tensors outputs = copy_nodes(only_floats(results.flatten()), pair_up(inputs, distinct), refuse_effects);
-  const Tensors sources = only_floats(distinct);
-  Tensors gradients = backpropagate(forward_pass_of(outputs), outputs, upstream, sources);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (!gradients[i].defined()) gradients[i] = zeros_like(sources[i]);
+  Tensors sources;
+  for (size_t i = 0; i < distinct.size(); ++i) {
+    if (needed[i]) sources.push_back(distinct[i]);
+  }
+  const Tensors found = backpropagate(forward_pass_of(outputs), outputs, upstream, sources);
+  Tensors gradients;
+  auto next = found.begin();
+  for (size_t i = 0; i < distinct.size(); ++i) {
+    const Tensor gradient = needed[i] ? *next++ : Tensor();
+    if (is_floating(distinct[i].dtype())) gradients.push_back(gradient.defined() ? gradient : zeros_like(distinct[i]));
   }
   return gradients;
 }

@@ -18,12 +18,13 @@ struct Body {
   Nest results;
   Tensors assignments;
 
-  /// `written` are resources that some other part of the op changes.
+  /// `written` are the resources that may change while it runs, or between its runs.
   static Body enclose(const Function& function, const Resources& written);
 
   /// Builds the body again on `arguments`, with the same random numbers, and then the gradient for each float among
-  /// them, from that for each float result.
-  [[nodiscard]] Tensors pull_back(const Tensors& arguments, const Tensors& upstream) const;
+  /// them, from that for each float result. One that is not `needed` is zeros.
+  [[nodiscard]] Tensors pull_back(const Tensors& arguments, const std::vector<bool>& needed,
+                                  const Tensors& upstream) const;
 
   [[nodiscard]] std::vector<NodePtr> nodes() const;
 };
@@ -33,15 +34,18 @@ Function trace_body(const Types& parameters, FunctionRef<Nest(const Tensors&)> f
 
 /// The attribute "bodies".
 struct Bodies : AttrObject {
-  Bodies(const std::vector<Function>& functions, uint64_t tag);
+  Bodies(std::vector<Body> bodies, uint64_t tag) : all(std::move(bodies)), random_tag(tag) {}
 
   std::vector<Body> all;
   Types results;
   uint64_t random_tag;  ///< Sets the op's random numbers apart from others'. Its gradient has the same.
 };
 
-/// A tag that no other op of the graph that is being built has, and that other parts of the graph do not change.
-uint64_t new_random_tag(std::string_view kind);
+Resources written_by(const std::vector<Function>& functions);
+
+/// "cond", "cond_1", ...: a name scope that no other op has, so that neither do the random ops in it.
+std::string new_control_scope(std::string_view kind);
+uint64_t random_tag_of_scope();
 
 /// One OpDef for each Effect, since that of a branch or loop is the strongest of what it holds.
 class ControlOp {

@@ -27,7 +27,8 @@ Tensors differentiate(const GradArgs& args);
 const ControlOp kIf({.name = "If", .kernel = run_branch, .gradient = differentiate});
 
 Nest make_if(const Tensor& predicate, const std::vector<Function>& branches, uint64_t random_tag) {
-  Bodies bodies(branches, random_tag);
+  const auto enclose = [](const Function& branch) { return Body::enclose(branch, written_by({branch})); };
+  Bodies bodies({enclose(branches[0]), enclose(branches[1])}, random_tag);
   Nest &yes = bodies.all[0].results, &no = bodies.all[1].results;
   const auto refuse = [&] {
     fail("cond: the branches must agree, and they give {} and {}.", describe(yes), describe(no));
@@ -56,9 +57,10 @@ Tensors differentiate(const GradArgs& args) {
   std::vector<Function> branches;
   for (const size_t taken : {0, 1}) {
     branches.push_back(trace_body({}, [&](const Tensors&) {
+      const auto needed = needed_among(args, 1 + taken * captures[0].size(), captures.at(taken).size());
       std::vector<Nest> gradients;
       for (const size_t branch : {0, 1}) {
-        Tensors part = branch == taken ? forward.all[taken].pull_back(captures.at(taken), upstream)
+        Tensors part = branch == taken ? forward.all[taken].pull_back(captures.at(taken), needed, upstream)
                                        : only_floats(captures.at(branch));
         for (const Tensor& tensor : part) gradients.emplace_back(branch == taken ? tensor : zeros_like(tensor));
       }
@@ -73,12 +75,12 @@ Tensors differentiate(const GradArgs& args) {
 Nest cond(const Tensor& pred, const std::function<Nest()>& true_fn, const std::function<Nest()>& false_fn) {
   expect_predicate(pred.type(), "cond");
   if (executing_eagerly()) return is_true(value_of(pred), "cond") ? true_fn() : false_fn();
-  const uint64_t random_tag = new_random_tag("cond");
-  const NameScope scope("cond");
-  return make_if(pred,
-                 {trace_body({}, [&](const Tensors&) { return true_fn(); }),
-                  trace_body({}, [&](const Tensors&) { return false_fn(); })},
-                 random_tag);
+  const NameScope scope(new_control_scope("cond"));
+  const auto trace = [](std::string_view name, const std::function<Nest()>& fn) {
+    const NameScope branch(name);
+    return trace_body({}, [&](const Tensors&) { return fn(); });
+  };
+  return make_if(pred, {trace("then", true_fn), trace("else", false_fn)}, random_tag_of_scope());
 }
 
 }  // namespace reckon

@@ -48,6 +48,12 @@ Tensors spread_over_floats(const Tensors& values, const Tensors& like) {
   return spread;
 }
 
+std::vector<bool> needed_among(const GradArgs& args, size_t first, size_t count) {
+  std::vector<bool> needed(count);
+  for (size_t i = 0; i < count; ++i) needed[i] = args.needs(first + i);
+  return needed;
+}
+
 Tensors float_upstream(const GradArgs& args) {
   Tensors upstream;
   for (int i = 0; i < std::ssize(args.node().types); ++i) {

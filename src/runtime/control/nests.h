@@ -19,6 +19,8 @@ Types types_of(const Tensors& tensors);
 Tensors only_floats(Tensors tensors);
 /// The inverse of `only_floats(like)`, with the gaps not defined.
 Tensors spread_over_floats(const Tensors& values, const Tensors& like);
+/// `GradArgs::needs` for `count` inputs, from `first` on.
+std::vector<bool> needed_among(const GradArgs& args, size_t first, size_t count);
 /// The gradient for each float result of a node, with zeros where none arrived.
 Tensors float_upstream(const GradArgs& args);
 

@@ -1,6 +1,7 @@
 // The op While: (the loop variables, the captures of the condition, those of the body).
 #include <limits>
 
+#include "graph/variable_table.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 #include "reckon/runtime/control_flow.h"
@@ -28,7 +29,7 @@ Values iterate(KernelArgs& args, FunctionRef<void(const Values&)> before_iterati
   BodyRunner& runner = BodyRunner::of(args);
   Values state = input_values(args, 0, count_loop_vars(args.attrs())), next, verdict;
   for (int64_t i = 0; i < args.attrs().get<int64_t>("maximum_iterations"); ++i) {
-    runner.run(kCondition, state, verdict, i);
+    runner.run(kCondition, state, verdict, ~i);  // With other random numbers than the body.
     if (!is_true(verdict[0], "while_loop")) break;
     before_iteration(state);
     runner.run(kBody, state, next, i);
@@ -78,11 +79,13 @@ Tensors differentiate(const GradArgs& args) {
   for (const Tensor& capture : only_floats(captures)) gradients.push_back(zeros_like(capture));
   bodies.results = types_of(only_floats(body.inputs));
 
+  std::vector<bool> needed = needed_among(args, node.inputs.size() - captures.size(), captures.size());
+  needed.insert(needed.begin(), count, true);
   Types parameters = node.types;
   parameters.insert(parameters.end(), bodies.results.begin(), bodies.results.end());
   const Function backward = trace_body(parameters, [&](const Tensors& given) {
     const auto after = given.begin() + count;
-    Tensors before = body.pull_back(joined({given.begin(), after}, captures), {after, after + carried});
+    Tensors before = body.pull_back(joined({given.begin(), after}, captures), needed, {after, after + carried});
     for (int64_t i = carried; i < std::ssize(before); ++i) before[i] = before[i] + after[i];
     return Nest::tuple({before.begin(), before.end()});
   });
@@ -156,21 +159,34 @@ Nest while_loop(const std::function<Tensor(const Nest&)>& condition, const std::
   if (limit < 0) fail("maximum_iterations is {}; it cannot be negative.", limit);
   const auto advance = [&](const Nest& state) { return checked_next(state, body(state), types); };
   if (executing_eagerly()) {
+    // Each iteration finds the variables of the first, as in a graph, where the body is built once.
+    VariableTable& table = current_table();
+    const std::set<std::string> scopes_before = table.recent_scopes;
+    const Placement in_loop(table, table.place);
     Nest state = loop_vars;
-    for (int64_t i = 0; i < limit && is_true(value_of(condition(state)), "while_loop"); ++i) state = advance(state);
+    for (int64_t i = 0; i < limit; ++i) {
+      std::set<std::string> scopes_so_far = std::exchange(table.recent_scopes, scopes_before);
+      const bool goes_on = is_true(value_of(condition(state)), "while_loop");
+      if (goes_on) state = advance(state);
+      table.recent_scopes.merge(scopes_so_far);
+      table.place.may_reuse = true;
+      if (!goes_on) break;
+    }
     return state;
   }
 
-  const uint64_t random_tag = new_random_tag("while");
-  const NameScope scope("while");
+  const NameScope scope(new_control_scope("while"));
   const auto decide = [&](const Tensors& state) {
     const Tensor verdict = condition(loop_vars.with_tensors(state));
     expect_predicate(verdict.type(), "while_loop");
     return Nest(verdict);
   };
-  Bodies bodies({trace_body(types, decide),
-                 trace_body(types, [&](const Tensors& state) { return advance(loop_vars.with_tensors(state)); })},
-                random_tag);
+  const std::vector parts{trace_body(types, decide), trace_body(types, [&](const Tensors& state) {
+                            return advance(loop_vars.with_tensors(state));
+                          })};
+  const Resources written = written_by(parts);
+  Bodies bodies({Body::enclose(parts[kCondition], written), Body::enclose(parts[kBody], written)},
+                random_tag_of_scope());
   bodies.results = types;
   return loop_vars.with_tensors(kWhile.make(loop_vars.flatten(), std::move(bodies), {{"maximum_iterations", limit}}));
 }

@@ -1,0 +1,7 @@
+#include "reckon/base/version.h"
+
+namespace reckon {
+
+std::string_view version() { return RECKON_VERSION; }
+
+}  // namespace reckon
