@@ -72,9 +72,10 @@ def moving_averages(x, axis):
     return layer(x), {variable.name.removesuffix(":0"): variable.value() for variable in layer.variables}
 
 
+# Each twin makes its own layer: one that was made before some test built a graph no longer works.
 TWINS = {
-    "dense_on_sequences": keras.Dense(5, "tanh", **WAVES),
-    "conv1d": keras.Conv1D(4, 2, 2, "same", **WAVES),
+    "dense_on_sequences": lambda x: keras.Dense(5, "tanh", **WAVES)(x),
+    "conv1d": lambda x: keras.Conv1D(4, 2, 2, "same", **WAVES)(x),
     "conv1d_channels_first": lambda x: channels_first(keras.Conv1D(4, 3, dilation_rate=2, **WAVES), x),
     "conv2d_channels_first": lambda x: channels_first(
         keras.Conv2D(4, (3, 2), (2, 1), "same", activation="relu", **WAVES), x
@@ -83,7 +84,7 @@ TWINS = {
     "pooling2d": lambda x: (keras.MaxPooling2D((3, 2), 1)(x), keras.AveragePooling2D(2, padding="same")(x)),
     "global_pooling": lambda x: (keras.GlobalAveragePooling2D("channels_first")(x), keras.GlobalMaxPooling2D()(x)),
     "flatten": lambda x: (keras.Flatten()(x), keras.Flatten("channels_first")(x)),
-    "embedding": keras.Embedding(5, 3, wave),
+    "embedding": lambda x: keras.Embedding(5, 3, wave)(x),
     "embedding_lookup_max_norm": lambda x: tf.nn.embedding_lookup(wave([5, 3]), x, 0.35),
     "batch_normalization": lambda x: keras.BatchNormalization(1, **NORM_WAVES)(x, training=True),
     "frozen_batch_normalization": lambda x: keras.BatchNormalization(center=False, scale=False, trainable=False)(
@@ -91,7 +92,7 @@ TWINS = {
     ),
     "moving_averages_of_rows": lambda x: moving_averages(x, -1),
     "moving_averages_of_images": lambda x: moving_averages(x, 1),
-    "layer_normalization": keras.LayerNormalization(1, **NORM_WAVES),
+    "layer_normalization": lambda x: keras.LayerNormalization(1, **NORM_WAVES)(x),
     "trained_resnet": lambda x, y: trained(resnet, x, y),
     "trained_bert": lambda x, y: trained(bert, x, y),
 }
