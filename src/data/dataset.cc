@@ -22,14 +22,13 @@ class DirectStream : public InputStream {
     try {
       return cursor_->next(record_) ? &record_.values(stage_->types()) : nullptr;
     } catch (...) {
-      error_ = std::current_exception();
-      throw;
+      std::rethrow_exception(error_ = current_cursor_error());
     }
   }
 
   void next(const std::shared_ptr<const Preparation>& preparation, Values& out) override {
     Values* element = read();
-    if (element == nullptr) fail<OutOfRange>("The input has ended.");
+    if (element == nullptr) throw EndOfInput();
     preparation ? preparation->run(*element, out) : out.swap(*element);
   }
 

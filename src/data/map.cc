@@ -42,6 +42,7 @@ class MapCursor : public Cursor {
 
  protected:
   bool apply(Record& element, Values& results) {
+    pass_.stop_if_cancelled();
     if (!input_->next(element)) return false;
     runners_[0].run(pass_, read_++, element.values(types_), results);
     return true;
@@ -67,7 +68,6 @@ class FilterCursor : public MapCursor {
         fail("filter needs one bool for each element, and got shape {}.", verdict_[0].shape());
       }
       if (verdict_[0].number<bool>()) return true;
-      pass_.stop_if_cancelled();
     }
     return false;
   }

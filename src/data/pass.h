@@ -28,6 +28,8 @@ struct Pass {
   // These two select the random numbers.
   uint64_t seed = 0;
   uint64_t epoch = 0;
+  /// For an order that must be the same in every call, mode and place in the pipeline.
+  uint64_t run_seed = 0;
   bool is_eager = false;
   const Cancellation* cancellation = nullptr;
   /// Inside a flat_map, the values of the deferred arguments.
@@ -40,7 +42,7 @@ struct Pass {
     return pass;
   }
 
-  /// For each round of a loop that may never yield.
+  /// For each round of a loop that may never yield, and before each call of a user's function.
   void stop_if_cancelled() const {
     for (const Cancellation* next = cancellation; next != nullptr; next = next->outer) {
       if (next->is_set) throw Cancellation::Cancelled();

@@ -14,18 +14,31 @@ constexpr size_t kQueuedBytes = size_t{12} << 20;
 }  // namespace
 
 std::unique_ptr<ResourceState> DatasetResource::make_state(uint64_t session_seed) const {
-  return std::make_unique<ReadAhead>(stage_, RandomStream(seed_.value_or(session_seed)).bits(fingerprint64(name())));
+  const uint64_t seed = RandomStream(seed_.value_or(session_seed)).bits(fingerprint64(name()));
+  return std::make_unique<ReadAhead>(stage_, seed, session_seed, seed_);
 }
 
-ReadAhead::ReadAhead(StagePtr stage, uint64_t seed)
-    : stage_(std::move(stage)), cursor_(stage_->open()), ring_(kMostQueued) {
+ReadAhead::ReadAhead(StagePtr stage, uint64_t seed, uint64_t session_seed, std::optional<uint64_t> graph_seed)
+    : stage_(std::move(stage)),
+      cursor_(stage_->open()),
+      graph_seed_(graph_seed),
+      session_seed_(session_seed),
+      ring_(kMostQueued) {
   reseed(seed);
 }
 
+// Only `next` calls a worker, so nobody else is here.
 void ReadAhead::reseed(uint64_t seed) {
   seed_ = seed;
-  cursor_->rewind({.seed = seed_, .cancellation = &cancellation_});
+  queued_ = 0;
+  has_ended_ = false;
+  cursor_->rewind({.seed = seed_, .run_seed = graph_seed_.value_or(session_seed_), .cancellation = &cancellation_});
   save_position(delivered_);
+}
+
+void ReadAhead::shuffle_as_in(uint64_t session_seed) {
+  session_seed_ = session_seed;
+  reseed(seed_);
 }
 
 bool ReadAhead::resume(const Position& position, Resume how) {
@@ -55,7 +68,7 @@ void ReadAhead::fill(Entry& entry, const std::shared_ptr<const Preparation>& pre
     if (entry.is_end) return;
     entry.record.values(stage_->types());
   } catch (...) {
-    entry.error = std::current_exception();
+    entry.error = current_cursor_error();
     return;
   }
   try {
@@ -109,7 +122,7 @@ void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Valu
   if (const Entry& front = await_front(lock); front.is_end) {
     has_failed_ = false;
     delivered_ = front.position;
-    fail<OutOfRange>("The input has ended.");
+    throw EndOfInput();
   }
   std::unique_ptr<Entry> entry = std::move(ring_[front_]);
   front_ = (front_ + 1) % kMostQueued;

@@ -32,7 +32,8 @@ class DatasetResource : public Resource {
 /// One thread at a time may call the public methods.
 class ReadAhead final : public InputStream, private Chore {
  public:
-  ReadAhead(StagePtr stage, uint64_t seed);
+  /// `graph_seed`, if set, is the run's seed whatever the session's is.
+  ReadAhead(StagePtr stage, uint64_t seed, uint64_t session_seed, std::optional<uint64_t> graph_seed);
   ~ReadAhead() override {
     cancellation_.is_set = true;
     withdraw();
@@ -40,6 +41,8 @@ class ReadAhead final : public InputStream, private Chore {
 
   /// Before the first element: starts over with other random numbers.
   void reseed(uint64_t seed);
+  /// Before the first element: gives the fixed shuffles the order that they have in a session with that seed.
+  void shuffle_as_in(uint64_t session_seed);
   /// Before the first element: goes on from `position`. Returns false, and stays at the start, if that does not fit.
   bool resume(const Position& position, Resume how);
 
@@ -71,6 +74,8 @@ class ReadAhead final : public InputStream, private Chore {
   const StagePtr stage_;
   Cancellation cancellation_;
   const std::unique_ptr<Cursor> cursor_;  // Belongs to whoever set is_producing_.
+  const std::optional<uint64_t> graph_seed_;
+  uint64_t session_seed_;
   uint64_t seed_ = 0;
   Position delivered_;
   bool has_failed_ = false;

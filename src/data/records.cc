@@ -113,6 +113,9 @@ struct FixedLengthFormat {
   // Any bytes can begin a file of raw records, so they alone are no proof.
   static Compression detect(std::string_view path, std::string_view start) {
     const auto is_ending = [&](std::string_view ending) { return path.ends_with(ending); };
+    if (std::ranges::any_of(std::array{".bz2", ".xz", ".zst", ".lz4", ".zip"}, is_ending)) {
+      refuse_other_compression(path, start);
+    }
     const bool is_named_so = std::ranges::any_of(std::array{".gz", ".z", ".zz", ".zlib"}, is_ending);
     return is_named_so ? apparent_compression(start) : Compression::kNone;
   }

@@ -1,6 +1,7 @@
 // The stages that only count: repeat, take, skip and shard.
 #include <limits>
 
+#include "base/fingerprint.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -33,14 +34,13 @@ class RepeatCursor : public Cursor {
 
   void restore(PositionReader& position) override {
     position.expect(kRepeatTag);
-    const bool must_be_same = position.how() == Resume::kIfSame;
-    if (position.next() != epochs_ && must_be_same) throw InputChanged();
+    if (position.next() != epochs_ && position.how() == Resume::kIfSame) throw InputChanged();
     start_epoch(position.next());
     has_yielded_ = position.next() != 0;
     try {
       input_->restore(position);
     } catch (const InputChanged&) {
-      if (must_be_same) throw;
+      if (position.how() != Resume::kKeepingEpochs) throw;
       if (has_yielded_ && epoch_ < epochs_) {
         notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
       }
@@ -68,6 +68,8 @@ struct Selection {
   int64_t begin;
   int64_t end;
   int64_t stride = 1;
+  // Without the end, which may move as a number of epochs may.
+  int64_t signature = static_cast<int64_t>(fingerprint_cat64(begin, stride));
 };
 
 class RangeCursor : public Cursor {
@@ -90,12 +92,13 @@ class RangeCursor : public Cursor {
   }
 
   void save(Position& out) const override {
-    out.insert(out.end(), {kRangeTag, read_});
+    out.insert(out.end(), {kSelectionTag, range_.signature, read_});
     input_->save(out);
   }
 
   void restore(PositionReader& position) override {
-    position.expect(kRangeTag);
+    const int64_t tag = position.next();
+    if (tag != kRangeTag && (tag != kSelectionTag || position.next() != range_.signature)) throw InputChanged();
     read_ = position.next();
     input_->restore(position);
   }

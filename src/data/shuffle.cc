@@ -23,10 +23,8 @@ class ShuffleCursor : public Cursor {
       : types_(input.types()), settings_(settings), input_(input.open()) {}
 
   void rewind(const Pass& pass) override {
-    const ShuffleOptions& options = settings_.options;
-    const bool is_fixed = !options.reshuffle_each_iteration;
-    const uint64_t seed = options.seed.value_or(is_fixed && pass.is_eager ? settings_.fixed_eager_seed : pass.seed);
-    random_ = RandomStream(seed).fork(is_fixed ? 0 : pass.epoch);
+    pass_ = pass;
+    choose_order();
     input_->rewind(pass.for_input());
     start_at(0);
   }
@@ -44,7 +42,9 @@ class ShuffleCursor : public Cursor {
   }
 
   void restore(PositionReader& position) override {
-    for (const int64_t expected : {int64_t{kShuffleTag}, settings_.buffer_size, signature()}) position.expect(expected);
+    position.expect(kShuffleTag);
+    position.expect(settings_.buffer_size);
+    expect_order(position.next());
     const int64_t marked = position.next(), rows_read = position.next(), rows_drained = position.next();
     input_->restore(position);
     start_at(marked);
@@ -67,6 +67,24 @@ class ShuffleCursor : public Cursor {
     int64_t row = 0;
     Position position;
   };
+
+  void choose_order() {
+    const ShuffleOptions& options = settings_.options;
+    const bool is_fixed = !options.reshuffle_each_iteration;
+    const uint64_t fixed_seed = pass_.is_eager ? settings_.fixed_eager_seed : pass_.run_seed;
+    const uint64_t seed = options.seed.value_or(is_fixed && !has_old_order_ ? fixed_seed : pass_.seed);
+    random_ = RandomStream(seed).fork(is_fixed ? 0 : pass_.epoch);
+  }
+
+  // In older checkpoints a fixed order follows from the pass's seed, and a run that resumes from one keeps that.
+  void expect_order(int64_t saved) {
+    for (const bool is_old : {true, false}) {
+      has_old_order_ = is_old;
+      choose_order();
+      if (signature() == saved) return;
+    }
+    throw InputChanged();
+  }
 
   [[nodiscard]] int64_t signature() const { return static_cast<int64_t>(random_.bits(0)); }
   [[nodiscard]] int64_t filled() const { return std::min(read_, settings_.buffer_size); }
@@ -96,6 +114,7 @@ class ShuffleCursor : public Cursor {
 
   // Reads a row into the buffer. Once that is full, `out` is left with the row that it replaced.
   bool read(Record& out) {
+    pass_.stop_if_cancelled();
     if (read_ - marks_[live_marks_ - 1].row >= settings_.buffer_size) mark();
     if (!input_->next(out)) return false;
     const size_t place = read_ < settings_.buffer_size ? read_ : random_.below(read_, settings_.buffer_size);
@@ -125,6 +144,8 @@ class ShuffleCursor : public Cursor {
   const Types& types_;
   ShuffleSettings settings_;
   std::unique_ptr<Cursor> input_;
+  Pass pass_;
+  bool has_old_order_ = false;
   RandomStream random_{0};
   std::vector<Held> buffer_;
   MemoryWatch memory_;

@@ -58,13 +58,15 @@ class GeneratorCursor : public Cursor {
  public:
   GeneratorCursor(const Stage& stage, const std::function<Generator()>& make) : stage_(stage), make_(make) {}
 
-  void rewind(const Pass&) override {
+  void rewind(const Pass& pass) override {
+    pass_ = pass;
     generator_ = nullptr;
     given_ = 0;
     has_ended_ = false;
   }
 
   bool next(Record& out) override {
+    pass_.stop_if_cancelled();
     const std::optional<Nest> element = generate();
     if (!element) return false;
     Values& values = out.fill_values();
@@ -103,6 +105,7 @@ class GeneratorCursor : public Cursor {
 
   const Stage& stage_;
   const std::function<Generator()>& make_;
+  Pass pass_;
   Generator generator_;
   int64_t given_ = 0;
   bool has_ended_ = false;

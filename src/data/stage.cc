@@ -1,5 +1,7 @@
 #include "data/stage.h"
 
+#include "ops/input.h"
+
 namespace reckon {
 
 Stage::Stage(Nest structure, Tensors deferred) : structure_(std::move(structure)), deferred_(std::move(deferred)) {
@@ -23,6 +25,16 @@ void PositionReader::restore_nested(Cursor& cursor) {
   const int64_t size = next_below(std::ssize(rest_));
   PositionReader nested(std::exchange(rest_, rest_.subspan(size)).first(size), how_);
   cursor.restore(nested);
+}
+
+std::exception_ptr current_cursor_error() {
+  try {
+    throw;
+  } catch (const EndOfInput&) {
+    return std::make_exception_ptr(OutOfRange("A dataset's function has read another iterator past its end."));
+  } catch (...) {
+    return std::current_exception();
+  }
 }
 
 void expect_count_or_autotune(std::string_view option, int64_t count) {

@@ -23,7 +23,7 @@ enum PositionTag : int64_t {
   kCsvTag,
   kShuffleTag,
   kRepeatTag,
-  kRangeTag,
+  kRangeTag,  // Only read. It is kSelectionTag without the signature.
   kMapTag,
   kFilesTag,
   kCountingTag,
@@ -33,14 +33,16 @@ enum PositionTag : int64_t {
   kConcatenateTag,
   kInterleaveTag,
   kCacheTag,
+  kSelectionTag,
 };
 
 /// A position is of another pipeline, or of files that have changed since.
 struct InputChanged : std::exception {};
 
 enum class Resume {
-  kIfSame,         ///< Only in the very pipeline that saved the position.
-  kKeepingEpochs,  ///< Also with another number of epochs. If more has changed, the current epoch starts again.
+  kIfSame,           ///< Only in the very pipeline that saved the position.
+  kIfSameButEpochs,  ///< Also with another number of epochs.
+  kKeepingEpochs,    ///< And if more has changed, the current epoch starts again.
 };
 
 class Cursor;
@@ -134,6 +136,10 @@ template <class C, class Settings>
 Dataset make_dataset(Nest structure, Settings settings, Tensors deferred = {}) {
   return derive<C>(nullptr, std::move(structure), std::move(settings), std::move(deferred));
 }
+
+/// What to keep for the reader of a cursor that has just thrown. If a user's function has read another stream past its
+/// end, that is an error, and not the end of this one.
+std::exception_ptr current_cursor_error();
 
 void expect_count_or_autotune(std::string_view option, int64_t count);
 

@@ -49,6 +49,25 @@ Compression apparent_compression(std::string_view start) {
   return (header & 0x8F20) == 0x0800 && header % 31 == 0 ? Compression::kZlib : Compression::kNone;
 }
 
+bool inflates(std::string_view start) {
+  std::array<Bytef, 4096> unpacked;
+  uLongf room = unpacked.size();
+  uLong used = start.size();
+  const int status = uncompress2(unpacked.data(), &room, reinterpret_cast<const Bytef*>(start.data()), &used);
+  return status != Z_DATA_ERROR || used == start.size();  // That is also what it says of a stream that goes on.
+}
+
+void refuse_other_compression(std::string_view path, std::string_view start) {
+  const auto refuse = [&](std::string_view format, std::string_view tool) {
+    fail("{} is compressed with {}, and only GZIP and ZLIB are read. Unpack it with {}.", path, format, tool);
+  };
+  if (start.starts_with("BZh") && start.find("1AY&SY") == 4) refuse("bzip2", "bunzip2");
+  if (start.starts_with("\xFD\x37zXZ")) refuse("xz", "unxz");
+  if (start.starts_with("\x28\xB5\x2F\xFD")) refuse("Zstandard", "unzstd");
+  if (start.starts_with("\x04\x22\x4D\x18")) refuse("LZ4", "unlz4");
+  if (start.starts_with("PK\x03\x04")) refuse("zip", "unzip");
+}
+
 ByteReader::ByteReader(std::string path, std::optional<Compression> compression,
                        FunctionRef<Compression(std::string_view)> detect)
     : file_(std::move(path)), buffer_(kBlockSize, '\0') {

@@ -21,6 +21,12 @@ std::string_view format_as(Compression compression);
 /// The compression whose header `start` begins with. One plain file in a thousand begins as ZLIB does.
 Compression apparent_compression(std::string_view start);
 
+/// Whether a ZLIB stream can begin with these bytes.
+bool inflates(std::string_view start);
+
+/// Throws InvalidArgument, naming the format, if `start` begins a file of bzip2, xz, Zstandard, LZ4 or zip.
+void refuse_other_compression(std::string_view path, std::string_view start);
+
 using ZStream = std::unique_ptr<z_stream_s, void (*)(z_stream_s*)>;
 
 class ByteReader {

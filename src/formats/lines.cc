@@ -36,7 +36,10 @@ std::string_view peek_line(ByteReader& file) {
 
 std::optional<std::string_view> read_line(ByteReader& file) {
   const bool is_first = file.offset() == 0;
-  if (is_first) skip_byte_order_mark(file);
+  if (is_first) {
+    refuse_other_compression(file.path(), file.peek(1));
+    skip_byte_order_mark(file);
+  }
   std::string_view line = peek_line(file);
   char* const first = file.take(line.size()).data();
   const bool is_ended = line.ends_with('\n');
@@ -52,11 +55,13 @@ std::optional<std::string_view> read_line(ByteReader& file) {
   return is_ended || !line.empty() ? std::optional(line) : std::nullopt;
 }
 
-// Other ZLIB headers, such as "x^", can begin a text.
+// The other ZLIB headers, such as "x^", can begin a text.
 Compression detect_text_compression(std::string_view start) {
   const Compression apparent = apparent_compression(start);
-  const bool is_sure = apparent != Compression::kZlib || start.starts_with("x\x9C") || start.starts_with("x\x01");
-  return is_sure ? apparent : Compression::kNone;
+  if (apparent != Compression::kZlib || start.starts_with("x\x9C") || start.starts_with("x\x01")) return apparent;
+  // A short text may pass for the start of a stream, but a real one has a control character every few bytes.
+  const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); };
+  return std::ranges::any_of(start, is_control) && inflates(start) ? apparent : Compression::kNone;
 }
 
 }  // namespace reckon

@@ -35,6 +35,7 @@ std::optional<std::string_view> read_tfrecord(ByteReader& file) {
   if (header.empty()) return std::nullopt;
   const std::optional<uint64_t> length = checked_length(header);
   if (!length && file.offset() == 0) {
+    refuse_other_compression(file.path(), header);
     fail<DataLoss>("{} is not a TFRecord file, or is damaged at byte 0: it starts with {}. Check the path.",
                    file.path(), quote(header.substr(0, 24)));
   }
@@ -64,6 +65,13 @@ TFRecordWriter::TFRecordWriter(const std::string& path, const TFRecordOptions& o
     : path_(path), file_(std::make_unique<ByteWriter>(path, options.compression_type)) {}
 
 TFRecordWriter::TFRecordWriter(TFRecordWriter&&) noexcept = default;
+
+TFRecordWriter& TFRecordWriter::operator=(TFRecordWriter&& other) noexcept {
+  TFRecordWriter leaving(std::move(other));
+  std::swap(path_, leaving.path_);
+  std::swap(file_, leaving.file_);
+  return *this;
+}
 
 TFRecordWriter::~TFRecordWriter() {
   try {

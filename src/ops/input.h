@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "graph/op.h"
+#include "reckon/base/errors.h"
 
 namespace reckon {
 
@@ -15,10 +16,15 @@ class Preparation {
   virtual void run(const Values& element, Values& results) const = 0;
 };
 
+/// The real end of a stream. Any other OutOfRange is an error, and must not end training as if all were well.
+struct EndOfInput : OutOfRange {
+  EndOfInput() : OutOfRange("The input has ended.") {}
+};
+
 class InputStream : public ResourceState {
  public:
   /// Swaps the next element, or what `preparation` makes of it, into `out`, whose old buffers are reused.
-  /// Throws OutOfRange at the end.
+  /// Throws EndOfInput at the end.
   virtual void next(const std::shared_ptr<const Preparation>& preparation, Values& out) = 0;
 };
 

@@ -107,6 +107,19 @@ TEST(Dataset, AChangedInputRestartsItsEpochButKeepsTheCount) {
   EXPECT_FALSE(Reader(range(4).shuffle(2)).stream().resume(position, Resume::kKeepingEpochs));
 }
 
+TEST(Dataset, ResumesFromAPositionWithTheOlderSkipAndFixedOrder) {
+  constexpr uint64_t kSeed = 7;  // The order used to follow from the pass's seed.
+  Reader before(range(20).shuffle(8, {kSeed, false}).repeat(2).skip(2));
+  before.stream().reseed(kSeed);
+  before.read(5);
+  Position position = before.stream().position();
+  position.erase(position.begin() + 2);
+  position[1] = kRangeTag;
+  Reader after(range(20).shuffle(8, {.reshuffle_each_iteration = false}).repeat(2).skip(2));
+  ASSERT_TRUE(after.stream().resume(position, Resume::kIfSame));
+  EXPECT_EQ(after.read(), before.read());
+}
+
 TEST(DatasetDeathTest, ABatchOrAShuffleThatOutgrowsMemoryIsAnErrorAndNotAKill) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto read_with_little_memory = [](const Dataset& dataset) {

@@ -59,6 +59,31 @@ TEST_F(RecordsTest, TextThatWouldBeMisreadIsMendedOrReported) {
   EXPECT_TRUE(throws([] { (void)text_line_dataset("/dev/zero").begin(); }, {"/dev/zero, at byte 0", "64 MiB"}));
 }
 
+TEST_F(RecordsTest, ZlibOfAnyLevelIsFoundAndOtherCompressionsAreNamed) {
+  EXPECT_THAT(lines("\x78\x5E\x4B\xE4\x4A\xE2\x02\x00\x02\x74\x00\xD8"s), ElementsAre("a", "b"));
+  EXPECT_THAT(lines("\x78\xDA\x4B\xE4\x4A\xE2\x02\x00\x02\x74\x00\xD8"s), ElementsAre("a", "b"));
+  EXPECT_THAT(lines("x^\x07 is no stream\n"), ElementsAre("x^\x07 is no stream"));
+  EXPECT_TRUE(throws([&] { (void)lines("BZh51AY&SYabc"); }, {"t.txt", "bzip2", "bunzip2"}));
+  EXPECT_TRUE(throws([&] { all_strings(tfrecord_dataset(scratch.write("a", "PK\x03\x04"))); }, {"zip"}));
+  const std::string raw = scratch.write("a.zst", "\x28\xB5\x2F\xFD");
+  EXPECT_TRUE(throws([&] { all_strings(fixed_length_record_dataset(raw, 2)); }, {"Zstandard"}));
+}
+
+TEST_F(RecordsTest, AssigningAWriterClosesItsFile) {
+  TFRecordWriter writer(scratch.path("a"), {kGzip});
+  writer.write("first");
+  writer = TFRecordWriter(scratch.path("b"));
+  writer.write("second");
+  writer.close();
+  EXPECT_THAT(all_strings(tfrecord_dataset({scratch.path("a"), scratch.path("b")})), ElementsAre("first", "second"));
+}
+
+TEST_F(RecordsTest, TwoTablesMayBeListedInBraces) {
+  const std::string a = scratch.write("a.csv", "n\n1\n"), b = scratch.write("b.csv", "n\n2\n");
+  const char *first = a.c_str(), *second = b.c_str();
+  EXPECT_THAT(all_numbers(csv_dataset({first, second})), ElementsAre(1, 2));
+}
+
 TEST_F(RecordsTest, FilesAreNamedByPatternsListsAndTensors) {
   const std::string a = scratch.write("a.txt", "head\na1\na2\n"), b = scratch.write("b.txt", "head\nb1\n");
   EXPECT_THAT(all_strings(text_line_dataset(scratch.path("*.txt"))), ElementsAre("head", "a1", "a2", "head", "b1"));

@@ -67,6 +67,10 @@ TEST(Stages, AFunctionMayTakeAndGiveTheItemsOfATuple) {
   const auto swap = [](const Tensor& a, const Tensor& b) { return std::pair(Nest{{"b", b}}, a); };
   EXPECT_THAT(all_printed(pairs.filter([](const Nest&, const Nest& b) { return greater(b, 1); }).map(swap)),
               ElementsAre("({b: 2}, 12)"));
+  const auto nested = [](const Tensor& n) {
+    return std::tuple(n, std::map<std::string, int>{{"a", 1}}, std::string("x"));
+  };
+  EXPECT_THAT(all_printed(range(1).map(nested)), ElementsAre(R"((0, {a: 1}, "x"))"));
   EXPECT_TRUE(throws([&] { (void)range(3).map(swap); }, {"tuples of 2", "int64 []"}));
 }
 
@@ -99,7 +103,7 @@ TEST(Stages, ZipConcatenateAndShard) {
 TEST(Stages, PaddedBatchPadsToTheLongestOrAsTold) {
   EXPECT_THAT(all_printed(stairs(3).padded_batch(2)), ElementsAre("[[0], [1]]", "[[1, 2]]"));
   const Dataset fixed =
-      stairs(3).padded_batch(2, {.padded_shapes = {{3}}, .padding_values = Tensor(-1), .drop_remainder = true});
+      stairs(3).padded_batch(2, {.padded_shapes = {3}, .padding_values = Tensor(-1), .drop_remainder = true});
   EXPECT_EQ(fixed.element_spec().tensor().shape(), (Shape{2, 3}));
   EXPECT_THAT(all_printed(fixed), ElementsAre("[[-1, -1, -1], [1, -1, -1]]"));
 
@@ -296,6 +300,8 @@ TEST(Positions, ThatOfAnotherInputIsRefused) {
   };
   const auto up_to = [](const Nest& n) { return Dataset::range(n); };
   EXPECT_FALSE(fits(range(5), range(6)));
+  EXPECT_FALSE(fits(range(9).shard(2, 0), range(9).shard(2, 1)));
+  EXPECT_FALSE(fits(range(9).skip(5), range(9).take(5)));
   EXPECT_FALSE(fits(count_to(5), count_to(2)));
   EXPECT_FALSE(fits(range(5).cache(), range(6).cache()));
   EXPECT_FALSE(fits(range(5).interleave(up_to, {2}), range(5).interleave(up_to, {3})));

@@ -98,6 +98,20 @@ TEST(DatasetThreads, AParallelMapUsesBothOfTwoThreadsEvenAheadOfASession) {
   EXPECT_GT(late_overlaps, 0);
 }
 
+TEST(DatasetThreads, AReaderDoesNotWaitForAShuffleBufferThatNobodyWants) {
+  const Threads threads(2);
+  std::atomic<int64_t> made = 0;
+  const auto slow_in_second_epoch = [&](int64_t) {
+    if (++made > 1000) std::this_thread::sleep_for(5ms);
+  };
+  {
+    Reader reader(with_calls(Dataset::range(1000), slow_in_second_epoch, 1).shuffle(1000).repeat().batch(1000));
+    reader.read(1);
+    EXPECT_TRUE(eventually([&] { return made > 1000; }));
+  }
+  EXPECT_LT(made, 1900);
+}
+
 TEST(DatasetThreads, PrefetchWorksWhileAnEagerLoopDoesAndNoFurtherThanItsBuffer) {
   const Threads threads(2);
   std::atomic<int64_t> made = 0;

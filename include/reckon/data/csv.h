@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -66,5 +67,8 @@ struct CsvOptions {
 Dataset csv_dataset(const std::string& pattern, const CsvOptions& options = {});
 /// The same for several paths or patterns, in order.
 Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options = {});
+inline Dataset csv_dataset(std::initializer_list<std::string> patterns, const CsvOptions& options = {}) {
+  return csv_dataset(std::vector(patterns), options);
+}
 
 }  // namespace reckon

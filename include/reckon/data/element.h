@@ -3,8 +3,10 @@
 
 #include <concepts>
 #include <functional>
-#include <type_traits>
+#include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "reckon/graph/nest.h"
 
@@ -17,9 +19,30 @@ RaggedTensor ragged_spec(DType dtype = DType::kFloat32);
 /// Throws InvalidArgument unless `element` is a tuple of that many items.
 void expect_tuple(const Nest& element, size_t items);
 
+/// What a user's function returns, as a nest. A number or a string is a tensor, a std::pair, a std::tuple or a vector
+/// of tensors is a tuple, and a std::map with strings for keys is a map.
+template <class T>
+Nest as_nest(const T& given) {
+  if constexpr (requires { std::tuple_size<T>::value; }) {
+    return std::apply([](const auto&... items) { return Nest::tuple(std::vector<Nest>{as_nest(items)...}); }, given);
+  } else if constexpr (std::convertible_to<T, Nest>) {
+    return given;
+  } else if constexpr (std::convertible_to<T, Tensor>) {
+    return Tensor(given);
+  } else {
+    static_assert(
+        requires { std::string(given.begin()->first); },
+        "Return a Nest, a Tensor, a number or a string, or a std::pair, std::tuple or std::map of those. "
+        "For a vector of numbers, use constant().");
+    Nest map;
+    for (const auto& [key, item] : given) map.set(std::string(key), as_nest(item));
+    return map;
+  }
+}
+
 /// A function of one element. It takes the whole nest, or the two or three items of a tuple. Where it must give a
-/// nest, a number or a string will do too, and a std::pair or a vector of tensors becomes a tuple.
-///   [](Nest features, const Tensor& label) { return std::pair(features, label > 0); }
+/// nest, anything that `as_nest` takes will do.
+///   [](Nest features, const Tensor& label) { return std::pair(features, greater(label, 0)); }
 template <class Result>
 class ElementFn {
   using Item = const Nest&;
@@ -48,14 +71,13 @@ class ElementFn {
 
   template <class T>
   static Result convert(const T& given) {
-    if constexpr (std::convertible_to<T, Result>) {
-      return given;
-    } else if constexpr (std::same_as<T, Tensors>) {
-      return Nest::tuple({given.begin(), given.end()});
-    } else if constexpr (std::convertible_to<T, Tensor>) {
-      return Tensor(given);
+    if constexpr (std::same_as<Result, Nest>) {
+      return as_nest(given);
     } else {
-      return Nest::tuple({convert(given.first), convert(given.second)});
+      static_assert(
+          std::convertible_to<T, Result>,
+          "A filter's function must return a Tensor or a bool, and that of flat_map or interleave a Dataset.");
+      return given;
     }
   }
 

@@ -1,6 +1,7 @@
 // The options of a Dataset's stages.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
@@ -38,7 +39,9 @@ struct InterleaveOptions {
 
 struct ShuffleOptions {
   std::optional<uint64_t> seed = std::nullopt;  ///< Unset: follows from the session's seed.
-  bool reshuffle_each_iteration = true;         ///< False: every epoch repeats the first order.
+  /// False: every epoch repeats the first order. So does every call of an Estimator on one model folder, in any mode,
+  /// so `take` and `skip` after it split the rows for good.
+  bool reshuffle_each_iteration = true;
 };
 
 struct BatchOptions {
@@ -52,10 +55,14 @@ struct MapAndBatchOptions {
 
 /// The shapes to pad to, without the batch's axis. A size of -1, like a shape that is left out, means the longest in
 /// each batch. Either one for each dense tensor, in the order of `Nest::flatten`, or for some by their keys in a map:
-///   {{-1, 17}, {}}    or    {{"sound", {-1, 17}}}
+///   {{-1, 17}, {}}    or    {{"sound", {-1, 17}}}    or, for the only tensor,    {-1, 17}
 struct PaddedShapes {
   PaddedShapes() = default;
   PaddedShapes(std::initializer_list<Shape> shapes) : in_order(shapes) {}
+  template <std::integral Size>
+  PaddedShapes(std::initializer_list<Size> sizes) : in_order(1) {
+    for (const Size size : sizes) in_order[0].push_back(size);
+  }
   PaddedShapes(std::vector<Shape> shapes) : in_order(std::move(shapes)) {}
   PaddedShapes(const Shape& shape) : in_order{shape} {}
   template <class = void>  // A template, so that {{}} is one scalar's shape and not ambiguous.

@@ -12,6 +12,7 @@ namespace reckon {
 
 struct RecordOptions {
   /// Unset: found from each file's first bytes. Training resumes in a compressed file by unpacking it again.
+  /// A file of bzip2, xz, Zstandard, LZ4 or zip is refused by name.
   std::optional<Compression> compression_type = std::nullopt;
 };
 

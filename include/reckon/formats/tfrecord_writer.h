@@ -21,6 +21,8 @@ class TFRecordWriter {
   /// Closes the file. A failure can then only be logged, so call `close` to have it thrown.
   ~TFRecordWriter();
   TFRecordWriter(TFRecordWriter&&) noexcept;
+  /// Closes this writer's file as the destructor does.
+  TFRecordWriter& operator=(TFRecordWriter&& other) noexcept;
 
   /// Throws InvalidArgument for a record of more than 1 GiB.
   void write(std::string_view record);
