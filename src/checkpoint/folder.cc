@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "base/files.h"
-#include "base/function_ref.h"
 #include "base/messages.h"
 #include "formats/bundle.h"
 #include "formats/checkpoint_list.h"
@@ -112,20 +112,37 @@ std::vector<std::string> list_checkpoints(const std::string& folder) {
 }
 
 std::optional<std::string> latest_checkpoint(const std::string& model_dir) {
-  const std::vector<std::string> prefixes = list_checkpoints(model_dir);
-  if (prefixes.empty()) return std::nullopt;
-  if (!is_bundle(prefixes.back())) {
+  // A trainer may replace the list, and delete what it named, between the two looks.
+  for (std::string gone;;) {
+    const std::vector<std::string> prefixes = list_checkpoints(model_dir);
+    if (prefixes.empty()) return std::nullopt;
+    if (is_bundle(prefixes.back())) return prefixes.back();
+    if (std::exchange(gone, prefixes.back()) != prefixes.back()) continue;
     fail<NotFound>(
         "{} names {}, which is gone. Restore it, or delete that list to use the newest checkpoint that is left.",
-        join_path(model_dir, "checkpoint"), prefixes.back());
+        join_path(model_dir, "checkpoint"), gone);
   }
-  return prefixes.back();
 }
 
 std::string find_checkpoint(const std::string& checkpoint) {
   if (is_bundle(checkpoint)) return checkpoint;
+  std::string prefix = checkpoint.substr(0, checkpoint.rfind('.'));
+  const std::string ending = checkpoint.substr(prefix.size());
+  if ((ending == kIndex || ending == ".meta" || ending.starts_with(".data-")) && is_bundle(prefix)) return prefix;
   if (const auto latest = latest_checkpoint(checkpoint)) return *latest;
   fail<NotFound>("There is no checkpoint at {}. Train a model there first, or check the path.", checkpoint);
+}
+
+std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(const std::string& prefix)> read) {
+  while (true) {
+    std::string prefix = find_checkpoint(checkpoint);
+    try {
+      read(prefix);
+      return prefix;
+    } catch (const Error&) {
+      if (is_bundle(prefix)) throw;
+    }
+  }
 }
 
 void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,

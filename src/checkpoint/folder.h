@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "base/open_files.h"
 #include "checkpoint/training_state.h"
 #include "tensor/value.h"
@@ -19,8 +20,12 @@ std::string checkpoint_prefix(const std::string& folder, int64_t step);
 /// Prefixes, oldest first, so the last is the one to resume from.
 std::vector<std::string> list_checkpoints(const std::string& folder);
 
-/// `checkpoint` is a prefix, or a folder for its newest one. Returns the prefix, or throws NotFound.
+/// `checkpoint` is a prefix, one of its files, or a folder for its newest one. Returns the prefix, or throws NotFound.
 std::string find_checkpoint(const std::string& checkpoint);
+
+/// Calls `read` with that prefix, and returns it. If a trainer deletes it meanwhile, the folder's newest is read
+/// instead.
+std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(const std::string& prefix)> read);
 
 struct SaveSettings {
   std::optional<TrainingState> state;

@@ -28,7 +28,7 @@ void write_training_state(const std::string& prefix, const TrainingState& state)
   write_file(training_state_path(prefix), to_text(state));
 }
 
-std::optional<TrainingState> read_training_state(const std::string& prefix) {
+std::optional<TrainingState> read_training_state(const std::string& prefix, bool notices) {
   const std::string path = training_state_path(prefix);
   if (!path_exists(path)) return std::nullopt;
   const std::string text = read_file(path);
@@ -45,7 +45,7 @@ std::optional<TrainingState> read_training_state(const std::string& prefix) {
     }
   }
   if (to_text(state) == text) return state;
-  notice("{} is damaged or from a later version of Reckon, so the input starts from its beginning.", path);
+  if (notices) notice("{} is damaged or from a later version of Reckon, so the input starts from its beginning.", path);
   return std::nullopt;
 }
 

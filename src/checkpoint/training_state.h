@@ -22,6 +22,6 @@ std::string training_state_path(const std::string& prefix);
 void write_training_state(const std::string& prefix, const TrainingState& state);
 
 /// Nothing if the file is not there or, with a notice, if it cannot be understood.
-std::optional<TrainingState> read_training_state(const std::string& prefix);
+std::optional<TrainingState> read_training_state(const std::string& prefix, bool notices = true);
 
 }  // namespace reckon

@@ -11,6 +11,8 @@ class BestFolder {
   /// Writes nothing. Throws FailedPrecondition if the folder is ranked in another way.
   BestFolder(const std::string& model_dir, const std::string& name, const KeepBest& settings);
 
+  [[nodiscard]] bool is_empty() const { return ranked_.empty(); }
+
   /// Keeps the checkpoint `prefix` if `value` is finite and among the best.
   void offer(const std::string& prefix, int64_t global_step, double value);
 

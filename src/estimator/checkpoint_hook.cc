@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "base/files.h"
 #include "estimator/model_graph.h"
@@ -10,13 +11,25 @@
 namespace reckon {
 namespace {
 
-// Without a branch in the loop, so that it runs at the speed of memory.
-bool is_finite(const Value& value) {
-  if (value.dtype() != DType::kFloat32) return true;
-  constexpr uint32_t kExponent = 0x7F800000;
-  uint32_t found = 0;
-  for (const float x : value.data<float>()) found |= (std::bit_cast<uint32_t>(x) & kExponent) == kExponent ? 1 : 0;
-  return found == 0;
+// Without a branch in the loop, so that it runs at the speed of memory. NaN is above infinity in these bits.
+template <class Float, class Bits>
+bool has_non_finite(std::span<const Float> numbers, bool only_nan) {
+  const Bits limit = std::bit_cast<Bits>(std::numeric_limits<Float>::infinity()) - (only_nan ? 0 : 1);
+  Bits found = 0;
+  for (const Float x : numbers) found |= (std::bit_cast<Bits>(x) & std::numeric_limits<Bits>::max()) > limit ? 1 : 0;
+  return found != 0;
+}
+
+// State may be infinite on purpose, as a running minimum or a mask is, and a scalar of it may be NaN for "not yet".
+bool has_diverged(const Variable& variable, const Value& value) {
+  const bool is_state = variable.role() != VariableRole::kTrainable;
+  if (is_state && value.shape().rank() == 0) return false;
+  if (value.dtype() == DType::kFloat64) return has_non_finite<double, int64_t>(value.data<double>(), is_state);
+  return value.dtype() == DType::kFloat32 && has_non_finite<float, int32_t>(value.data<float>(), is_state);
+}
+
+Due next_multiple(int64_t every, const RunContext& context) {
+  return Period{.steps = every - context.global_step % every}.after(context.steps, {});
 }
 
 CheckpointHook::Settings settings_of(std::string folder, CheckpointSaverOptions options) {
@@ -47,20 +60,24 @@ void CheckpointHook::after_create_session(RunContext& context) {
   prefix_ = settings_.restored;
   if (!prefix_.empty()) saved_step_ = context.global_step;
   save(context);
-  periodic_ = settings_.period.after(0, Clock::now());
+  announce(context);
+  const Period& period = settings_.period;
+  periodic_ = period.steps && settings_.round_saves.aligns_period ? next_multiple(*period.steps, context)
+                                                                  : period.after(0, Clock::now());
 }
 
 Due CheckpointHook::next_due(const RunContext& context) const {
   Due due = periodic_;
-  if (const auto every = settings_.at_multiples_of) {
-    due.step = std::min(due.step, Period{.steps = *every - context.global_step % *every}.after(context.steps, {}).step);
+  if (const auto every = settings_.round_saves.every) {
+    due.step = std::min(due.step, next_multiple(*every, context).step);
   }
   return due;
 }
 
 void CheckpointHook::after_run(RunContext& context, const Nest&) {
   const Clock::time_point start = Clock::now();
-  if (save(context)) context.request_stop();
+  save(context);
+  if (announce(context)) context.request_stop();
   // A save for another reason leaves the count of steps alone, so that the periodic ones stay at round numbers.
   if (settings_.period.secs || context.steps >= periodic_.step) {
     periodic_ = settings_.period.after(context.steps, Clock::now());
@@ -68,15 +85,25 @@ void CheckpointHook::after_run(RunContext& context, const Nest&) {
   context.seconds -= seconds_since(start);
 }
 
-void CheckpointHook::end(RunContext& context) {
+void CheckpointHook::save_last_step(RunContext& context) {
   if (saved_step_ != context.global_step) save(context);
-  write(context, /*finished=*/!context.stop_requested);
+}
+
+void CheckpointHook::end(RunContext& context) {
+  save_last_step(context);
+  if (!is_announced_) announce(context);
+  write(context, /*finished=*/!context.stop_requested || context.has_reached_limit);
   for (const auto& listener : settings_.listeners) listener->end(context.session, context.global_step);
 }
 
-bool CheckpointHook::save(RunContext& context) {
+void CheckpointHook::save(RunContext& context) {
   for (const auto& listener : settings_.listeners) listener->before_save(context.session, context.global_step);
   if (saved_step_ != context.global_step) write(context, /*finished=*/false);
+  is_announced_ = false;
+}
+
+bool CheckpointHook::announce(RunContext& context) {
+  is_announced_ = true;
   bool should_stop = false;
   for (const auto& listener : settings_.listeners) {
     if (listener->after_save(context.session, context.global_step)) should_stop = true;
@@ -92,8 +119,7 @@ void CheckpointHook::write(const RunContext& context, bool finished) {
   NamedValues tensors;
   for (const auto& [name, variable] : variables_to_save(context.session.graph(), settings_.saver)) {
     const Value& value = tensors[name] = value_of(context.session.get_value(variable));
-    // A scalar of state may be infinite on purpose, as a best loss so far is at first.
-    if ((variable.role() == VariableRole::kTrainable || value.shape().rank() > 0) && !is_finite(value)) {
+    if (has_diverged(variable, value)) {
       refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
     }
   }

@@ -9,6 +9,12 @@
 
 namespace reckon {
 
+/// Saves at multiples of the global step, which stay the same wherever a call starts.
+struct RoundSaves {
+  bool aligns_period = false;                   ///< A period in steps counts from step 0, not from the call's start.
+  std::optional<int64_t> every = std::nullopt;  ///< Beside the period.
+};
+
 /// Saves before the first step, as often as its settings ask, and after the last step.
 class CheckpointHook : public Hook {
  public:
@@ -18,7 +24,7 @@ class CheckpointHook : public Hook {
     std::string stem = "model.ckpt";
     Listeners listeners;
     std::optional<Saver> saver;
-    std::optional<int64_t> at_multiples_of;  ///< Of the global step, beside the period.
+    RoundSaves round_saves;
     SaveSettings rotation;
     std::string restored;  ///< The checkpoint of this folder that the session starts from, if any.
   };
@@ -33,16 +39,20 @@ class CheckpointHook : public Hook {
   void after_run(RunContext& context, const Nest& results) override;
   void end(RunContext& context) override;
 
+  /// The first half of `end`, which leaves out the listeners' `after_save` and `end`.
+  void save_last_step(RunContext& context);
   /// Saves without telling the listeners. `finished` tells the next call of `train` to start its input anew.
   void write(const RunContext& context, bool finished);
 
  private:
+  void save(RunContext& context);
   /// True if a listener wants training to stop.
-  bool save(RunContext& context);
+  bool announce(RunContext& context);
 
   Settings settings_;
   std::string prefix_;
   std::optional<int64_t> saved_step_;
+  bool is_announced_ = true;
   Due periodic_;
 };
 

@@ -28,51 +28,69 @@ std::string given_folder(const EstimatorOptions& options) {
 
 }  // namespace
 
-EstimatorState::EstimatorState(ModelFn model, EstimatorOptions settings)
-    : model_fn(std::move(model)), options(std::move(settings)) {
+EstimatorState::EstimatorState(ModelFn model, EstimatorOptions settings) : model_fn(std::move(model)) {
   if (!model_fn) fail("An Estimator needs a model function.");
-  check_config(options.config);
-  const std::string folder = given_folder(options);
-  has_temporary_folder_ = folder.empty();
-  options.model_dir = options.config.model_dir = has_temporary_folder_ ? make_temporary_folder() : folder;
+  check_config(settings.config);
+  const std::string folder = given_folder(settings);
+  settings.model_dir = settings.config.model_dir = folder.empty() ? make_temporary_folder() : folder;
+  setup_ = std::make_shared<Setup>(Setup{std::move(settings), folder.empty()});
 }
 
 Estimator EstimatorState::with_model(ModelFn model) const {
-  Estimator other(std::move(model), options);
-  other.state().has_temporary_folder_ = has_temporary_folder_;
+  Estimator other(std::move(model), options());
+  other.state().setup_ = setup_;
   return other;
 }
 
 void EstimatorState::adopt_environment() {
-  const bool may_move = has_temporary_folder_ && list_folder(options.model_dir).empty();
-  EstimatorOptions adopted{.config = options.config};
+  auto& [own, has_temporary_folder] = *setup_;
+  const bool may_move = has_temporary_folder && list_folder(own.model_dir).empty();
+  EstimatorOptions adopted{.config = own.config};
   if (may_move) adopted.config.model_dir.clear();
   adopted.config = adopted.config.with_environment();
   if (may_move && !adopted.config.model_dir.empty()) {
-    const std::string temporary = std::exchange(options.model_dir, given_folder(adopted));
+    const std::string temporary = std::exchange(own.model_dir, given_folder(adopted));
     rmdir(temporary.c_str());
-    has_temporary_folder_ = false;
+    has_temporary_folder = false;
   }
-  options.config = adopted.config.replace({.model_dir = options.model_dir});
+  own.config = adopted.config.replace({.model_dir = own.model_dir});
+}
+
+std::string EstimatorState::or_own_folder(const std::string& checkpoint_path) const {
+  return checkpoint_path.empty() ? options().model_dir : checkpoint_path;
 }
 
 std::string EstimatorState::resolve(const std::string& checkpoint_path) const {
-  return find_checkpoint(checkpoint_path.empty() ? options.model_dir : checkpoint_path);
+  return find_checkpoint(or_own_folder(checkpoint_path));
 }
 
-RunContext EstimatorState::open(const ModelGraph& model, const std::string& checkpoint, Mode mode,
-                                std::string output_dir) {
-  Session session(model.graph, {options.config.tf_random_seed, options.config.passes});
-  // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
-  const uint64_t identity = fingerprint64(read_file(checkpoint + ".index"));
-  {
+// The session's own seed stays fresh, so that the model's random ops differ from call to call, as in TF.
+Session EstimatorState::make_session(const ModelGraph& model, const std::string& checkpoint_path) const {
+  const RunConfig& config = options().config;
+  Session session(model.graph, {config.tf_random_seed, config.passes});
+  if (config.tf_random_seed) return session;
+  std::optional<TrainingState> saved;
+  const auto read = [&](const std::string& prefix) { saved = read_training_state(prefix, /*notices=*/false); };
+  read_checkpoint(or_own_folder(checkpoint_path), read);
+  // The best checkpoints have no state beside them.
+  if (const auto own = saved ? std::vector<std::string>() : list_checkpoints(options().model_dir); !own.empty()) {
+    read(own.back());
+  }
+  if (!saved) return session;
+  for (ReadAhead* input : inputs_of(session)) input->shuffle_as_in(saved->seed);
+  return session;
+}
+
+std::string EstimatorState::restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path) {
+  std::string checkpoint = read_checkpoint(or_own_folder(checkpoint_path), [&](const std::string& prefix) {
+    // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
+    const uint64_t identity = fingerprint64(read_file(prefix + ".index"));
     const std::lock_guard lock(mutex_);
     if (std::exchange(loaded_from_, identity) != identity) loaded_.clear();
-    model.load(session, checkpoint, loaded_);
-  }
+    model.load(session, prefix, loaded_);
+  });
   model.run_scaffold(session);
-  const auto step = session.runner().value(model.step).number<int64_t>();
-  return {.session = session, .global_step = step, .mode = mode, .output_dir = std::move(output_dir)};
+  return checkpoint;
 }
 
 void EstimatorState::forget_weights() {
@@ -83,11 +101,11 @@ void EstimatorState::forget_weights() {
 Estimator::Estimator(ModelFn model_fn, EstimatorOptions options)
     : state_(std::make_shared<EstimatorState>(std::move(model_fn), std::move(options))) {}
 
-const std::string& Estimator::model_dir() const { return state_->options.model_dir; }
+const std::string& Estimator::model_dir() const { return state_->options().model_dir; }
 
-const RunConfig& Estimator::config() const { return state_->options.config; }
+const RunConfig& Estimator::config() const { return state_->options().config; }
 
-const HParams& Estimator::params() const { return state_->options.params; }
+const HParams& Estimator::params() const { return state_->options().params; }
 
 const ModelFn& Estimator::model_fn() const { return state_->model_fn; }
 
@@ -97,9 +115,17 @@ std::string Estimator::eval_dir(const std::string& name) const {
 
 std::optional<std::string> Estimator::latest_checkpoint() const { return reckon::latest_checkpoint(model_dir()); }
 
-std::vector<std::string> Estimator::get_variable_names() const { return keys_of(list_variables(model_dir())); }
+std::vector<std::string> Estimator::get_variable_names() const {
+  std::vector<std::string> names;
+  read_checkpoint(model_dir(), [&](const std::string& prefix) { names = keys_of(list_variables(prefix)); });
+  return names;
+}
 
-Tensor Estimator::get_variable_value(const std::string& name) const { return load_variable(model_dir(), name); }
+Tensor Estimator::get_variable_value(const std::string& name) const {
+  Tensor value;
+  read_checkpoint(model_dir(), [&](const std::string& prefix) { value = load_variable(prefix, name); });
+  return value;
+}
 
 Estimator add_metrics(
     const Estimator& estimator,

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "estimator/checkpoint_hook.h"
 #include "estimator/model_graph.h"
 
 namespace reckon {
@@ -10,31 +11,44 @@ struct EstimatorState {
   /// Checks the options, and settles the folder.
   EstimatorState(ModelFn model, EstimatorOptions settings);
 
-  /// A session for evaluating or predicting, with the weights of `checkpoint`, which is a prefix.
-  RunContext open(const ModelGraph& model, const std::string& checkpoint, Mode mode, std::string output_dir);
+  /// A session for evaluating or predicting, whose fixed shuffles have the order that they had in training.
+  [[nodiscard]] Session make_session(const ModelGraph& model, const std::string& checkpoint_path) const;
+  /// Gives it the weights, and returns the prefix of the checkpoint that they are from.
+  std::string restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path);
   /// The prefix that a call's `checkpoint_path` stands for. Throws NotFound.
   [[nodiscard]] std::string resolve(const std::string& checkpoint_path) const;
   void forget_weights();
 
-  /// Another estimator, with the same options.
+  /// Another estimator, which shares the options.
   [[nodiscard]] Estimator with_model(ModelFn model) const;
   /// Takes from the platform what the user left unset. No call may be running.
   void adopt_environment();
 
+  /// Both its `model_dir` and its config's are set.
+  [[nodiscard]] const EstimatorOptions& options() const { return setup_->options; }
+
   const ModelFn model_fn;
-  EstimatorOptions options;  ///< Both its `model_dir` and its config's are set.
+  /// For a job, whose epochs are a total for the folder, whatever it trains on.
+  bool counts_epochs_across_inputs = false;
 
  private:
-  bool has_temporary_folder_ = false;
+  struct Setup {
+    EstimatorOptions options;
+    bool has_temporary_folder = false;
+  };
+
+  [[nodiscard]] std::string or_own_folder(const std::string& checkpoint_path) const;
+
+  std::shared_ptr<Setup> setup_;
   // Sessions share these values, and a write would copy them first.
   std::mutex mutex_;
   uint64_t loaded_from_ = 0;  // Guarded by mutex_, like loaded_.
   NamedValues loaded_;
 };
 
-/// Estimator::train, which here also saves a checkpoint at each multiple of `save_at_multiples_of`.
+/// Estimator::train, with a choice of the steps that it saves at.
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
-                        std::optional<int64_t> save_at_multiples_of);
+                        const RoundSaves& round_saves);
 
 [[noreturn]] void refuse_empty_input(std::string_view verb);
 

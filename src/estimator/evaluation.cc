@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "formats/event_writer.h"
 #include "formats/summaries.h"
@@ -29,8 +30,9 @@ std::string describe(const EvaluateResult& result) {
 
 Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, const EvaluateOptions& options)
     : state_(estimator.state()),
+      checkpoint_(options.checkpoint_path),
       folder_(estimator.eval_dir(options.name)),
-      model_(input_fn, state_.model_fn, Mode::kEval, state_.options),
+      model_(input_fn, state_.model_fn, Mode::kEval, state_.options()),
       hooks_(join_hooks(options.hooks, model_.spec.evaluation_hooks)) {
   const Graph::Scope building(model_.graph);
   Metrics metrics = model_.spec.eval_metric_ops;
@@ -51,12 +53,26 @@ void Evaluation::expect_metric(std::string_view user, const std::string& name) c
   if (std::ranges::count(known, name) == 0) refuse_metric(user, name, known);
 }
 
-EvaluateResult Evaluation::run(const std::string& checkpoint) {
+Session& Evaluation::session() {
+  if (!session_) session_ = state_.make_session(model_, checkpoint_);
+  return *session_;
+}
+
+// Of several inputs, the step may not read all.
+void Evaluation::check_input() {
+  const std::vector<ReadAhead*> inputs = inputs_of(session());
+  if (inputs.size() == 1 && !inputs[0]->has_next()) refuse_empty_input("evaluate");
+}
+
+EvaluateResult Evaluation::run() {
   model_.begin(hooks_);
-  RunContext context = state_.open(model_, checkpoint, Mode::kEval, folder_);
-  session_ = context.session;
+  checkpoint_ = state_.restore(model_, session(), checkpoint_);
+  RunContext context = model_.context(session(), Mode::kEval, folder_);
   StepLoop(step_, context, hooks_).run();
-  if (context.steps == 0 && !context.stop_requested) refuse_empty_input("evaluate");
+  if (context.steps == 0) {
+    if (!context.stop_requested) refuse_empty_input("evaluate");
+    fail("A hook stopped the evaluation before its first batch, so there are no metrics. To limit it, set steps.");
+  }
 
   EvaluateResult result{.global_step = context.global_step, .examples = context.examples};
   const Nest values = context.session.run(values_);
@@ -82,14 +98,14 @@ bool Evaluation::has_input_left() const {
 }
 
 // One event holds it all, so a reader never sees half an evaluation.
-void Evaluation::record(const EvaluateResult& result, const std::string& checkpoint) const {
+void Evaluation::record(const EvaluateResult& result) const {
   std::string summary;
   for (const auto& [name, value] : result.metrics) summary += scalar_summary(name, static_cast<float>(value));
   for (const auto& [name, tensor] : result.tensors) {
     const Value& value = value_of(tensor);
     if (value.dtype() == DType::kString && value.size() == 1 && is_summary(value.string(0))) summary += value.string(0);
   }
-  summary += text_summary("checkpoint_path", Value::scalar(checkpoint));
+  summary += text_summary("checkpoint_path", Value::scalar(checkpoint_));
   try {
     EventWriter events(folder_);
     events.add_summary(summary, result.global_step);
@@ -113,10 +129,10 @@ double EvaluateResult::at(const std::string& name) const {
 
 EvaluateResult Estimator::evaluate(const InputFn& input_fn, const EvaluateOptions& options) const {
   expect_at_least_one("steps", options.steps);
-  const std::string checkpoint = state_->resolve(options.checkpoint_path);
+  std::ignore = state_->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
   Evaluation evaluation(*this, input_fn, options);
-  EvaluateResult result = evaluation.run(checkpoint);
-  evaluation.record(result, checkpoint);
+  EvaluateResult result = evaluation.run();
+  evaluation.record(result);
   return result;
 }
 

@@ -14,15 +14,22 @@ class Evaluation {
   /// Throws NotFound, listing the scalar metrics, unless `name` is one of them. `user` is who wants it.
   void expect_metric(std::string_view user, const std::string& name) const;
 
-  /// `checkpoint` is a prefix. Call it once.
-  EvaluateResult run(const std::string& checkpoint);
+  /// Throws now what `run` would throw for its first batch, which stays there for `run`.
+  void check_input();
+  /// Call it once.
+  EvaluateResult run();
+  /// After `run`: the prefix of the checkpoint that it used.
+  [[nodiscard]] const std::string& checkpoint() const { return checkpoint_; }
   /// After `run`: whether the limit on steps left input unread.
   [[nodiscard]] bool has_input_left() const;
   /// Adds the result to the event file.
-  void record(const EvaluateResult& result, const std::string& checkpoint) const;
+  void record(const EvaluateResult& result) const;
 
  private:
+  Session& session();
+
   EstimatorState& state_;
+  std::string checkpoint_;
   std::string folder_;
   ModelGraph model_;
   Hooks hooks_;

@@ -26,11 +26,14 @@ std::pair<Nest, Nest> split_batch(const Nest& batch) {
   return {batch.at(0), batch.at(1)};
 }
 
-// The rows of the first tensor that has any; 1 if all are scalars.
-Tensor count_examples(const Nest& nest) {
+// Of the first tensor that is no scalar.
+std::optional<Tensor> count_rows(const Nest& nest) {
   if (nest.kind() == Nest::Kind::kRagged) return dimension(nest.ragged().row_splits, 0) - 1;
   if (nest.kind() == Nest::Kind::kTensor && nest.tensor().shape().rank() > 0) return dimension(nest, 0);
-  return nest.items().empty() ? Tensor(int64_t{1}) : count_examples(nest.items()[0]);
+  for (const Nest& item : nest.items()) {
+    if (std::optional<Tensor> rows = count_rows(item)) return rows;
+  }
+  return std::nullopt;
 }
 
 // A tensor kept from an earlier call would otherwise fail much later, as an uninitialized variable.
@@ -84,7 +87,7 @@ ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mo
   const RestoringScope restoring(!is_new);
   const Nest batch = input_fn(mode, options.params, options.config).batch;
   features = split_batch(batch).first;
-  batch_size = count_examples(batch);
+  batch_size = count_rows(batch).value_or(int64_t{1});
   spec = strategy.replicate(batch, [&](const Nest& share) {
     const auto [own_features, labels] = split_batch(share);
     return model_fn(own_features, mode == Mode::kPredict ? Nest() : labels, mode, options.params, options.config);
@@ -117,6 +120,11 @@ void ModelGraph::run_scaffold(Session& session) const {
   if (is_new && scaffold.init_op.defined()) session.run(scaffold.init_op, scaffold.init_feed_dict);
   if (is_new && scaffold.init_fn) scaffold.init_fn(session);
   if (scaffold.local_init_op.defined()) session.run(scaffold.local_init_op);
+}
+
+RunContext ModelGraph::context(const Session& session, Mode mode, std::string output_dir) const {
+  const auto global_step = session.runner().value(step).number<int64_t>();
+  return {.session = session, .global_step = global_step, .mode = mode, .output_dir = std::move(output_dir)};
 }
 
 std::map<std::string, Variable> variables_to_save(const Graph& graph, const std::optional<Saver>& saver) {

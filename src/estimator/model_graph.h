@@ -23,6 +23,9 @@ struct ModelGraph {
   /// Then the scaffold has its turn.
   void run_scaffold(Session& session) const;
 
+  /// For a session that is ready for its first step.
+  [[nodiscard]] RunContext context(const Session& session, Mode mode, std::string output_dir) const;
+
   bool is_new = false;
   Graph graph;
   Variable step;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "columns/column.h"
 #include "estimator/estimator_state.h"
@@ -89,15 +90,17 @@ class PredictionStream {
 
 Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
-    const std::string checkpoint = state->resolve(options.checkpoint_path);
-    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options);
+    std::ignore = state->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
+    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options());
     Nest outputs = choose_outputs(model, options);
     const Step step = make_step(model, outputs);
     const Hooks hooks = join_hooks(options.hooks, model.spec.prediction_hooks);
     model.begin(hooks);
-    const auto stream = std::make_shared<PredictionStream>(
-        step, state->open(model, checkpoint, Mode::kPredict, state->options.model_dir), hooks, std::move(outputs),
-        options.yield_single_examples);
+    Session session = state->make_session(model, options.checkpoint_path);
+    state->restore(model, session, options.checkpoint_path);
+    const auto stream =
+        std::make_shared<PredictionStream>(step, model.context(session, Mode::kPredict, state->options().model_dir),
+                                           hooks, std::move(outputs), options.yield_single_examples);
     return NestIterator([stream] { return stream->next(); });
   });
 }

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "estimator/step_loop.h"
+#include "ops/input.h"
 #include "reckon/estimator/hooks.h"
 
 namespace reckon {
@@ -21,7 +22,9 @@ class StepLimit : public Hook {
     return options_.num_steps ? Due{.step = *options_.num_steps} : due_at(context, *options_.last_step);
   }
   void after_run(RunContext& context, const Nest&) override {
-    if (next_due(context).step <= context.steps) context.request_stop();
+    if (next_due(context).step > context.steps) return;
+    context.has_reached_limit = true;
+    context.request_stop();
   }
 
  private:
@@ -57,7 +60,7 @@ struct FinalOps : Hook {
   void end(RunContext& context) override {
     try {
       values = context.session.run(ops, feeds);
-    } catch (const OutOfRange&) {
+    } catch (const EndOfInput&) {
       fail("The ops of a FinalOpsHook need a batch, and the input has ended. Fetch a variable or a metric's value.");
     }
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "graph/variable_table.h"
+#include "ops/input.h"
 #include "runtime/runner.h"
 
 namespace reckon {
@@ -78,8 +79,7 @@ bool StepLoop::start_hooks() {
 Plan& StepLoop::choose_plan(bool has_hooks) {
   Tensors more;
   for (size_t i = 0; has_hooks && i < hooks_.size(); ++i) {
-    if (!hooks_[i].is_running) continue;
-    for (Tensor& fetch : hooks_[i].fetches.flatten()) more.push_back(std::move(fetch));
+    if (hooks_[i].is_running) append_pending(hooks_[i].fetches, more);
   }
   fed_values_.clear();
   const Session& session = context_.session;
@@ -100,7 +100,7 @@ bool StepLoop::run_plan(Plan& plan) {
   Values& results = *results_;
   try {
     plan.run(fed_values_, results, progress());
-  } catch (const OutOfRange&) {
+  } catch (const EndOfInput&) {
     return false;
   }
   ++context_.steps;
@@ -116,11 +116,10 @@ bool StepLoop::run_plan(Plan& plan) {
 }
 
 void StepLoop::finish_hooks() {
-  auto next = results_->begin() + std::ssize(fetches_);
+  auto rest = std::span<const Value>(*results_).subspan(fetches_.size());
   for (Scheduled& entry : hooks_) {
     if (!entry.is_running) continue;
-    const auto first = std::exchange(next, next + std::ssize(entry.fetches.flatten()));
-    entry.hook->after_run(context_, entry.fetches.with_tensors(to_tensors({first, next})));
+    entry.hook->after_run(context_, take_results(entry.fetches, rest));
     entry.due = entry.hook->next_due(context_);
   }
 }

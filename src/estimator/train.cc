@@ -37,8 +37,9 @@ void check_train_op(const ModelGraph& model) {
     for (const auto& resource : node->resources) {
       const auto* variable = dynamic_cast<const VariableResource*>(resource.get());
       if (variable && variable->eager_state() &&
-          (variable->role() == VariableRole::kTrainable || node->op->effect == Effect::kWrites))
+          (variable->role() == VariableRole::kTrainable || node->op->effect == Effect::kWrites)) {
         outsider = variable;
+      }
     }
     if (node->op->effect != Effect::kWrites) continue;
     writes.insert(node.get());
@@ -69,26 +70,37 @@ Step make_step(const ModelGraph& model) {
 }
 
 // Puts the inputs where this call starts, and reads one batch, so that bad input is found before anything is written.
-void start_inputs(const std::vector<ReadAhead*>& inputs, const std::optional<TrainingState>& saved,
-                  const TrainOptions& options, RunContext& context) {
-  const bool goes_on = saved && (options.continue_input || !saved->finished) && saved->inputs.size() == inputs.size();
+void start_inputs(const std::vector<ReadAhead*>& inputs, const std::optional<TrainingState>& saved, Resume how,
+                  RunContext& context) {
+  const bool is_asked = how != Resume::kIfSame;
+  const bool goes_on = saved && (is_asked || !saved->finished) && saved->inputs.size() == inputs.size();
   for (size_t i = 0; i < inputs.size(); ++i) {
+    ReadAhead& input = *inputs[i];
     // A call that starts anew at a later step gets another order.
-    inputs[i]->reseed(RandomStream(context.session.runner().store().seed()).fork(i).bits(context.global_step));
-    const bool resumed = goes_on && inputs[i]->resume(saved->inputs[i], options.continue_input ? Resume::kKeepingEpochs
-                                                                                               : Resume::kIfSame);
+    const uint64_t seed = RandomStream(context.session.runner().store().seed()).fork(i).bits(context.global_step);
+    input.reseed(seed);
+    const bool resumed = goes_on && input.resume(saved->inputs[i], how);
     if (goes_on && !resumed) notice("The input has changed since the checkpoint, so it starts from its beginning.");
 
     const Clock::time_point start = Clock::now();
-    if (!inputs[i]->has_next() && !resumed) refuse_empty_input("train on");
+    if (!input.has_next() && !(resumed && is_asked)) {
+      // A call that was cut short at the very end of its input is as good as finished.
+      if (resumed) input.reseed(seed);
+      if (!input.has_next()) refuse_empty_input("train on");
+    }
     context.seconds += seconds_since(start);
   }
+}
+
+Resume how_to_resume(const EstimatorState& state, const TrainOptions& options) {
+  if (!options.continue_input) return Resume::kIfSame;
+  return state.counts_epochs_across_inputs ? Resume::kKeepingEpochs : Resume::kIfSameButEpochs;
 }
 
 // The scaffold and a warm start may set the global step too.
 RunContext start_session(EstimatorState& state, const ModelGraph& model, const std::string& checkpoint,
                          const std::optional<TrainingState>& saved, const Strategy& strategy) {
-  const RunConfig& config = state.options.config;
+  const RunConfig& config = state.options().config;
   const std::optional<uint64_t> seed = config.tf_random_seed || !saved ? config.tf_random_seed : saved->seed;
   Session session(model.graph, {seed, config.passes});
   session.runner().set_first_pass([&](Program& program) { strategy.rewrite(program); });
@@ -98,20 +110,19 @@ RunContext start_session(EstimatorState& state, const ModelGraph& model, const s
     model.load(session, checkpoint, loaded);
   }
   model.run_scaffold(session);
-  const auto step = session.runner().value(model.step).number<int64_t>();
   log_message(Severity::kInfo,
               checkpoint.empty() ? "Training a new model in " + config.model_dir : "Training on from " + checkpoint);
-  return {.session = session, .global_step = step, .output_dir = config.model_dir};
+  return model.context(session, Mode::kTrain, config.model_dir);
 }
 
 }  // namespace
 
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
-                        std::optional<int64_t> save_at_multiples_of) {
+                        const RoundSaves& round_saves) {
   if (options.steps && options.max_steps) fail("Both steps and max_steps are set. Keep one.");
   expect_at_least_one("steps", options.steps);
   expect_at_least_one("max_steps", options.max_steps);
-  const RunConfig& config = state.options.config;
+  const RunConfig& config = state.options().config;
   const Strategy& strategy = choose_strategy(config);
   std::optional<FolderLock> lock;
   if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
@@ -121,10 +132,10 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     if (reached >= *options.max_steps) return {.global_step = reached};
   }
 
-  const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options, strategy, checkpoint.empty());
+  const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options(), strategy, checkpoint.empty());
   Step step = make_step(model);
   TrainingHooks hooks(model, options);
-  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, save_at_multiples_of);
+  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, round_saves);
   model.begin(hooks.all());
 
   const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
@@ -132,7 +143,7 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   if (options.steps) step.limit = context.global_step + std::min(*options.steps, step.limit - context.global_step);
   if (options.max_steps) step.limit = *options.max_steps;
   const std::vector<ReadAhead*> inputs = inputs_of(context.session);
-  start_inputs(inputs, saved, options, context);
+  start_inputs(inputs, saved, how_to_resume(state, options), context);
   if (strategy.is_chief() && !lock) claim_folder(config.model_dir, lock);
 
   try {
@@ -144,13 +155,21 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     }
     throw;
   }
+  // To a job the last epoch is a limit like max_steps, and the command says that it was reached.
+  if (context.steps == 0 && !context.stop_requested && context.global_step < step.limit &&
+      !state.counts_epochs_across_inputs) {
+    notice(
+        "Nothing was trained: the input had already ended, at step {}. Repeat it more often, or call train() without "
+        "continue_input, which starts it anew.",
+        context.global_step);
+  }
   log_message(Severity::kInfo, fmt::format("Trained {} steps in {:.3g} s, to step {}", context.steps, context.seconds,
                                            context.global_step));
   return {context.global_step, context.steps, context.examples, context.seconds, context.stop_requested};
 }
 
 TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& options) const {
-  return train_model(*state_, input_fn, options, std::nullopt);
+  return train_model(*state_, input_fn, options, {});
 }
 
 }  // namespace reckon

@@ -13,9 +13,10 @@ class Evaluator : public CheckpointSaverListener {
  public:
   Evaluator(const Estimator& estimator, const EvalSpec& spec)
       : estimator_(estimator), spec_(spec), history_(read_history(estimator.eval_dir(spec.name))) {
-    if (!spec.keep_best) return;
-    next_evaluation().expect_metric("keep_best", spec.keep_best->metric);
-    best_.emplace(estimator.model_dir(), spec.name, *spec.keep_best);
+    if (spec.keep_best.metric.empty()) return;
+    next_evaluation().expect_metric("keep_best", spec.keep_best.metric);
+    is_watched_ = true;
+    best_.emplace(estimator.model_dir(), spec.name, spec.keep_best);
   }
   ~Evaluator() override {
     for (StoppingHook* hook : followers_) hook->unfollow();
@@ -27,12 +28,19 @@ class Evaluator : public CheckpointSaverListener {
     followers_.push_back(&hook);
     if (const auto metric = hook.follow(estimator_.eval_dir(spec_.name), history_)) {
       next_evaluation().expect_metric("Early stopping", *metric);
+      is_watched_ = true;
     }
   }
 
   bool after_save(Session&, int64_t global_step) override {
     const bool is_start = std::exchange(is_first_save_, false);
-    if (!is_due(global_step) || (is_start && !was_cut_short(global_step))) return false;
+    if (is_start && spec_.start_delay_secs == 0) next_evaluation().check_input();
+    if (is_start && !was_cut_short(global_step)) return false;
+    tell_of_throttling();
+    if (!is_due(global_step)) {
+      if (!spec_.every_steps && !results_.empty()) throttled_step_ = global_step;
+      return false;
+    }
     evaluate();
     estimator_.state().forget_weights();  // Training has its own copy.
     bool should_stop = false;
@@ -42,8 +50,10 @@ class Evaluator : public CheckpointSaverListener {
     return should_stop;
   }
 
-  std::vector<EvaluateResult> finish(int64_t global_step) {
-    if (results_.empty() || results_.back().global_step != global_step) evaluate();
+  std::vector<EvaluateResult> finish(const TrainResult& training) {
+    if (results_.empty() || results_.back().global_step != training.global_step) {
+      evaluate(/*is_repeat=*/training.steps == 0 && history_.contains(training.global_step));
+    }
     return std::move(results_);
   }
 
@@ -53,10 +63,21 @@ class Evaluator : public CheckpointSaverListener {
     return seconds_since(started_) >= (results_.empty() ? spec_.start_delay_secs : spec_.throttle_secs);
   }
 
-  // Whether the run that saved the checkpoint ended before it could evaluate it.
+  // It waits for the next save, since a checkpoint that turns out to be the final one is evaluated after all.
+  void tell_of_throttling() {
+    if (!throttled_step_ || !is_watched_ || std::exchange(has_told_, true)) return;
+    notice(
+        "throttle_secs is {}, so step {} was not evaluated, and early stopping and keep_best see only some of the "
+        "checkpoints. Set it to 0, or set every_steps.",
+        spec_.throttle_secs, *throttled_step_);
+  }
+
+  // Whether the run that saved the checkpoint would have evaluated it, had it gone on. One that it saved only because
+  // it was stopped must not count, or each restart would use up the patience of early stopping.
   [[nodiscard]] bool was_cut_short(int64_t global_step) const {
-    if (global_step == 0 || history_.contains(global_step)) return false;
-    const std::optional<TrainingState> state = read_training_state(estimator_.state().resolve(""));
+    const int64_t period = spec_.every_steps.value_or(estimator_.config().save_checkpoints_steps.value_or(0));
+    if (global_step == 0 || period == 0 || global_step % period != 0 || history_.contains(global_step)) return false;
+    const std::optional<TrainingState> state = read_training_state(estimator_.state().resolve(""), /*notices=*/false);
     return state && !state->finished;
   }
 
@@ -69,20 +90,22 @@ class Evaluator : public CheckpointSaverListener {
     return *evaluation_;
   }
 
-  void evaluate() {
+  void evaluate(bool is_repeat = false) {
     started_ = Clock::now();
-    const std::string checkpoint = estimator_.state().resolve("");
     Evaluation& evaluation = next_evaluation();
-    const EvaluateResult& result = results_.emplace_back(evaluation.run(checkpoint));
+    const EvaluateResult& result = results_.emplace_back(evaluation.run());
     if (results_.size() == 1 && spec_.steps == EvalSpec::kDefaultSteps && evaluation.has_input_left()) {
       notice(
           "Each evaluation stops after {} batches, {} examples, and the input has more. To use all of it, set steps "
           "to std::nullopt, or in a job to null.",
           EvalSpec::kDefaultSteps, result.examples);
     }
+    // A repeat may be on other rows, and must not push out a checkpoint that was ranked on the old ones.
+    if (best_ && (!is_repeat || best_->is_empty())) {
+      best_->offer(evaluation.checkpoint(), result.global_step, result.at(spec_.keep_best.metric));
+    }
     // The record comes last: without it, a restart does all this again.
-    if (best_) best_->offer(checkpoint, result.global_step, result.at(spec_.keep_best->metric));
-    evaluation.record(result, checkpoint);
+    evaluation.record(result);
     evaluation_.reset();
     for (const auto& [name, value] : result.metrics) history_[result.global_step][name] = static_cast<float>(value);
     if (spec_.on_evaluation) spec_.on_evaluation(result);
@@ -97,6 +120,9 @@ class Evaluator : public CheckpointSaverListener {
   std::vector<EvaluateResult> results_;
   Clock::time_point started_ = Clock::now();  // Of the call, and then of the latest evaluation.
   bool is_first_save_ = true;
+  bool is_watched_ = false;  // By early stopping or keep_best.
+  std::optional<int64_t> throttled_step_;
+  bool has_told_ = false;
 };
 
 void check_specs(const TrainSpec& train_spec, const EvalSpec& eval_spec) {
@@ -124,11 +150,9 @@ TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const Trai
                        .continue_input = true};
   options.saving_listeners.emplace_back(&evaluator);
 
-  const TrainResult training = train_model(estimator.state(), train_spec.input_fn, options, eval_spec.every_steps);
-  if (training.steps == 0 && !training.stopped && training.global_step < train_spec.max_steps.value_or(0)) {
-    notice("The input had already ended, at step {}. To reach max_steps, repeat it more often.", training.global_step);
-  }
-  std::vector<EvaluateResult> history = evaluator.finish(training.global_step);
+  const TrainResult training = train_model(estimator.state(), train_spec.input_fn, options,
+                                           {.aligns_period = true, .every = eval_spec.every_steps});
+  std::vector<EvaluateResult> history = evaluator.finish(training);
   return {history.back(), std::move(history), training};
 }
 

@@ -11,6 +11,18 @@
 namespace reckon {
 namespace {
 
+// Goes before all other hooks, so that their `end` finds the final checkpoint, and cannot lose it by throwing.
+class LastSave : public Hook {
+ public:
+  explicit LastSave(CheckpointHook& saver) : saver_(saver) {}
+
+  [[nodiscard]] Due next_due(const RunContext&) const override { return {}; }
+  void end(RunContext& context) override { saver_.save_last_step(context); }
+
+ private:
+  CheckpointHook& saver_;
+};
+
 SaveSettings rotation_of(const std::optional<Saver>& saver, const RunConfig& config) {
   if (!saver) return {.keep = config.keep_checkpoint_max, .keep_every_n_hours = config.keep_checkpoint_every_n_hours};
   return {.keep = saver->options().max_to_keep, .keep_every_n_hours = saver->options().keep_checkpoint_every_n_hours};
@@ -55,7 +67,7 @@ void TrainingHooks::add_summary_hooks(const ModelGraph& model, const RunConfig& 
 }
 
 void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
-                               std::optional<int64_t> save_at_multiples_of) {
+                               const RoundSaves& round_saves) {
   take(join_hooks({}, model.spec.training_chief_hooks));
   add_summary_hooks(model, config);
 
@@ -70,13 +82,14 @@ void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config,
     saver.rotation = rotation_of(saver.saver, config);
     if (is_own(saver)) {
       saver.listeners.insert(saver.listeners.end(), listeners_.begin(), listeners_.end());
-      saver.at_multiples_of = save_at_multiples_of;
+      saver.round_saves = round_saves;
       saver.restored = restored;
       tell_what_is_left_out(model.graph, saver.saver);
     }
     const auto hook = std::make_shared<CheckpointHook>(saver);
     if (is_own(saver)) saver_ = hook.get();
     hooks_.emplace_back(hook);
+    hooks_.emplace(hooks_.begin(), LastSave(*hook));
   }
   // Evaluations happen at checkpoints, and early stopping should see the one of its own step.
   std::ranges::stable_partition(hooks_, [](const Shared<Hook>& hook) { return as_stopping_hook(hook) == nullptr; });

@@ -13,7 +13,7 @@ class TrainingHooks {
 
   /// Adds those that write files. `restored` is the checkpoint that training starts from, or empty.
   void add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
-                  std::optional<int64_t> save_at_multiples_of);
+                  const RoundSaves& round_saves);
 
   [[nodiscard]] const Hooks& all() const { return hooks_; }
   /// The one that saves to the model folder. Only the chief has it.

@@ -3,6 +3,7 @@
 #include <limits>
 #include <set>
 
+#include "estimator/estimator_state.h"
 #include "job/input.h"
 #include "job/probe.h"
 
@@ -39,6 +40,7 @@ void check_evaluations(const Job& job, const Estimator& estimator) {
 }
 
 Trained train_job(const Job& job, const Estimator& estimator, Observers observers) {
+  estimator.state().counts_epochs_across_inputs = true;
   TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(observers.train_hooks)};
   if (job.data.eval.empty()) {
     return {
@@ -53,8 +55,8 @@ Trained train_job(const Job& job, const Estimator& estimator, Observers observer
                 .start_delay_secs = has_pipe(job.data.eval) ? std::numeric_limits<double>::infinity() : 0,
                 .throttle_secs = 0,
                 .every_steps = job.eval.every_steps,
-                .keep_best = job.eval.keep_best};
-  if (eval.every_steps || eval.keep_best || job.train.early_stopping) {
+                .keep_best = job.eval.keep_best.value_or(KeepBest{.metric = ""})};
+  if (eval.every_steps || job.eval.keep_best || job.train.early_stopping) {
     eval.on_evaluation = [&](const EvaluateResult& result) { observers.on_evaluation(at_a_glance(result, job)); };
   }
   const TrainAndEvaluateResult result = train_and_evaluate(estimator, train, eval);

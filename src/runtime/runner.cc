@@ -51,6 +51,20 @@ void Runner::initialize(const Variables& variables) {
   }
 }
 
+void append_pending(const Nest& fetches, Tensors& pending) {
+  for (Tensor& fetch : fetches.flatten()) {
+    if (!fetch.has_value()) pending.push_back(std::move(fetch));
+  }
+}
+
+Nest take_results(const Nest& fetches, std::span<const Value>& results) {
+  Tensors tensors = fetches.flatten();
+  for (Tensor& tensor : tensors) {
+    if (!tensor.has_value()) tensor = to_tensor(std::exchange(results, results.subspan(1)).front());
+  }
+  return fetches.with_tensors(tensors);
+}
+
 void expect_room_for(const Variables& variables) {
   double needed = 0;
   for (const Variable& variable : variables) needed += bytes_of(variable);

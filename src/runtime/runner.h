@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 
 #include "reckon/ops/variable.h"
 #include "reckon/runtime/session.h"
@@ -41,6 +42,12 @@ class Runner {
   std::map<std::pair<std::vector<TensorId>, std::vector<TensorId>>, Compiled> plans_;
   uint64_t runs_ = 0;
 };
+
+/// Adds the fetches that have no value yet. The others stay out of plans, or each new one would compile and keep its
+/// own.
+void append_pending(const Nest& fetches, Tensors& pending);
+/// `fetches` with their values, for which it takes one result off the front for each that `append_pending` added.
+Nest take_results(const Nest& fetches, std::span<const Value>& results);
 
 /// Checks the arguments of Session::run, and returns their plan. What is fed is added to `values`.
 Plan& prepare_run(const Session& session, const Tensors& fetches, const Feeds& feeds, Values& values);

@@ -55,9 +55,12 @@ void Session::set_value(const Variable& variable, const Tensor& value) {
 }
 
 Nest Session::run(const Nest& fetches, const Feeds& feeds) {
+  Tensors pending;
+  append_pending(fetches, pending);
   Values fed, results;
-  prepare_run(*this, fetches.flatten(), feeds, fed).run(fed, results, runner_->next_run_number());
-  return fetches.with_tensors(to_tensors(results));
+  prepare_run(*this, pending, feeds, fed).run(fed, results, runner_->next_run_number());
+  std::span<const Value> rest = results;
+  return take_results(fetches, rest);
 }
 
 Plan& prepare_run(const Session& session, const Tensors& fetches, const Feeds& feeds, Values& values) {

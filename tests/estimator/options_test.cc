@@ -141,8 +141,9 @@ TEST_F(OptionsTest, AnExperimentTakesWhatIsUnsetFromThePlatform) {
   set("SM_MODEL_DIR", path("sagemaker"));
   set("RECKON_SAVE_CHECKPOINTS_STEPS", "3");
   const Estimator estimator(line_model_with());
+  const Estimator richer = add_metrics(estimator, [](const Nest&, const Nest&) { return Metrics(); });
   const std::filesystem::path temporary = estimator.model_dir();
-  const TrainAndEvaluateResult result = Experiment(estimator, four_batches, four_batches, 2).run();
+  const TrainAndEvaluateResult result = Experiment(richer, four_batches, four_batches, 2).run();
   EXPECT_EQ(result.evaluation.examples, 50);
   EXPECT_THAT(steps_of(path("sagemaker/eval"), "loss"), ElementsAre(3, 4));
   EXPECT_EQ(estimator.model_dir(), path("sagemaker"));

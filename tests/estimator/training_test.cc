@@ -84,6 +84,46 @@ TEST_F(TrainingTest, EveryStepsIsExactAcrossRestartsAndCrashes) {
   EXPECT_THAT(steps_of(estimator.eval_dir(), "loss"), ElementsAre(20, 33, 40, 60, 80));
 }
 
+TEST_F(TrainingTest, ARestartEvaluatesTheStepsThatAnUnbrokenRunWould) {
+  struct Signal : Hook {
+    void after_run(RunContext& context, const Nest&) override {
+      if (context.global_step == 13) context.request_stop();
+    }
+  };
+  const Estimator estimator = make({.save_checkpoints_steps = 10});
+  const auto run = [&](int64_t crash) {
+    train_and_evaluate(estimator, {for_ever, 40, {Signal()}},
+                       {.input_fn = four_batches, .hooks = {Crash(crash)}, .throttle_secs = 0});
+  };
+  EXPECT_THROW(run(13), std::runtime_error);
+  EXPECT_THROW(run(30), std::runtime_error);
+  run(-1);
+  EXPECT_THAT(steps_of(estimator.eval_dir(), "loss"), ElementsAre(10, 20, 30, 40));
+}
+
+TEST_F(TrainingTest, AThrottleThatHidesCheckpointsFromKeepBestIsPointedOut) {
+  const Estimator estimator = make({.save_checkpoints_steps = 10});
+  train_and_evaluate(estimator, {for_ever, 40}, {four_batches});
+  const EvalSpec spec{.input_fn = four_batches, .keep_best = {.metric = "loss"}};
+  train_and_evaluate(estimator, {for_ever, 55}, spec);
+  EXPECT_THAT(log.text(), Not(HasSubstr("throttle_secs")));
+  train_and_evaluate(estimator, {for_ever, 100}, spec);
+  EXPECT_THAT(log.text(),
+              testing::AllOf(HasSubstr("throttle_secs is 600, so step 70 was not"), Not(HasSubstr("step 80"))));
+}
+
+TEST_F(TrainingTest, EvaluatingAgainOnOtherRowsLeavesTheBestCheckpoint) {
+  const EvalSpec spec{.input_fn = four_batches, .every_steps = 10, .keep_best = {.metric = "error"}};
+  train_and_evaluate(scripted(dips), {for_ever, 50}, spec);
+  const Estimator easier = scripted(std::vector<float>(dips.size()));
+  EXPECT_EQ(train_and_evaluate(easier, {for_ever, 50}, spec).evaluation.at("error"), 0);
+  EXPECT_THAT(steps_in(best_checkpoints(path("model"))), ElementsAre(40));
+
+  std::filesystem::remove_all(path("model/best"));
+  train_and_evaluate(easier, {for_ever, 50}, spec);
+  EXPECT_THAT(steps_in(best_checkpoints(path("model"))), ElementsAre(50));
+}
+
 TEST_F(TrainingTest, TheDefaultOfAHundredBatchesIsPointedOut) {
   train_and_evaluate(make(), {for_ever, 1}, {[] { return line_points(100).batch(1); }});
   EXPECT_THAT(log.text(), Not(HasSubstr("100 batches")));

@@ -13,7 +13,7 @@
 namespace reckon {
 
 struct KeepBest {
-  std::string metric = "loss";
+  std::string metric = "loss";  ///< Empty: none are kept.
   int64_t keep = 1;
   std::optional<Goal> goal = std::nullopt;
 };

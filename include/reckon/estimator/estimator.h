@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -20,11 +21,13 @@ namespace reckon {
 /// Nothing, WarmStartSettings, or a checkpoint or model folder from which to load all trainable variables.
 struct WarmStartFrom {
   WarmStartFrom() = default;
-  WarmStartFrom(const char* checkpoint) : WarmStartFrom(std::string(checkpoint)) {}
-  /// An empty path is nothing.
-  WarmStartFrom(std::string checkpoint) {
-    if (!checkpoint.empty()) settings = {std::move(checkpoint)};
+  /// A string or a std::filesystem::path. An empty one is nothing.
+  template <std::convertible_to<std::string> Path>
+  WarmStartFrom(const Path& checkpoint) {
+    if (std::string path = checkpoint; !path.empty()) settings = {std::move(path)};
   }
+  /// As `latest_checkpoint` returns it.
+  WarmStartFrom(const std::optional<std::string>& checkpoint) : WarmStartFrom(checkpoint.value_or("")) {}
   WarmStartFrom(WarmStartSettings chosen) : settings(std::move(chosen)) {}
 
   std::optional<WarmStartSettings> settings;
@@ -45,8 +48,9 @@ struct TrainOptions {
   std::optional<int64_t> steps = std::nullopt;      ///< To add to those already trained.
   std::optional<int64_t> max_steps = std::nullopt;  ///< A total over all calls on this model folder.
   Listeners saving_listeners;
-  /// Go on from the input position in the checkpoint, even if the call that saved it finished. Otherwise the input
-  /// starts anew, as in TF, unless a crash or a hook cut that call short and the pipeline is the same.
+  /// Go on from the input position in the checkpoint, even if the call that saved it finished or had fewer epochs.
+  /// Otherwise the input starts anew, as in TF, unless a crash or a hook other than StopAtStepHook cut that call short
+  /// with input left. Either way another pipeline, or other files, start from the beginning of their first epoch.
   bool continue_input = false;
 };
 
@@ -108,11 +112,12 @@ class Estimator {
  public:
   explicit Estimator(ModelFn model_fn, EstimatorOptions options = {});
 
-  /// Throws NanLossDuringTraining if training diverges, and never saves weights that are not finite. If the input
-  /// turns out bad, it saves the steps before that and then throws. Throws FailedPrecondition if another call, in any
-  /// process, is training in the folder.
+  /// Throws NanLossDuringTraining if training diverges, and never saves trainable variables that are not finite. If the
+  /// input turns out bad, it saves the steps before that and then throws. Throws FailedPrecondition if another call, in
+  /// any process, is training in the folder.
   TrainResult train(const InputFn& input_fn, const TrainOptions& options = {}) const;
 
+  /// Throws InvalidArgument if a hook stops it before the first batch.
   EvaluateResult evaluate(const InputFn& input_fn, const EvaluateOptions& options = {}) const;
 
   /// One result for each example, in order. The weights stay in memory between calls, until the checkpoint changes.

@@ -26,6 +26,8 @@ struct RunContext {
   Mode mode = Mode::kTrain;
   std::string output_dir;  ///< Where this call's events go: the model folder, or the evaluation's folder in it.
   Feeds feeds;             ///< For the coming step.
+  /// Set beside `request_stop` if the stop is the call's planned end, so that the next `train` starts its input anew.
+  bool has_reached_limit = false;
 
   /// Ends the call in good order before the next step. Training saves a checkpoint.
   void request_stop() { stop_requested = true; }
@@ -56,7 +58,7 @@ class Hook {
   virtual Nest before_run(RunContext& /*context*/) { return {}; }
   /// `results` has the values of those tensors.
   virtual void after_run(RunContext& /*context*/, const Nest& /*results*/) {}
-  /// The last step has run. Not called after an error.
+  /// The last step has run, and training has saved it. Not called after an error.
   virtual void end(RunContext& /*context*/) {}
 };
 

@@ -112,6 +112,7 @@ struct StopAtStepOptions {
   std::optional<int64_t> last_step = std::nullopt;  ///< A global step.
 };
 
+/// Ends the call as `steps` or `max_steps` would.
 class StopAtStepHook : public Shared<Hook> {
  public:
   explicit StopAtStepHook(const StopAtStepOptions& options);

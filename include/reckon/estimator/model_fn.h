@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "reckon/checkpoint/saver.h"
@@ -94,6 +95,10 @@ class ModelFn {
 struct Input {
   Input(const Dataset& dataset) : batch(dataset.get_next()) {}
   Input(Nest tensors) : batch(std::move(tensors)) {}
+  /// Such as a std::pair of features and labels.
+  template <class T>
+    requires std::same_as<T, Tensor> || requires { std::tuple_size<T>::value; } || requires { typename T::mapped_type; }
+  Input(const T& tensors) : batch(as_nest(tensors)) {}
 
   Nest batch;
 };

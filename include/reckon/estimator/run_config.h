@@ -35,7 +35,8 @@ struct RunConfig {
   /// Summaries go to the event file at steps 1, 1 + this, and so on. 0: never.
   int64_t save_summary_steps = 100;
   /// A checkpoint is saved at the start and the end of training, and between them after this many steps or seconds.
-  /// Set at most one; with neither, every 600 seconds. 0: none between them.
+  /// Set at most one; with neither, every 600 seconds. 0: none between them. `train` counts the steps from its
+  /// own start, as in TF, and `train_and_evaluate` from global step 0.
   std::optional<int64_t> save_checkpoints_steps = std::nullopt;
   std::optional<double> save_checkpoints_secs = std::nullopt;
   /// Older checkpoints are deleted. 0: none are.

@@ -20,6 +20,8 @@ class Shared {
   Shared(Base* object) : object_(std::shared_ptr<void>(), object) {}
   template <std::derived_from<Base> T>
   Shared(std::shared_ptr<T> object) : object_(std::move(object)) {}
+  template <std::derived_from<Base> T>
+  Shared(std::unique_ptr<T> object) : object_(std::move(object)) {}
   /// A copy would run in place of your object. Pass `&object`, or `std::move(object)`.
   Shared(const Base& object) = delete;
 

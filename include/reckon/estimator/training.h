@@ -27,11 +27,13 @@ struct EvalSpec {
   std::string name;
   Hooks hooks;
   /// A checkpoint is not evaluated this soon after the start of the call, or after the start of the last evaluation.
+  /// Without a delay, the first evaluation's first batch is read before the first step, so that bad input is found
+  /// then.
   double start_delay_secs = 0;
   double throttle_secs = 600;
   /// In place of those two: saves and evaluates at each multiple of this global step, and at no other checkpoint.
   std::optional<int64_t> every_steps = std::nullopt;
-  std::optional<KeepBest> keep_best = std::nullopt;
+  KeepBest keep_best = {.metric = ""};                       ///< By default, none.
   std::function<void(const EvaluateResult&)> on_evaluation;  ///< Called as each one ends.
 };
 
@@ -42,8 +44,12 @@ struct TrainAndEvaluateResult {
 };
 
 /// Trains, and pauses at checkpoints to evaluate them. The training session and its input stay as they are meanwhile.
-/// The final checkpoint is always evaluated, even if there was nothing left to train. Another call goes on from the
-/// saved input position, and first makes up for an evaluation that was cut short.
+/// The final checkpoint is always evaluated, even if there was nothing left to train; but the best checkpoints are not
+/// ranked again for a step that an earlier call has evaluated.
+///
+/// Another call goes on as with TrainOptions::continue_input, and says so if the input has already ended. Checkpoints
+/// fall on multiples of `save_checkpoints_steps`, and an evaluation that was cut short at one of those, or of
+/// `every_steps`, is made up for first. So a crash does not change which steps are evaluated.
 TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const TrainSpec& train_spec,
                                           const EvalSpec& eval_spec);
 
@@ -52,7 +58,7 @@ struct ExperimentOptions {
   Hooks train_hooks;
   Hooks eval_hooks;
   std::optional<int64_t> eval_every_steps = std::nullopt;  ///< Unset: at each checkpoint.
-  std::optional<KeepBest> keep_best = std::nullopt;
+  KeepBest keep_best = {.metric = ""};
 };
 
 /// train_and_evaluate for a program that a platform runs. Where the estimator was given no folder or no checkpoint
