@@ -1,8 +1,12 @@
 #include "job/changes.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <set>
 
+#include "base/files.h"
 #include "formats/numbers.h"
 
 namespace reckon::job {
@@ -74,7 +78,36 @@ void collect_changes(const Yaml& before, const Yaml& after, const std::string& p
   changes.push_back(values.size() > kLongestShownValue ? path : fmt::format("{} ({})", path, values));
 }
 
+bool same_bytes(const std::string& a, const std::string& b) {
+  if (!std::filesystem::is_regular_file(a) || !std::filesystem::is_regular_file(b)) return false;
+  std::ifstream first(a), second(b);
+  using Bytes = std::istreambuf_iterator<char>;
+  return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
+Names expand(const Names& patterns) {
+  Names paths;
+  for (const std::string& pattern : patterns) std::ranges::move(glob_files(pattern), std::back_inserter(paths));
+  return paths;
+}
+
+// Of files that are gone, only the names are left to compare.
+bool same_tables(const Names& now, const Names& then) {
+  try {
+    return now == then || std::ranges::equal(expand(now), expand(then), same_bytes);
+  } catch (const NotFound&) {
+    return std::ranges::equal(now, then, {}, base_name, base_name);
+  }
+}
+
 }  // namespace
+
+std::optional<std::string> find_other_eval_rows(const Job& job, const Job& trained) {
+  if (!same_tables(job.data.eval, trained.data.eval)) return "data.eval";
+  if (job.eval.steps != trained.eval.steps) return "eval.steps";
+  if (job.eval.steps && job.eval.batch_size != trained.eval.batch_size) return "eval.batch_size";
+  return std::nullopt;
+}
 
 std::optional<std::string> find_misfit(const Job& job, const Job& trained, const std::string& model_dir) {
   const Traits &now = job.model.traits, &then = trained.model.traits;

@@ -86,6 +86,15 @@ void check_warm_start(const Job& job, const std::optional<Job>& trained, const s
   }
 }
 
+void protect_best_checkpoints(const Job& job, const Job& trained, const std::string& model_dir) {
+  const std::optional<std::string> key = find_other_eval_rows(job, trained);
+  if (!key || best_checkpoints(model_dir).empty()) return;
+  fail<FailedPrecondition>(
+      "{} has changed, and {} is ranked on the old rows. Move that away to start a new one, or use reckon evaluate "
+      "--data to try other rows.",
+      *key, join_path(model_dir, "best"));
+}
+
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
   set_num_threads(job.threads);
   if (trained) {
@@ -167,6 +176,7 @@ Training::Training(const Request& request) {
   std::optional<Job> trained = trained_job(request.model_dir);
   const bool is_bound = trained && !has_learned_nothing(request.model_dir);
   job = complete(std::move(job), is_bound ? trained : std::nullopt, request.model_dir);
+  if (trained) protect_best_checkpoints(job, *trained, request.model_dir);
   probe_eval_files(job);
   const Estimator estimator = make_estimator(job, request.model_dir);
   check_evaluations(job, estimator);

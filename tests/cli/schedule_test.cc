@@ -47,6 +47,21 @@ TEST_F(Schedule, AJobThatStoppedEarlyStaysStoppedUntilItHasMorePatience) {
               best_checkpoints(path("model")).at(0).value, 1e-6);
 }
 
+TEST_F(Schedule, TheBestCheckpointsAreNeverRankedOnOtherRows) {
+  const std::string train = kTrain + "--set eval.every_steps=10 --set eval.keep_best.metric=auc ";
+  ok(train + "; head -n 9 test.csv >few.csv; cp test.csv copy.csv");
+  EXPECT_TRUE(refuses(train + "--set data.eval=few.csv", {"data.eval has changed", "model/best", "Move"}));
+  EXPECT_TRUE(refuses(train + "--set eval.steps=1", {"eval.steps has changed"}));
+  ok(train + "--set data.eval=copy.csv");
+  ok(train + "; mkdir far; mv model job.yaml *.csv far; cd far; " + train);
+  ok("cd far; rm -r model/best; " + train + "--set data.eval=few.csv");
+}
+
+TEST_F(Schedule, AJobKeepsItsCountOfEpochsOnOtherFiles) {
+  ok(kTrain);
+  EXPECT_EQ(ok(kTrain + "--set data.train=test.csv --set train.epochs=4")["train_examples"], 100);
+}
+
 TEST_F(Schedule, MistakesAreRefusedBeforeAnythingIsWritten) {
   const auto stopping = [](const std::string& value) { return kTrain + "--set 'train.early_stopping=" + value + "' "; };
   EXPECT_TRUE(refuses(stopping("{metric: acuracy, patience: 1}"), {"early_stopping", "\"acuracy\"", "accuracy, "}));
