@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
 
   const rk::Experiment experiment(
       model, [&] { return train.shuffle(400).repeat().batch(32); }, test_input, /*eval_steps=*/2,
-      {.train_steps = 2000, .eval_every_steps = 250, .keep_best = rk::KeepBest{.metric = "average_loss"}});
+      {.train_steps = 2000, .eval_every_steps = 250, .keep_best = {.metric = "average_loss"}});
   const rk::TrainAndEvaluateResult result = experiment.run();
   expect("evaluations", static_cast<double>(result.history.size()), 8, 8);
   expect("mean squared error at the end", result.evaluation.at("average_loss"), 0, 20);

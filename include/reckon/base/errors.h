@@ -28,7 +28,7 @@ class FailedPrecondition : public Error {
   using Error::Error;
 };
 
-/// The input has ended. Training, evaluation and prediction catch it and stop.
+/// The input has ended. An Estimator stops at its input's end, and passes on one that the user's own code throws.
 class OutOfRange : public Error {
  public:
   using Error::Error;
