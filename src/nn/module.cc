@@ -53,9 +53,8 @@ struct Home {
 
   void adopt(const Variable& variable) {
     const bool is_eager = variable.resource()->eager_state() != nullptr;
-    if (variable.role() == VariableRole::kLocal || variable.name() == "global_step" ||
-        (!is_eager && table->owner != VariableTable::Owner::kGraph))
-      return;
+    if (!is_eager && table->owner != VariableTable::Owner::kGraph) return;  // It would outlive that graph.
+    if (variable.role() == VariableRole::kLocal || variable.name() == "global_step") return;
     if (is_adopted.insert(variable.resource().get()).second) adopted.push_back(variable);
   }
 

@@ -152,7 +152,7 @@ TEST_F(EstimatorTest, HooksRunWhenDueAndCanFetchAndStop) {
     if (steps.size() == 3) context.request_stop();
   });
   const auto fetching = std::make_shared<Fetching>();
-  hooks.push_back(fetching);
+  hooks.emplace_back(fetching);
   make().train(endless, {.hooks = hooks});
   EXPECT_THAT(steps, ElementsAre(4, 8, 12));
   EXPECT_EQ(fetching->rows, 12 * 8);
