@@ -11,8 +11,11 @@ namespace {
 // Evaluates the checkpoints that are due, as they are saved.
 class Evaluator : public CheckpointSaverListener {
  public:
-  Evaluator(const Estimator& estimator, const EvalSpec& spec)
-      : estimator_(estimator), spec_(spec), history_(read_history(estimator.eval_dir(spec.name))) {
+  Evaluator(const Estimator& estimator, const EvalSpec& spec, std::optional<int64_t> max_steps)
+      : estimator_(estimator),
+        spec_(spec),
+        max_steps_(max_steps),
+        history_(read_history(estimator.eval_dir(spec.name))) {
     if (spec.keep_best.metric.empty()) return;
     next_evaluation().expect_metric("keep_best", spec.keep_best.metric);
     is_watched_ = true;
@@ -37,6 +40,8 @@ class Evaluator : public CheckpointSaverListener {
     if (is_start && spec_.start_delay_secs == 0) next_evaluation().check_input();
     if (is_start && !was_cut_short(global_step)) return false;
     tell_of_throttling();
+    // `finish` takes the last one, when the training session no longer fills the memory.
+    if (global_step == max_steps_) return false;
     if (!is_due(global_step)) {
       if (!spec_.every_steps && !results_.empty()) throttled_step_ = global_step;
       return false;
@@ -113,6 +118,7 @@ class Evaluator : public CheckpointSaverListener {
 
   const Estimator& estimator_;
   const EvalSpec& spec_;
+  std::optional<int64_t> max_steps_;
   History history_;
   std::optional<Evaluation> evaluation_;
   std::optional<BestFolder> best_;
@@ -140,7 +146,7 @@ void check_specs(const TrainSpec& train_spec, const EvalSpec& eval_spec) {
 TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const TrainSpec& train_spec,
                                           const EvalSpec& eval_spec) {
   check_specs(train_spec, eval_spec);
-  Evaluator evaluator(estimator, eval_spec);
+  Evaluator evaluator(estimator, eval_spec, train_spec.max_steps);
   for (const Shared<Hook>& hook : train_spec.hooks) {
     if (StoppingHook* stopping = as_stopping_hook(hook)) evaluator.add_follower(*stopping);
   }
