@@ -4,19 +4,13 @@
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
+#include "support/variables.h"
 
 namespace reckon {
 namespace {
 
 using testing::ElementsAre;
 using testing::Key;
-
-std::vector<std::string> names_of(const Variables& variables) {
-  std::vector<std::string> names;
-  names.reserve(variables.size());
-  for (const Variable& variable : variables) names.push_back(variable.name());
-  return names;
-}
 
 struct Trips {
   const FeatureColumn to = categorical_column_with_identity("to", 4),

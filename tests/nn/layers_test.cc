@@ -2,17 +2,12 @@
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
+#include "support/variables.h"
 
 namespace reckon {
 namespace {
 
 using testing::ElementsAre;
-
-std::vector<std::string> names(const Variables& variables) {
-  std::vector<std::string> all(variables.size());
-  std::ranges::transform(variables, all.begin(), &Variable::name);
-  return all;
-}
 
 class Gain : public Layer {
   void build(const Shape& input_shape) override {
@@ -41,7 +36,7 @@ TEST(Module, FindsItsVariablesAgainWhicheverPathACallTakes) {
   const Tensor x = ones({1, 2}), before = model(x);
   model(x, /*training=*/true);
   EXPECT_EQ(floats(model(x)), floats(before));
-  EXPECT_THAT(names(model.variables()),
+  EXPECT_THAT(names_of(model.variables()),
               ElementsAre("model/dense/kernel", "model/dense_1/kernel", "model/layer/gain", "model/dense_2/kernel"));
   EXPECT_EQ(model.count_params(), 6 + 3 + 1 + 4);
   EXPECT_FLOAT_EQ(model.regularization_loss().item<float>(), l2_loss(model.variables()[0]).item<float>());
@@ -52,7 +47,7 @@ TEST(Module, ListsTheVariablesOfALayerThatWasBuiltElsewhere) {
   shared(ones({1, 2}));
   layers::Lambda outer([&](const Tensor& x) { return shared(shared(x)) * get_variable("own", {}); });
   outer(ones({1, 2}));
-  EXPECT_THAT(names(outer.trainable_variables()), ElementsAre("lambda/own", "shared/kernel"));
+  EXPECT_THAT(names_of(outer.trainable_variables()), ElementsAre("lambda/own", "shared/kernel"));
 }
 
 struct Coder : Module {
@@ -77,7 +72,7 @@ TEST(Module, MethodsTemporariesAndMembersEachKeepTheirOwnVariables) {
   const Tensor x = ones({1, 2}), inner = coder.decode(coder.encode(x)), outer = coder.both(x);
   EXPECT_EQ(floats(coder.both(x)), floats(outer));
   EXPECT_EQ(floats(coder.decode(coder.encode(x))), floats(inner));
-  EXPECT_THAT(names(coder.trainable_variables()),
+  EXPECT_THAT(names_of(coder.trainable_variables()),
               ElementsAre("module/dense/kernel", "module/dense_1/kernel", "module/dense_2/kernel",
                           "module/dense_3/kernel", "module/dense_4/kernel", "gain"));
 

@@ -1,4 +1,5 @@
 // Scopes, stores, and optimizers outside a graph.
+#include "support/variables.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
@@ -9,12 +10,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<std::string> names(const Variables& variables) {
-  std::vector<std::string> all(variables.size());
-  std::ranges::transform(variables, all.begin(), &Variable::name);
-  return all;
-}
-
 Tensor tower(const Tensor& x, Reuse reuse) {
   const VariableScope scope("tower", {reuse});
   return layers::dense(layers::dense(x, 2, {.use_bias = false}), 1, {.use_bias = false});
@@ -24,7 +19,7 @@ TEST_F(GraphTest, AScopeSharesItsVariablesOnlyWhenAsked) {
   const Tensor x = ones({1, 3});
   EXPECT_TRUE(throws([&] { tower(x, Reuse::kYes); }, {"tower/dense/kernel does not exist", "kAuto"}));
   const Tensor first = tower(x, Reuse::kAuto), second = tower(x, Reuse::kYes);
-  EXPECT_THAT(names(trainable_variables("tower")), ElementsAre("tower/dense/kernel", "tower/dense_1/kernel"));
+  EXPECT_THAT(names_of(trainable_variables("tower")), ElementsAre("tower/dense/kernel", "tower/dense_1/kernel"));
   EXPECT_EQ(floats(run(first)), floats(run(second)));
   EXPECT_TRUE(throws([&] { tower(x, Reuse::kInherit); }, {"tower/dense/kernel exists already", "reuse"}));
   EXPECT_TRUE(throws([&] { tower(ones({1, 4}), Reuse::kYes); }, {"float32 [3, 2]", "float32 [4, 2]"}));
@@ -45,7 +40,7 @@ TEST(VariableStore, KeepsTheVariablesOfEagerLayers) {
     const VariableStore::Scope in_store(store);
     optimizer.minimize([&] { return losses::mean_squared_error(2 * x, layers::dense(x, 1)); }, global_step());
   }
-  EXPECT_THAT(names(store.variables()), ElementsAre("global_step", "dense/kernel", "dense/bias"));
+  EXPECT_THAT(names_of(store.variables()), ElementsAre("global_step", "dense/kernel", "dense/bias"));
   EXPECT_EQ(store.variables()[0].read().item<int>(), 100);
   EXPECT_NEAR(store.trainable_variables()[0].read().item<float>(), 2, 1e-4);
   EXPECT_TRUE(throws<FailedPrecondition>([&] { layers::dense(x, 1); }, {"layers::dense", "VariableStore"}));
@@ -113,7 +108,7 @@ TEST(Optimizer, ItsEagerStateCanBeSavedAndRestoredBeforeTheFirstStep) {
     const Variable w(1.0, {"w"});
     const Adam adam({.learning_rate = 0.1});
     Variables state = adam.variables({w});
-    EXPECT_THAT(names(state), ElementsAre("training/Adam/iter", "training/Adam/w/m", "training/Adam/w/v"));
+    EXPECT_THAT(names_of(state), ElementsAre("training/Adam/iter", "training/Adam/w/m", "training/Adam/w/v"));
     state.push_back(w);
     const Saver saver({.var_list = state});
     if (resumes) saver.restore(scratch.path());
