@@ -23,6 +23,7 @@ dependencies:
   - re2
   - zlib
   - cli11
+  - cpp-httplib
   # Tests and linters
   - gtest
   - gmock
