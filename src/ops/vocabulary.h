@@ -14,7 +14,10 @@ namespace reckon {
 class Vocabulary : public AttrObject {
  public:
   /// Throws InvalidArgument, naming `what`, if the list is empty or repeats a term.
-  Vocabulary(std::vector<std::string> terms, std::string_view what);
+  Vocabulary(std::vector<std::string> terms, std::string_view what, std::string file = "");
+
+  /// The path of the file whose lines the terms are, if there is one. An export holds such terms as an asset.
+  [[nodiscard]] const std::string& file() const { return file_; }
 
   [[nodiscard]] const std::vector<std::string>& terms() const { return terms_; }
   [[nodiscard]] int64_t size() const { return std::ssize(terms_); }
@@ -38,6 +41,7 @@ class Vocabulary : public AttrObject {
 
   std::vector<std::string> terms_;
   std::vector<Cell> cells_;
+  std::string file_;
 };
 
 }  // namespace reckon

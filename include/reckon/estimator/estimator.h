@@ -15,6 +15,7 @@
 #include "reckon/estimator/hooks.h"
 #include "reckon/estimator/model_fn.h"
 #include "reckon/estimator/run_config.h"
+#include "reckon/saved_model/receiver.h"
 
 namespace reckon {
 
@@ -89,6 +90,16 @@ struct PredictOptions {
   std::vector<std::string> forward_features;  ///< Features to copy into the predictions, such as a row's key.
 };
 
+struct ExportOptions {
+  /// Files to copy into the export's folder "assets.extra": from a path there to the file's own.
+  std::map<std::string, std::string> assets_extra;
+  std::string checkpoint_path;  ///< Empty: the newest.
+  /// More files for that folder: from a path there to the file's contents.
+  std::map<std::string, std::string> assets_extra_contents;
+  /// More ways in. The model is built again on each, and its PredictOutputs become signatures named "NAME:KEY".
+  std::map<std::string, ServingInputReceiverFn> other_receivers;
+};
+
 /// A range that does nothing until it is iterated, and then runs one batch at a time.
 class Predictions {
  public:
@@ -122,6 +133,13 @@ class Estimator {
 
   /// One result for each example, in order. The weights stay in memory between calls, until the checkpoint changes.
   [[nodiscard]] Predictions predict(InputFn input_fn, PredictOptions options = {}) const;
+
+  /// Writes a SavedModel, which a Predictor, `reckon serve`, TensorFlow and TF Serving can load, and returns its path:
+  /// a new folder in `export_dir_base`, named by the time in seconds. It appears whole or not at all. Throws
+  /// Unimplemented, naming the op, if the model calls a host function or an Op of your own, or changes a variable.
+  std::string export_saved_model(const std::string& export_dir_base,
+                                 const ServingInputReceiverFn& serving_input_receiver_fn,
+                                 const ExportOptions& options = {}) const;
 
   [[nodiscard]] const std::string& model_dir() const;
   [[nodiscard]] const RunConfig& config() const;

@@ -17,6 +17,7 @@
 #include "reckon/estimator/run_config.h"
 #include "reckon/graph/nest.h"
 #include "reckon/nn/metrics.h"
+#include "reckon/saved_model/export_output.h"
 
 namespace reckon {
 
@@ -38,11 +39,12 @@ struct Scaffold {
 
 /// What a model function returns. It needs to fill in only the fields of its mode, and the others are ignored.
 struct EstimatorSpec {
-  Nest predictions;            ///< kPredict: a tensor or a map of them, each with one row per example.
-  Tensor loss;                 ///< kTrain and kEval: a scalar.
-  Tensor train_op;             ///< kTrain: one step, which adds 1 to the global step.
-  Metrics eval_metric_ops;     ///< kEval.
-  Hooks training_chief_hooks;  ///< Only in the process that writes the checkpoints.
+  Nest predictions;              ///< kPredict: a tensor or a map of them, each with one row per example.
+  Tensor loss;                   ///< kTrain and kEval: a scalar.
+  Tensor train_op;               ///< kTrain: one step, which adds 1 to the global step.
+  Metrics eval_metric_ops;       ///< kEval.
+  ExportOutputs export_outputs;  ///< kPredict. Empty: an export gives the predictions.
+  Hooks training_chief_hooks;    ///< Only in the process that writes the checkpoints.
   Hooks training_hooks;
   Scaffold scaffold;
   Hooks evaluation_hooks;
