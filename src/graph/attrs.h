@@ -15,6 +15,7 @@
 namespace reckon {
 
 /// An attribute that is more than plain data, such as a vocabulary. Two are equal only if they are the same object.
+/// An export has to know each kind that it stores, so prefer plain attributes and OpDef::prepare.
 class AttrObject {
  public:
   virtual ~AttrObject() = default;
@@ -23,7 +24,7 @@ class AttrObject {
 using Attr = std::variant<bool, int64_t, double, std::string, DType, Shape, std::vector<int64_t>, Value,
                           std::shared_ptr<const AttrObject>>;
 
-/// The settings of a node that are fixed when it is made. Names are string literals.
+/// The settings of a node that are fixed when it is made. Names are not copied, so they are literals as a rule.
 class Attrs {
  public:
   Attrs() = default;
@@ -54,6 +55,8 @@ class Attrs {
     return static_cast<const T&>(*get<std::shared_ptr<const AttrObject>>(name));
   }
 
+  [[nodiscard]] auto begin() const { return entries_.begin(); }
+  [[nodiscard]] auto end() const { return entries_.end(); }
   bool operator==(const Attrs&) const = default;
 
  private:

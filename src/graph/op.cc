@@ -73,6 +73,7 @@ NodePtr make_node(const OpDef& op, Tensors inputs, Attrs attrs, Resources resour
   for (size_t i = 0; i < node->inputs.size(); ++i) {
     if (!node->inputs[i].defined()) node->reject("input {} is not defined: it is a Tensor that was never set.", i);
   }
+  if (op.prepare != nullptr) node->attrs.set(kPrepared, op.prepare(node->attrs));
   node->types = op.infer(*node);
 
   if (executing_eagerly()) {

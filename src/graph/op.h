@@ -120,6 +120,9 @@ using GradientFn = std::function<Tensors(const GradArgs&)>;
 struct OpDef {
   std::string_view name;
   Effect effect = Effect::kPure;
+  /// Optional. Derives what the kernel needs from the plain attributes, such as a compiled pattern. It becomes the
+  /// attribute kPrepared, which an export leaves out.
+  std::shared_ptr<const AttrObject> (*prepare)(const Attrs&) = nullptr;
   /// Checks the inputs' dtypes and static shapes, and gives those of the results.
   InferFn infer;
   /// Must check what `infer` could not, since sizes may have been unknown then.
@@ -128,6 +131,16 @@ struct OpDef {
   /// Without a rule, differentiating through the op is an error.
   GradientFn gradient;
 };
+
+inline constexpr std::string_view kPrepared = "prepared";
+
+using OpList = std::vector<const OpDef*>;
+
+/// The `prepare` of an op whose object is constructed from the attributes.
+template <class T>
+std::shared_ptr<const AttrObject> prepare_as(const Attrs& attrs) {
+  return std::make_shared<T>(attrs);
+}
 
 /// The op of nodes that have values.
 extern const OpDef kConst;
