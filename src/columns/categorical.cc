@@ -99,7 +99,7 @@ FeatureColumn categorical_column_with_vocabulary_file(const std::string& key, co
   if (options.vocabulary_size) expect_positive(key, "vocabulary_size", *options.vocabulary_size);
   std::vector<std::string> terms = read_vocabulary_file(
       vocabulary_file, {.size = options.vocabulary_size, .are_integers = is_integer(options.dtype)});
-  return vocabulary_column(key, {std::move(terms), vocabulary_file}, options.dtype,
+  return vocabulary_column(key, {std::move(terms), vocabulary_file, vocabulary_file}, options.dtype,
                            {options.default_value, options.num_oov_buckets});
 }
 

@@ -3,6 +3,7 @@
 
 #include "ops/broadcast.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -170,6 +171,10 @@ Tensor minimum(const Tensor& x, const Tensor& y) { return make_op(kMinimum, same
 
 Tensor clip_by_value(const Tensor& x, const Tensor& lowest, const Tensor& highest) {
   return maximum(minimum(x, highest), lowest);
+}
+
+OpList arithmetic_ops() {
+  return {&kAdd, &kSub, &kMul, &kDiv, &kDivNoNan, &kFloorDiv, &kFloorMod, &kPow, &kMaximum, &kMinimum};
 }
 
 }  // namespace reckon

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -191,5 +192,7 @@ Tensor sequence_mask(const Tensor& lengths, const Tensor& maxlen, DType dtype) {
   const Tensor width = maxlen.defined() ? checked_size("sequence_mask", maxlen) : maximum(reduce_max(counts), 0);
   return cast(less(range(width), expand_dims(counts, -1)), dtype);
 }
+
+OpList broadcast_ops() { return {&kBroadcastLike, &kBroadcastTo, &kFill, &kRange}; }
 
 }  // namespace reckon

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -48,5 +49,7 @@ Tensor cast(const Tensor& x, DType dtype) {
   const Tensor adapted = adapt_literal(x, dtype);
   return adapted.dtype() == dtype ? adapted : make_op(kCast, {x}, {{"dtype", dtype}});
 }
+
+OpList cast_ops() { return {&kCast}; }
 
 }  // namespace reckon

@@ -6,6 +6,7 @@
 #include "ops/broadcast.h"
 #include "ops/checks.h"
 #include "ops/defs.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 
@@ -236,5 +237,7 @@ Tensors unstack(const Tensor& x, int64_t axis) {
 Tensor slice(const Tensor& x, int64_t axis, int64_t first, int64_t count) {
   return make_op(kSlice, {x}, {{"axis", int64_t{static_axis("slice", x, axis)}}, {"first", first}, {"count", count}});
 }
+
+OpList concat_ops() { return {&kSliceGrad, &kSplitLike, &kSplit, &kConcat, &kSlice}; }
 
 }  // namespace reckon

@@ -2,6 +2,7 @@
 
 #include "graph/function.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "reckon/graph/graph.h"
 
 namespace reckon {
@@ -39,5 +40,7 @@ Tensor group(const Tensors& ops) {
   const ControlDependencies after(ops);
   return make_op(kGroup, {});
 }
+
+OpList control_ops() { return {&kGroup, &kPlaceholderWithDefault}; }
 
 }  // namespace reckon

@@ -5,6 +5,7 @@
 #include "base/thread_pool.h"
 #include "ops/einsum.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/windows.h"
 #include "reckon/ops/array.h"
 
@@ -203,5 +204,7 @@ Tensor conv1d(const Tensor& input, const Tensor& filters, const Conv1dOpOptions&
                   {.strides = {1, options.stride}, .padding = options.padding, .dilations = {1, options.dilations}});
   });
 }
+
+OpList convolution_ops() { return {&kBackpropInput, &kBackpropFilter, &kConv2D}; }
 
 }  // namespace reckon

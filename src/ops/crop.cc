@@ -3,6 +3,7 @@
 
 #include "ops/broadcast.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "ops/strided.h"
 #include "reckon/ops/array.h"
@@ -76,7 +77,7 @@ Tensors uncrop(const GradArgs& args) {
 
 // (x, begin, size), with what is known of the size in the attribute "shape".
 const OpDef kBlock{
-    .name = "Slice",
+    .name = "Block",
     .infer =
         [](const Node& node) {
           const Tensor &begin = node.inputs[1], &size = node.inputs[2];
@@ -162,5 +163,7 @@ Tensor pad(const Tensor& x, const std::vector<std::pair<int64_t, int64_t>>& padd
   const Tensor& filler = options.constant_values;
   return crop_or_pad(x, constant(begin), sizes, filler.defined() ? filler : zero_of(x.dtype()));
 }
+
+OpList crop_ops() { return {&kBlock, &kPad}; }
 
 }  // namespace reckon

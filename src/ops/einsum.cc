@@ -7,6 +7,7 @@
 
 #include "base/thread_pool.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 
 namespace reckon {
@@ -24,7 +25,9 @@ struct Labels : AttrObject {
   // The product is [batch, rows, inner] · [batch, inner, columns].
   std::string batch, rows, inner, columns;
 
-  Labels(const std::string& a, const std::string& b, const std::string& out) : of{a, b, out} {
+  explicit Labels(const Attrs& attrs)
+      : of{attrs.get<std::string>("a"), attrs.get<std::string>("b"), attrs.get<std::string>("result")} {
+    const auto& [a, b, out] = of;
     const std::string all = a + b + out;
     std::string seen;
     for (const char label : all) {
@@ -40,7 +43,7 @@ class LabelSizes {
   // A gradient has a third input, which has its result's shape.
   template <class ShapeOf>
   LabelSizes(const Node& node, const ShapeOf& shape_of) {
-    const auto& labels = node.attrs.object<Labels>("labels");
+    const auto& labels = node.attrs.object<Labels>(kPrepared);
     sizes_.fill(kUnseen);
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       expect_rank(node, shape_of(i), static_cast<int>(labels.of[i].size()));
@@ -108,7 +111,7 @@ struct Matrices {
 };
 
 void contract(KernelArgs& args) {
-  const auto& labels = args.attrs().object<Labels>("labels");
+  const auto& labels = args.attrs().object<Labels>(kPrepared);
   const LabelSizes sizes(args.node(), [&](size_t i) -> const Shape& { return args.input(i).shape(); });
   Value& out = args.output(0, args.num_inputs() > 2 ? args.input(2).shape() : sizes.shape(labels.of[2]));
   auto& copies = args.scratch<std::array<Value, 3>>();
@@ -136,9 +139,10 @@ void contract(KernelArgs& args) {
   if (!is_in_place) sum_into_view(products, view_in(order, labels.of[2], out.shape()), out);
 }
 
-Tensor make_contraction(const OpDef& op, Tensors inputs, const Labels& labels, std::string_view equation) {
+Tensor make_contraction(const OpDef& op, Tensors inputs, const std::array<std::string, 3>& labels,
+                        std::string_view equation) {
   return make_op(op, std::move(inputs),
-                 {{"labels", std::make_shared<Labels>(labels)}, {"equation", std::string(equation)}});
+                 {{"a", labels[0]}, {"b", labels[1]}, {"result", labels[2]}, {"equation", std::string(equation)}});
 }
 
 OpDef contraction_op(std::string_view name) {
@@ -147,16 +151,17 @@ OpDef contraction_op(std::string_view name) {
     expect_same_dtype(node, 0, 1);
     const LabelSizes sizes(node, [&](size_t i) -> const Shape& { return node.shape(i); });
     const bool is_gradient = node.inputs.size() > 2;
-    return Types{{node.dtype(0), is_gradient ? node.shape(2) : sizes.shape(node.attrs.object<Labels>("labels").of[2])}};
+    return Types{
+        {node.dtype(0), is_gradient ? node.shape(2) : sizes.shape(node.attrs.object<Labels>(kPrepared).of[2])}};
   };
   const auto gradient = [](const GradArgs& args) {
-    const auto& [a, b, out] = args.attrs().object<Labels>("labels").of;
+    const auto& [a, b, out] = args.attrs().object<Labels>(kPrepared).of;
     const auto& equation = args.attrs().get<std::string>("equation");
     const Tensor &x = args.input(0), &y = args.input(1), &g = args.upstream();
     return Tensors{args.needs(0) ? make_contraction(*args.node().op, {g, y, x}, {out, b, a}, equation) : Tensor(),
                    args.needs(1) ? make_contraction(*args.node().op, {x, g, y}, {a, out, b}, equation) : Tensor()};
   };
-  return {.name = name, .infer = infer, .kernel = contract, .gradient = gradient};
+  return {.name = name, .prepare = prepare_as<Labels>, .infer = infer, .kernel = contract, .gradient = gradient};
 }
 
 const OpDef kEinsum = contraction_op("Einsum");
@@ -268,5 +273,7 @@ Tensor tensordot(const Tensor& a, const Tensor& b, int64_t count) {
   }
   return tensordot(a, b, last, first);
 }
+
+OpList einsum_ops() { return {&kEinsum, &kBatchMatMul, &kTensordot}; }
 
 }  // namespace reckon

@@ -3,6 +3,7 @@
 
 #include "ops/broadcast.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/variable.h"
@@ -228,5 +229,7 @@ Tensor to_dense(const RaggedTensor& ragged, const Tensor& default_value) {
   const Tensor places = make_op(kDenseIndices, {ragged.row_splits, ragged.values});
   return gather(concat({reshape(ragged.values, {-1}), reshape(filler, {1})}, 0), places);
 }
+
+OpList gather_ops() { return {&kGatherGrad, &kGather, &kFlatIndices, &kMaskIndices, &kDenseIndices}; }
 
 }  // namespace reckon

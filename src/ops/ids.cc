@@ -7,6 +7,7 @@
 
 #include "base/fingerprint.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 
 namespace reckon {
 namespace {
@@ -228,5 +229,7 @@ RaggedTensor cross(const std::vector<RaggedTensor>& keys, int64_t buckets, uint6
       make_node(kCross, std::move(inputs), {{"buckets", buckets}, {"hash_key", static_cast<int64_t>(hash_key)}});
   return {{node, 0}, {node, 1}};
 }
+
+OpList ids_ops() { return {&kHashBucket, &kLookupIds, &kBucketize, &kBoundIds, &kCheckRange, &kCross}; }
 
 }  // namespace reckon

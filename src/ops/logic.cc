@@ -3,6 +3,7 @@
 
 #include "ops/broadcast.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -154,5 +155,7 @@ Tensor where(const Tensor& condition, const Tensor& x, const Tensor& y) {
 }
 
 Tensor where(const Tensor& condition) { return make_op(kWhere, {condition}); }
+
+OpList logic_ops() { return {&kEqual, &kNotEqual, &kLess, &kLessEqual, &kAnd, &kOr, &kXor, &kNot, &kSelect, &kWhere}; }
 
 }  // namespace reckon

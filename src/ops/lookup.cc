@@ -25,7 +25,7 @@ namespace {
 // In errors, `source` names the entries as a whole, and `entry` one of them.
 std::shared_ptr<const LookupEntries> make_entries(const KeyValueTensorInitializer& pairs, const Tensor& default_value,
                                                   std::string_view source = "The table",
-                                                  std::string_view entry = "entries") {
+                                                  std::string_view entry = "entries", const std::string& file = "") {
   const auto& [keys, values] = pairs;
   const Tensor fallback = adapt_literal(default_value, values.dtype());
   if (!keys.has_value() || !values.has_value() || !fallback.has_value()) {
@@ -59,7 +59,7 @@ std::shared_ptr<const LookupEntries> make_entries(const KeyValueTensorInitialize
     }
   }
   return std::make_shared<LookupEntries>(keys.dtype() == DType::kString,
-                                         std::make_shared<Vocabulary>(std::move(terms), source),
+                                         std::make_shared<Vocabulary>(std::move(terms), source, file),
                                          concat({gather(values, constant(places)), reshape(fallback, {1})}, 0));
 }
 
@@ -123,7 +123,8 @@ std::shared_ptr<const LookupEntries> make_entries(const TextFileInitializer& fil
   const EagerScope at_once;
   return make_entries({read_column(file, lines, file.key_index, file.key_dtype),
                        read_column(file, lines, file.value_index, file.value_dtype)},
-                      default_value, file.filename, "lines");
+                      default_value, file.filename, "lines",
+                      file.key_index == TextFileIndex::kWholeLine ? file.filename : "");
 }
 
 // For each key its place in the table; for another one, a place from the number of keys on.

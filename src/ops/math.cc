@@ -6,6 +6,7 @@
 
 #include "ops/aten_kernels.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 
 namespace reckon {
 namespace {
@@ -138,5 +139,10 @@ Tensor log1p(const Tensor& x) { return make_op(kLog1p, {x}); }
 Tensor sin(const Tensor& x) { return make_op(kSin, {x}); }
 Tensor cos(const Tensor& x) { return make_op(kCos, {x}); }
 Tensor erf(const Tensor& x) { return make_op(kErf, {x}); }
+
+OpList math_ops() {
+  return {&kNeg,   &kAbs, &kSign,  &kFloor, &kCeil,  &kRound, &kSquare, &kSqrt,
+          &kRsqrt, &kExp, &kExpm1, &kLog,   &kLog1p, &kSin,   &kCos,    &kErf};
+}
 
 }  // namespace reckon

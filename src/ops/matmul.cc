@@ -3,6 +3,7 @@
 #include "ops/aten_kernels.h"
 #include "ops/defs.h"
 #include "ops/einsum.h"
+#include "ops/families.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -73,5 +74,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, const MatMulOptions& options) {
   if (a.shape().rank() > 2 || b.shape().rank() > 2) return batch_matmul(a, b, options);
   return make_op(kMatMul, {a, b}, {{"transpose_a", options.transpose_a}, {"transpose_b", options.transpose_b}});
 }
+
+OpList matmul_ops() { return {&kMatMul}; }
 
 }  // namespace reckon

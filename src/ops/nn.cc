@@ -10,6 +10,7 @@
 #include "ops/broadcast.h"
 #include "ops/defs.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -118,5 +119,7 @@ MeanAndVariance moments(const Tensor& x, const Axes& axes, const MomentsOptions&
 }
 
 Tensor l2_loss(const Tensor& x) { return reduce_sum(square(x)) / 2; }
+
+OpList nn_ops() { return {&kSigmoid, &kTanh, &kElu, &kSoftplus, &kRelu, &kReluGrad, &kBiasAdd}; }
 
 }  // namespace reckon

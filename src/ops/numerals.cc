@@ -6,6 +6,7 @@
 
 #include "formats/numbers.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/text.h"
 #include "reckon/ops/strings.h"
 
@@ -100,5 +101,7 @@ Tensor as_string(const Tensor& x, const AsStringOptions& options) {
   format += !is_floating(x.dtype()) ? "lld" : scientific ? "e" : shortest ? "g" : "f";
   return make_op(kAsString, {x}, {{"format", format}});
 }
+
+OpList numerals_ops() { return {&kStringToNumber, &kAsString}; }
 
 }  // namespace reckon

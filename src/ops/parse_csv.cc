@@ -6,6 +6,7 @@
 
 #include "formats/numbers.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "reckon/ops/parsing.h"
 
 namespace reckon {
@@ -14,7 +15,9 @@ namespace {
 constexpr size_t kLongestFloat = 31;
 
 struct Dialect : AttrObject, DecodeCsvOptions {
-  explicit Dialect(const DecodeCsvOptions& options) : DecodeCsvOptions(options) {}
+  explicit Dialect(const Attrs& attrs)
+      : DecodeCsvOptions{attrs.get<std::string>("field_delim")[0], attrs.get<bool>("use_quote_delim"),
+                         attrs.get<std::string>("na_value"), attrs.get<std::vector<int64_t>>("select_cols")} {}
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -169,7 +172,7 @@ Types infer_fields(const Node& node) {
     types.push_back({node.dtype(i), node.shape(0)});
   }
   if (types.empty()) node.reject("record_defaults is empty. Give a default for each field.");
-  const std::vector<int64_t>& selected = node.attrs.object<Dialect>("dialect").select_cols;
+  const std::vector<int64_t>& selected = node.attrs.object<Dialect>(kPrepared).select_cols;
   if (selected.empty()) return types;
   if (selected.size() != types.size()) {
     node.reject("there are {} select_cols and {} record_defaults. Give one for each.", selected.size(), types.size());
@@ -182,6 +185,7 @@ Types infer_fields(const Node& node) {
 
 const OpDef kDecodeCsv{
     .name = "DecodeCSV",
+    .prepare = prepare_as<Dialect>,
     .infer = infer_fields,
     .kernel =
         [](KernelArgs& args) {
@@ -190,7 +194,7 @@ const OpDef kDecodeCsv{
             expect_default(args.node(), i, args.input(i).shape());
             args.output(i - 1, records.shape());
           }
-          const auto& dialect = args.attrs().object<Dialect>("dialect");
+          const auto& dialect = args.attrs().object<Dialect>(kPrepared);
           for (int64_t row = 0; row < records.size(); ++row) RecordDecoder(args, dialect, row).decode();
         },
     .gradient = zero_gradient,
@@ -201,9 +205,15 @@ const OpDef kDecodeCsv{
 Tensors decode_csv(const Tensor& records, const Tensors& record_defaults, const DecodeCsvOptions& options) {
   Tensors inputs{records};
   inputs.insert(inputs.end(), record_defaults.begin(), record_defaults.end());
-  return outputs_of(make_node(kDecodeCsv, std::move(inputs), {{"dialect", std::make_shared<Dialect>(options)}}));
+  return outputs_of(make_node(kDecodeCsv, std::move(inputs),
+                              {{"field_delim", std::string(1, options.field_delim)},
+                               {"use_quote_delim", options.use_quote_delim},
+                               {"na_value", options.na_value},
+                               {"select_cols", options.select_cols}}));
 }
 
 Tensor no_default(DType dtype) { return to_tensor(Value(dtype, {0})); }
+
+OpList parse_csv_ops() { return {&kDecodeCsv}; }
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 
 #include "formats/example.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "reckon/ops/parsing.h"
 
 namespace reckon {
@@ -12,16 +13,24 @@ namespace {
 // In the order of WireList::Kind.
 constexpr std::array kListTypes{DType::kVoid, DType::kString, DType::kFloat32, DType::kInt64};
 
-struct Wanted {
-  std::string key;
-  DType dtype;
-  std::optional<Shape> shape;  // Unset for a ragged feature, which has two results.
-  Value fallback;              // As many elements as the shape, or no value.
+// The op's inputs are the examples, and then for each feature its defaults: one row, or none if it is required. Their
+// dtype and the shape of a row are the feature's. Attributes: "keys", and "ragged", with a 1 or 0 for each.
+struct Spec : AttrObject {
+  explicit Spec(const Attrs& attrs)
+      : keys(attrs.get<Value>("keys")), ragged(attrs.get<std::vector<int64_t>>("ragged")) {
+    for (int64_t i = 0; i < keys.size(); ++i) places[keys.string(i)] = i;
+  }
+
+  Value keys;
+  std::vector<int64_t> ragged;
+  std::unordered_map<std::string_view, int64_t> places;
 };
 
-struct Spec : AttrObject {
-  std::vector<Wanted> features;
-  std::unordered_map<std::string_view, size_t> places;
+struct Wanted {
+  std::string_view key;
+  DType dtype;
+  std::optional<Shape> shape;  // Unset for a ragged feature, which has two results.
+  const Value& defaults;
 };
 
 struct Scratch {
@@ -29,31 +38,27 @@ struct Scratch {
   std::tuple<std::vector<std::string_view>, std::vector<float>, std::vector<int64_t>> values;
 };
 
-Value default_of(const std::string& key, const FixedLenFeature& feature) {
-  if (!feature.default_value.defined()) return {};
-  const Value given = value_of(adapt_literal(feature.default_value, feature.dtype));
-  const int64_t count = feature.shape.num_elements();
-  if (given.dtype() != feature.dtype || (given.size() != count && given.size() != 1)) {
-    fail("The feature {} is {} {}, so its default_value cannot be {} {}.", quote(key), feature.dtype, feature.shape,
-         given.dtype(), given.shape());
-  }
-  Value filled(feature.dtype, feature.shape);
-  for (int64_t i = 0; i < count; ++i) filled.copy_elements(i, given, i % given.size(), 1);
-  return filled;
-}
-
-Wanted checked_feature(const std::string& key, const FeatureSpec& feature) {
-  const DType dtype = std::visit([](const auto& spec) { return spec.dtype; }, feature);
+Value defaults_of(const std::string& key, const FeatureSpec& spec) {
+  const DType dtype = std::visit([](const auto& feature) { return feature.dtype; }, spec);
   if (dtype != DType::kString && dtype != DType::kFloat32 && dtype != DType::kInt64) {
     fail("The feature {} is {}, and an Example holds only float32, int64 and string. Parse one of those, and cast it.",
          quote(key), dtype);
   }
-  const auto* fixed = std::get_if<FixedLenFeature>(&feature);
-  if (!fixed) return {key, dtype};
+  const auto* fixed = std::get_if<FixedLenFeature>(&spec);
+  if (!fixed) return {dtype, {0}};
   if (!fixed->shape.is_fully_defined()) {
     fail("The FixedLenFeature {} needs a known shape, not {}. Use a VarLenFeature.", quote(key), fixed->shape);
   }
-  return {key, dtype, fixed->shape, default_of(key, *fixed)};
+  if (!fixed->default_value.defined()) return {dtype, Shape{0}.concatenate(fixed->shape)};
+
+  const Value given = value_of(adapt_literal(fixed->default_value, dtype));
+  Value row(dtype, Shape{1}.concatenate(fixed->shape));
+  if (given.dtype() != dtype || (given.size() != row.size() && given.size() != 1)) {
+    fail("The feature {} is {} {}, so its default_value cannot be {} {}.", quote(key), dtype, fixed->shape,
+         given.dtype(), given.shape());
+  }
+  for (int64_t i = 0; i < row.size(); ++i) row.copy_elements(i, given, i % given.size(), 1);
+  return row;
 }
 
 class Parser {
@@ -61,12 +66,12 @@ class Parser {
   explicit Parser(KernelArgs& args)
       : args_(args),
         examples_(args.input(0)),
-        spec_(args.attrs().object<Spec>("spec")),
+        spec_(args.attrs().object<Spec>(kPrepared)),
         scratch_(args.scratch<Scratch>()) {}
 
   void parse() {
     const int64_t rows = examples_.size();
-    scratch_.lists.assign(spec_.features.size() * rows, {});
+    scratch_.lists.assign(spec_.keys.size() * rows, {});
     for (int64_t row = 0; row < rows; ++row) {
       const auto keep = [&](std::string_view key, WireList list) {
         const auto found = spec_.places.find(key);
@@ -74,8 +79,10 @@ class Parser {
       };
       if (!for_each_feature(examples_.string(row), keep)) refuse_bytes(row);
     }
-    for (size_t i = 0; i < spec_.features.size(); ++i) {
-      const Wanted& feature = spec_.features[i];
+    for (int64_t i = 0; i < spec_.keys.size(); ++i) {
+      const Value& defaults = args_.input(i + 1);
+      const Wanted feature{spec_.keys.string(i), defaults.dtype(),
+                           spec_.ragged[i] != 0 ? std::nullopt : std::optional(defaults.shape().slice(1)), defaults};
       const std::span<const WireList> lists = std::span(scratch_.lists).subspan(i * rows, rows);
       if (feature.dtype == DType::kString) gather<std::string_view>(feature, lists);
       if (feature.dtype == DType::kFloat32) gather<float>(feature, lists);
@@ -110,12 +117,12 @@ class Parser {
   template <class T>
   void append_row(const Wanted& feature, int64_t row, const WireList& list, std::vector<T>& values) const {
     if (list.kind == WireList::Kind::kNone) {
-      if (feature.shape && !feature.fallback.has_value()) refuse_missing(feature, row);
-      for (int64_t i = 0; i < feature.fallback.size(); ++i) {
+      if (feature.shape && feature.defaults.shape()[0] == 0) refuse_missing(feature, row);
+      for (int64_t i = 0; i < feature.defaults.size(); ++i) {
         if constexpr (std::same_as<T, std::string_view>) {
-          values.push_back(feature.fallback.string(i));
+          values.push_back(feature.defaults.string(i));
         } else {
-          values.push_back(feature.fallback.data<T>()[i]);
+          values.push_back(feature.defaults.data<T>()[i]);
         }
       }
       return;
@@ -171,9 +178,10 @@ Types infer_features(const Node& node) {
   const Shape batch = node.attrs.get<bool>("single") ? Shape{} : node.shape(0);
   const int64_t splits = batch.is_fully_defined() ? batch.num_elements() + 1 : Shape::kUnknown;
   Types types;
-  for (const Wanted& feature : node.attrs.object<Spec>("spec").features) {
-    types.push_back({feature.dtype, feature.shape ? batch.concatenate(*feature.shape) : Shape{Shape::kUnknown}});
-    if (!feature.shape) types.push_back({DType::kInt64, {splits}});
+  for (size_t i = 1; i < node.inputs.size(); ++i) {
+    const bool is_ragged = node.attrs.object<Spec>(kPrepared).ragged[i - 1] != 0;
+    types.push_back({node.dtype(i), is_ragged ? Shape{Shape::kUnknown} : batch.concatenate(node.shape(i).slice(1))});
+    if (is_ragged) types.push_back({DType::kInt64, {splits}});
   }
   if (types.empty()) node.reject("the spec is empty. Name at least one feature.");
   return types;
@@ -181,6 +189,7 @@ Types infer_features(const Node& node) {
 
 const OpDef kParseExample{
     .name = "ParseExample",
+    .prepare = prepare_as<Spec>,
     .infer = infer_features,
     .kernel =
         [](KernelArgs& args) {
@@ -191,15 +200,20 @@ const OpDef kParseExample{
 };
 
 Nest parse(const Tensor& serialized, const ParseSpec& features, bool is_single) {
-  const auto spec = std::make_shared<Spec>();
-  for (const auto& [key, feature] : features) spec->features.push_back(checked_feature(key, feature));
-  for (size_t i = 0; i < features.size(); ++i) spec->places[spec->features[i].key] = i;
-  const NodePtr node = make_node(kParseExample, {serialized}, {{"spec", spec}, {"single", is_single}});
+  Tensors inputs{serialized};
+  std::vector<int64_t> ragged;
+  for (const auto& [key, feature] : features) {
+    inputs.push_back(to_tensor(defaults_of(key, feature)));
+    ragged.push_back(std::holds_alternative<VarLenFeature>(feature) ? 1 : 0);
+  }
+  const NodePtr node = make_node(kParseExample, std::move(inputs),
+                                 {{"keys", Value::of(keys_of(features))}, {"ragged", ragged}, {"single", is_single}});
   Nest parsed;
   int result = 0;
-  for (const Wanted& feature : spec->features) {
+  for (const auto& [key, feature] : features) {
     const Tensor values(node, result++);
-    parsed.set(feature.key, feature.shape ? Nest(values) : Nest(RaggedTensor{values, {node, result++}}));
+    parsed.set(key, std::holds_alternative<VarLenFeature>(feature) ? Nest(RaggedTensor{values, {node, result++}})
+                                                                   : Nest(values));
   }
   return parsed;
 }
@@ -213,5 +227,7 @@ Nest parse_example(const Tensor& serialized, const ParseSpec& features) {
 Nest parse_single_example(const Tensor& serialized, const ParseSpec& features) {
   return parse(serialized, features, /*is_single=*/true);
 }
+
+OpList parse_example_ops() { return {&kParseExample}; }
 
 }  // namespace reckon

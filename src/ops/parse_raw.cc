@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "reckon/ops/parsing.h"
 
 namespace reckon {
@@ -76,5 +77,7 @@ Tensor decode_raw(const Tensor& input_bytes, DType out_type, const DecodeRawOpti
 }
 
 Tensor read_file(const Tensor& filename) { return make_op(kReadFile, {filename}); }
+
+OpList parse_raw_ops() { return {&kDecodeRaw}; }
 
 }  // namespace reckon

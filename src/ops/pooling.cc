@@ -2,6 +2,7 @@
 
 #include "ops/defs.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sparse.h"
 #include "ops/windows.h"
 #include "reckon/ops/array.h"
@@ -146,5 +147,7 @@ Tensor avg_pool2d(const Tensor& input, Size2 ksize, Size2 strides, const PoolOpO
 Tensor avg_pool1d(const Tensor& input, int64_t ksize, int64_t strides, const PoolOpOptions& options) {
   return pool(kAvgPool, input, 3, {1, ksize}, {1, strides}, options);
 }
+
+OpList pooling_ops() { return {&kMaxPool, &kAvgPoolGrad, &kAvgPool}; }
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/checks.h"
+#include "ops/families.h"
 
 namespace reckon {
 namespace {
@@ -208,5 +209,7 @@ ScaledIds scale_ids(const RaggedTensor& ids, const Tensor& weights, Combiner com
 Tensor multi_hot(const ScaledIds& entries, int64_t depth) {
   return make_op(kMultiHot, {entries.ids, entries.row_splits, entries.scales}, {{"depth", depth}});
 }
+
+OpList ragged_ops() { return {&kToRagged, &kDropMissing, &kAlignWeights, &kPruneIds, &kNormalizeRows, &kMultiHot}; }
 
 }  // namespace reckon

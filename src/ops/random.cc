@@ -10,6 +10,7 @@
 #include "graph/eager_seed.h"
 #include "graph/graph_state.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "ops/graph_seed.h"
 #include "ops/sizes.h"
 #include "reckon/graph/graph.h"
@@ -249,6 +250,11 @@ Tensor dropout(const Tensor& x, const Tensor& rate, const DropoutOptions& option
   const Shape& shape = is_shared ? options.noise_shape.known() : x.shape();
   const Tensor mask = make_seeded(kDropoutMask, std::move(inputs), {{"shape", shape}}, options.seed);
   return x * (is_shared ? broadcast_like(mask, x) : mask);
+}
+
+OpList random_ops() {
+  return {&kRandomUniform, &kRandomNormal, &kTruncatedNormal, &kRandomUniformInt,
+          &kDropoutMask,   &kPermutation,  &kRandomCorner};
 }
 
 }  // namespace reckon

@@ -5,6 +5,7 @@
 #include "ops/aten_kernels.h"
 #include "ops/broadcast.h"
 #include "ops/defs.h"
+#include "ops/families.h"
 #include "ops/reduction.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -153,5 +154,7 @@ Tensor sum_like(const Tensor& x, const Tensor& like) {
 }
 
 Tensor bias_gradient(const Tensor& upstream) { return make_op(kBiasAddGrad, {upstream}); }
+
+OpList reduce_ops() { return {&kSum, &kSumLike, &kBiasAddGrad, &kZeroFraction, &kAddN}; }
 
 }  // namespace reckon

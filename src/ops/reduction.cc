@@ -6,6 +6,7 @@
 
 #include "ops/defs.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "reckon/ops/array.h"
 
 namespace reckon {
@@ -151,5 +152,7 @@ Tensor norm(const Tensor& x, const NormOptions& options) {
 Tensor l2_normalize(const Tensor& x, const L2NormalizeOptions& options) {
   return x * rsqrt(maximum(reduce_sum(square(x), {options.axis, /*keepdims=*/true}), options.epsilon));
 }
+
+OpList reduction_ops() { return {&kKeepDims, &kMax, &kMin, &kProd, &kAllTrue, &kAnyTrue}; }
 
 }  // namespace reckon

@@ -1,5 +1,6 @@
 #include <re2/re2.h>
 
+#include "ops/families.h"
 #include "ops/text.h"
 #include "reckon/ops/strings.h"
 
@@ -7,20 +8,21 @@ namespace reckon {
 namespace {
 
 struct Regex : AttrObject {
-  Regex(std::string_view op, std::string_view pattern) : compiled(pattern, RE2::Quiet) {
-    if (!compiled.ok()) fail("{}: {} is not a regular expression: {}.", op, quote(pattern), compiled.error());
+  explicit Regex(const Attrs& attrs, std::string_view op = "regex_full_match")
+      : compiled(attrs.get<std::string>("pattern"), RE2::Quiet) {
+    if (compiled.ok()) return;
+    fail("{}: {} is not a regular expression: {}.", op, quote(compiled.pattern()), compiled.error());
   }
 
   RE2 compiled;
 };
 
 struct Replacement : Regex {
-  Replacement(std::string_view pattern, std::string_view replacement, bool is_global)
-      : Regex("regex_replace", pattern),
-        rewrite(replacement),
-        global(is_global),
-        is_plain(!pattern.empty() && pattern.find_first_of("\\^$.|?*+()[]{}") == std::string_view::npos &&
-                 rewrite.find('\\') == std::string::npos) {
+  explicit Replacement(const Attrs& attrs)
+      : Regex(attrs, "regex_replace"), rewrite(attrs.get<std::string>("rewrite")), global(attrs.get<bool>("global")) {
+    const std::string& pattern = compiled.pattern();
+    is_plain = !pattern.empty() && pattern.find_first_of("\\^$.|?*+()[]{}") == std::string::npos &&
+               rewrite.find('\\') == std::string::npos;
     if (std::string error; !compiled.CheckRewriteString(rewrite, &error)) {
       fail("regex_replace: {} cannot replace {}. {}", quote(rewrite), quote(pattern), error);
     }
@@ -52,16 +54,18 @@ struct Replacement : Regex {
 
 const OpDef kRegexReplace{
     .name = "StaticRegexReplace",
+    .prepare = prepare_as<Replacement>,
     .infer = strings_to(DType::kString),
-    .kernel = [](KernelArgs& args) { map_strings(args, args.attrs().object<Replacement>("regex")); },
+    .kernel = [](KernelArgs& args) { map_strings(args, args.attrs().object<Replacement>(kPrepared)); },
 };
 
 const OpDef kRegexFullMatch{
     .name = "StaticRegexFullMatch",
+    .prepare = prepare_as<Regex>,
     .infer = strings_to(DType::kBool),
     .kernel =
         [](KernelArgs& args) {
-          const RE2& pattern = args.attrs().object<Regex>("regex").compiled;
+          const RE2& pattern = args.attrs().object<Regex>(kPrepared).compiled;
           measure_strings(args, [&](std::string_view text) { return RE2::FullMatch(text, pattern); });
         },
 };
@@ -70,12 +74,15 @@ const OpDef kRegexFullMatch{
 
 Tensor regex_replace(const Tensor& strings, std::string_view pattern, std::string_view rewrite,
                      const RegexReplaceOptions& options) {
-  return make_op(kRegexReplace, {strings},
-                 {{"regex", std::make_shared<Replacement>(pattern, rewrite, options.replace_global)}});
+  return make_op(
+      kRegexReplace, {strings},
+      {{"pattern", std::string(pattern)}, {"rewrite", std::string(rewrite)}, {"global", options.replace_global}});
 }
 
 Tensor regex_full_match(const Tensor& strings, std::string_view pattern) {
-  return make_op(kRegexFullMatch, {strings}, {{"regex", std::make_shared<Regex>("regex_full_match", pattern)}});
+  return make_op(kRegexFullMatch, {strings}, {{"pattern", std::string(pattern)}});
 }
+
+OpList regex_ops() { return {&kRegexReplace, &kRegexFullMatch}; }
 
 }  // namespace reckon

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/reduction.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
@@ -174,5 +175,7 @@ Tensor in_top_k(const Tensor& targets, const Tensor& predictions, int64_t k) {
   const Tensor better = reduce_sum(cast(greater(predictions, score), DType::kInt64), {.axis = 1});
   return logical_and(less(better, k), logical_and(equal(ids, wanted), reduce_all(is_finite(predictions), {.axis = 1})));
 }
+
+OpList scan_ops() { return {&kCumsum, &kArgMax, &kArgMin, &kTopK}; }
 
 }  // namespace reckon

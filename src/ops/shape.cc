@@ -4,6 +4,7 @@
 
 #include "ops/checks.h"
 #include "ops/defs.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 
@@ -203,5 +204,10 @@ Tensor shape(const Tensor& x) {
   return x.shape().is_fully_defined() ? Sizes(x.shape()).vector() : make_op(kShape, {x});
 }
 Tensor rank(const Tensor& x) { return size(shape(x)); }
+
+OpList shape_ops() {
+  return {&kIdentity,  &kStopGradient,   &kReshape,     &kExpandDims, &kSqueeze, &kEnsureShape,
+          &kMergeAxes, &kDynamicReshape, &kReshapeLike, &kSize,       &kShape};
+}
 
 }  // namespace reckon

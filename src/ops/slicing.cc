@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <bitset>
+#include <limits>
 
 #include "ops/broadcast.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "ops/strided.h"
 #include "reckon/ops/array.h"
@@ -26,9 +28,11 @@ struct Walk {
 
 using WalkRule = Walk (*)(const Node&, const Shape&);
 
-OpDef walking_op(std::string_view name, WalkRule rule, GradientFn gradient) {
+OpDef walking_op(std::string_view name, WalkRule rule, GradientFn gradient,
+                 decltype(OpDef::prepare) prepare = nullptr) {
   return {
       .name = name,
+      .prepare = prepare,
       .infer =
           [=](const Node& node) {
             expect_value(node, 0);
@@ -90,48 +94,58 @@ const OpDef kReverse = walking_op("ReverseV2", reversed, [](const GradArgs& args
   return Tensors{reverse(args.upstream(), axes_of(args.node()))};
 });
 
+// Subscript i is kinds[i]: 'i' for the index begin[i], 'r' for a range, 'n' for a new axis, or 'e' for the one
+// ellipsis. The open end of a range is the largest or smallest number.
 struct Subscripts : AttrObject {
-  std::vector<Subscript> list;
-  int axes_taken = 0;  // By indices and ranges.
+  explicit Subscripts(const Attrs& attrs)
+      : kinds(attrs.get<std::string>("kinds")),
+        begin(attrs.get<std::vector<int64_t>>("begin")),
+        end(attrs.get<std::vector<int64_t>>("end")),
+        strides(attrs.get<std::vector<int64_t>>("strides")),
+        axes_taken(std::ranges::count(kinds, 'i') + std::ranges::count(kinds, 'r')) {}
+
+  // The first index of range `i` within an axis of `size`, and the number of its indices.
+  [[nodiscard]] std::pair<int64_t, int64_t> resolve(size_t i, int64_t size) const {
+    if (size == Shape::kUnknown) return {0, size};
+    const bool rises = strides[i] > 0;
+    const int64_t low = rises ? 0 : -1, high = low + size;
+    const auto place = [&](int64_t index) { return std::clamp(index < 0 ? index + size : index, low, high); };
+    const int64_t start = place(begin[i]), stop = place(end[i]);
+    if (rises ? stop <= start : stop >= start) return {0, 0};
+    return {start, (stop - start + (rises ? -1 : 1)) / strides[i] + 1};
+  }
+
+  std::string kinds;
+  std::vector<int64_t> begin, end, strides;
+  int64_t axes_taken;
 };
 
-// The first index of a range within an axis of `size`, and the number of its indices.
-std::pair<int64_t, int64_t> resolve_range(const Range& range, int64_t size) {
-  if (size == Shape::kUnknown) return {0, size};
-  const bool rises = range.step > 0;
-  const int64_t low = rises ? 0 : -1, high = low + size;
-  const auto place = [&](int64_t index) { return std::clamp(index < 0 ? index + size : index, low, high); };
-  const int64_t start = range.start ? place(*range.start) : (rises ? low : high);
-  const int64_t stop = range.stop ? place(*range.stop) : (rises ? high : low);
-  if (rises ? stop <= start : stop >= start) return {0, 0};
-  return {start, (stop - start + (rises ? -1 : 1)) / range.step + 1};
-}
-
 Walk sliced(const Node& node, const Shape& shape) {
-  const auto& subscripts = node.attrs.object<Subscripts>("subscripts");
+  const auto& subscripts = node.attrs.object<Subscripts>(kPrepared);
   if (subscripts.axes_taken > shape.rank()) {
     node.reject("{} indices and ranges are too many for shape {}.", subscripts.axes_taken, shape);
   }
   const StridedView own = StridedView::of(shape);
   Walk walk;
   int axis = 0;
-  for (const Subscript& subscript : subscripts.list) {
-    if (const auto* index = std::get_if<int64_t>(&subscript)) {
-      const int64_t size = shape[axis];
+  for (size_t i = 0; i < subscripts.kinds.size(); ++i) {
+    if (subscripts.kinds[i] == 'i') {
+      const int64_t index = subscripts.begin[i], size = shape[axis];
       if (size != Shape::kUnknown) {
-        if (*index < -size || *index >= size) node.reject("axis {} of shape {} has no index {}.", axis, shape, *index);
-        walk.view.first += (*index < 0 ? *index + size : *index) * own.steps[axis];
+        if (index < -size || index >= size) node.reject("axis {} of shape {} has no index {}.", axis, shape, index);
+        walk.view.first += (index < 0 ? index + size : index) * own.steps[axis];
       }
       ++axis;
-    } else if (const auto* range = std::get_if<Range>(&subscript)) {
-      const auto [start, count] = resolve_range(*range, shape[axis]);
+    } else if (subscripts.kinds[i] == 'r') {
+      const auto [start, count] = subscripts.resolve(i, shape[axis]);
       walk.view.first += start * own.steps[axis];
-      walk.add_axis(count, count > 1 ? range->step * own.steps[axis] : 0);
+      walk.add_axis(count, count > 1 ? subscripts.strides[i] * own.steps[axis] : 0);
       ++axis;
-    } else if (std::holds_alternative<NewAxis>(subscript)) {
+    } else if (subscripts.kinds[i] == 'n') {
       walk.add_axis(1, 0);
     } else {
-      for (int i = subscripts.axes_taken; i < shape.rank(); ++i, ++axis) walk.add_axis(shape[axis], own.steps[axis]);
+      for (int64_t k = subscripts.axes_taken; k < shape.rank(); ++k, ++axis)
+        walk.add_axis(shape[axis], own.steps[axis]);
     }
   }
   return walk;
@@ -142,6 +156,7 @@ extern const OpDef kStridedSlice;
 // (part, like): zeros of the shape of `like`, with `part` where a StridedSlice would take it from.
 const OpDef kStridedSliceGrad{
     .name = "StridedSliceGrad",
+    .prepare = prepare_as<Subscripts>,
     .infer = [](const Node& node) { return Types{{node.dtype(0), node.shape(1)}}; },
     .kernel =
         [](KernelArgs& args) {
@@ -152,9 +167,12 @@ const OpDef kStridedSliceGrad{
     .gradient = [](const GradArgs& args) { return Tensors{make_op(kStridedSlice, {args.upstream()}, args.attrs())}; },
 };
 
-const OpDef kStridedSlice = walking_op("StridedSlice", sliced, [](const GradArgs& args) {
-  return Tensors{make_op(kStridedSliceGrad, {args.upstream(), args.input(0)}, args.attrs())};
-});
+const OpDef kStridedSlice = walking_op(
+    "StridedSlice", sliced,
+    [](const GradArgs& args) {
+      return Tensors{make_op(kStridedSliceGrad, {args.upstream(), args.input(0)}, args.attrs())};
+    },
+    prepare_as<Subscripts>);
 
 }  // namespace
 
@@ -166,18 +184,33 @@ Tensor strided_slice(const Tensor& x, const std::vector<Subscript>& subscripts) 
   if (x.node()->is(kShape) && subscripts.size() == 1 && std::holds_alternative<int64_t>(subscripts[0])) {
     return dimension(x.node()->inputs[0], std::get<int64_t>(subscripts[0]));
   }
-  auto checked = std::make_shared<Subscripts>();
-  checked->list = subscripts;
-  int ellipses = 0;
+  constexpr int64_t kFirst = std::numeric_limits<int64_t>::min(), kLast = std::numeric_limits<int64_t>::max();
+  std::string kinds;
+  std::vector<int64_t> begin, end, strides;
+  const auto add = [&](char kind, int64_t start = 0, int64_t stop = 0, int64_t step = 1) {
+    kinds += kind;
+    begin.push_back(start);
+    end.push_back(stop);
+    strides.push_back(step);
+  };
   for (const Subscript& subscript : subscripts) {
-    const auto* range = std::get_if<Range>(&subscript);
-    if (range && range->step == 0) fail("strided_slice: a range's step cannot be 0.");
-    if (range || std::holds_alternative<int64_t>(subscript)) ++checked->axes_taken;
-    if (std::holds_alternative<Ellipsis>(subscript)) ++ellipses;
+    if (const auto* index = std::get_if<int64_t>(&subscript)) {
+      add('i', *index);
+    } else if (const auto* range = std::get_if<Range>(&subscript)) {
+      if (range->step == 0) fail("strided_slice: a range's step cannot be 0.");
+      const bool rises = range->step > 0;
+      add('r', range->start.value_or(rises ? kFirst : kLast), range->stop.value_or(rises ? kLast : kFirst),
+          range->step);
+    } else {
+      add(std::holds_alternative<NewAxis>(subscript) ? 'n' : 'e');
+    }
   }
+  const int64_t ellipses = std::ranges::count(kinds, 'e');
   if (ellipses > 1) fail("strided_slice takes one kEllipsis at most, not {}.", ellipses);
-  if (ellipses == 0) checked->list.emplace_back(kEllipsis);
-  return make_op(kStridedSlice, {x}, {{"subscripts", std::move(checked)}});
+  if (ellipses == 0) add('e');
+  return make_op(kStridedSlice, {x}, {{"kinds", kinds}, {"begin", begin}, {"end", end}, {"strides", strides}});
 }
+
+OpList slicing_ops() { return {&kTranspose, &kReverse, &kStridedSliceGrad, &kStridedSlice}; }
 
 }  // namespace reckon

@@ -3,6 +3,7 @@
 
 #include "ops/aten_kernels.h"
 #include "ops/elementwise.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -150,5 +151,7 @@ Tensor softmax_cross_entropy_with_logits(const Tensor& labels, const Tensor& log
 Tensor sparse_softmax_cross_entropy_with_logits(const Tensor& labels, const Tensor& logits) {
   return make_op(kSoftmaxCrossEntropy, {as_indices(labels), logits});
 }
+
+OpList softmax_ops() { return {&kSoftmax, &kLogSoftmax, &kSigmoidCrossEntropy, &kSoftmaxCrossEntropy}; }
 
 }  // namespace reckon

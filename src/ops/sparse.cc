@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -195,5 +196,7 @@ UniqueIds unique(const Tensor& ids) {
   const NodePtr node = make_node(kUnique, {ids});
   return {{node, 0}, {node, 1}, {node, 2}};
 }
+
+OpList sparse_ops() { return {&kSegmentSum, &kSegmentSpread, &kSumByIndex, &kUnique}; }
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/function_ref.h"
+#include "ops/families.h"
 #include "ops/ids.h"
 #include "ops/text.h"
 
@@ -13,9 +14,14 @@ namespace {
 using Emit = FunctionRef<void(std::string_view)>;
 
 struct Splitter : AttrObject {
+  explicit Splitter(const Attrs& attrs)
+      : separator(attrs.get<std::string>("separator")),
+        skip_empty(attrs.get<bool>("skip_empty")),
+        maxsplit(attrs.get<int64_t>("maxsplit")) {}
+
   std::string separator;
-  bool skip_empty = false;
-  int64_t maxsplit = -1;
+  bool skip_empty;
+  int64_t maxsplit;
 };
 
 void split_at_bytes(std::string_view text, const Splitter& splitter, Emit emit) {
@@ -66,7 +72,7 @@ OpDef splitting_op(std::string_view name, void (*cut)(std::string_view, const Sp
   const auto kernel = [cut](KernelArgs& args) {
     const Value& strings = args.input(0);
     expect_rows(args.node(), strings.shape());
-    const auto& splitter = args.attrs().object<Splitter>("splitter");
+    const auto& splitter = args.attrs().object<Splitter>(kPrepared);
     const auto splits = args.output(1, {strings.size() + 1}).mutable_data<int64_t>();
     auto& pieces = args.scratch<std::vector<std::string_view>>();
     pieces.clear();
@@ -78,7 +84,7 @@ OpDef splitting_op(std::string_view name, void (*cut)(std::string_view, const Sp
     Value& out = args.output(0, {std::ssize(pieces)});
     for (const std::string_view piece : pieces) out.append_string(piece);
   };
-  return {.name = name, .infer = infer, .kernel = kernel};
+  return {.name = name, .prepare = prepare_as<Splitter>, .infer = infer, .kernel = kernel};
 }
 
 const OpDef kStringSplit = splitting_op("StringSplit", split_at_bytes);
@@ -86,11 +92,8 @@ const OpDef kStringSplitV2 = splitting_op("StringSplitV2", split_at_separator);
 
 RaggedTensor make_split(const OpDef& op, const Tensor& strings, std::string_view separator, bool skip_empty,
                         int64_t maxsplit) {
-  auto splitter = std::make_shared<Splitter>();
-  splitter->separator = separator;
-  splitter->skip_empty = skip_empty;
-  splitter->maxsplit = maxsplit;
-  const NodePtr node = make_node(op, {strings}, {{"splitter", std::move(splitter)}});
+  const NodePtr node = make_node(
+      op, {strings}, {{"separator", std::string(separator)}, {"skip_empty", skip_empty}, {"maxsplit", maxsplit}});
   return {{node, 0}, {node, 1}};
 }
 
@@ -223,6 +226,10 @@ Tensor string_to_hash_bucket_fast(const Tensor& strings, int64_t num_buckets) {
          num_buckets);
   }
   return hash_bucket(strings, num_buckets);
+}
+
+OpList strings_ops() {
+  return {&kStringSplit, &kStringSplitV2, &kStringJoin, &kStringLength, &kSubstr, &kLower, &kUpper, &kStrip};
 }
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 
 #include "graph/graph_state.h"
 #include "ops/checks.h"
+#include "ops/families.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
 #include "reckon/ops/math.h"
@@ -250,5 +251,7 @@ Variables global_variables(std::string_view scope) {
 }
 
 Variables trainable_variables(std::string_view scope) { return only_trainable(all_variables(scope)); }
+
+OpList variable_ops() { return {&kReadVariable, &kGatherRows}; }
 
 }  // namespace reckon

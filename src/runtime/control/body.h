@@ -55,9 +55,17 @@ class ControlOp {
   /// The inputs are `leading`, and then the captures of each body.
   Tensors make(Tensors leading, Bodies bodies, Attrs attrs = {}) const;
 
+  [[nodiscard]] const OpDef& def() const { return defs_[0]; }
+  [[nodiscard]] bool has(const OpDef& op) const { return &op == &defs_.at(static_cast<size_t>(op.effect)); }
+
  private:
   std::array<OpDef, 5> defs_;
 };
+
+/// (The predicate, the captures.) The bodies are the true branch and the false one.
+extern const ControlOp kIf;
+/// (The loop variables, the captures), with "maximum_iterations". The bodies are the condition and the loop's own.
+extern const ControlOp kWhile;
 
 /// A kernel's plans for its node's bodies.
 class BodyRunner {

@@ -22,10 +22,6 @@ Shape either(const Shape& a, const Shape& b) {
   return shape;
 }
 
-Tensors differentiate(const GradArgs& args);
-
-const ControlOp kIf({.name = "If", .kernel = run_branch, .gradient = differentiate});
-
 Nest make_if(const Tensor& predicate, const std::vector<Function>& branches, uint64_t random_tag) {
   const auto enclose = [](const Function& branch) { return Body::enclose(branch, written_by({branch})); };
   Bodies bodies({enclose(branches[0]), enclose(branches[1])}, random_tag);
@@ -71,6 +67,8 @@ Tensors differentiate(const GradArgs& args) {
 }
 
 }  // namespace
+
+const ControlOp kIf({.name = "If", .kernel = run_branch, .gradient = differentiate});
 
 Nest cond(const Tensor& pred, const std::function<Nest()>& true_fn, const std::function<Nest()>& false_fn) {
   expect_predicate(pred.type(), "cond");

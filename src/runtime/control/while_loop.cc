@@ -100,24 +100,6 @@ Tensors differentiate(const GradArgs& args) {
                 spread_over_floats({found.begin() + carried, found.end()}, captures));
 }
 
-const ControlOp kWhile({
-    .name = "While",
-    .kernel =
-        [](KernelArgs& args) {
-          const auto check = [&](const Values& state) {
-            for (size_t i = 0; i < state.size(); ++i) {
-              if (state[i].shape().is_compatible_with(args.node().types[i].shape)) continue;
-              args.node().reject("loop variable {} has come to have shape {}, and must keep {}. Set shape_invariants.",
-                                 i, state[i].shape(), args.node().types[i].shape);
-            }
-          };
-          const Values last = iterate(args, check);
-          check(last);
-          forward_all(args, last);
-        },
-    .gradient = differentiate,
-});
-
 Types invariant_types(const Tensors& initial, const std::vector<Shape>& invariants) {
   if (initial.empty()) fail("while_loop needs at least one loop variable.");
   Types types = types_of(initial);
@@ -151,6 +133,24 @@ Nest checked_next(const Nest& given, const Nest& next, const Types& types) {
 }
 
 }  // namespace
+
+const ControlOp kWhile({
+    .name = "While",
+    .kernel =
+        [](KernelArgs& args) {
+          const auto check = [&](const Values& state) {
+            for (size_t i = 0; i < state.size(); ++i) {
+              if (state[i].shape().is_compatible_with(args.node().types[i].shape)) continue;
+              args.node().reject("loop variable {} has come to have shape {}, and must keep {}. Set shape_invariants.",
+                                 i, state[i].shape(), args.node().types[i].shape);
+            }
+          };
+          const Values last = iterate(args, check);
+          check(last);
+          forward_all(args, last);
+        },
+    .gradient = differentiate,
+});
 
 Nest while_loop(const std::function<Tensor(const Nest&)>& condition, const std::function<Nest(const Nest&)>& body,
                 const Nest& loop_vars, const WhileOptions& options) {
