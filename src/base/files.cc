@@ -27,15 +27,6 @@ fs::file_status status_of(const std::string& path) {
 
 std::string partial_name(const std::string& path) { return path + std::string(AtomicFile::kPartialSuffix); }
 
-void sync_folder(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;  // A folder may be writable yet not readable.
-  const int error = fsync(descriptor) == 0 ? 0 : errno;
-  close(descriptor);
-  // Some network file systems cannot sync a folder.
-  if (error != 0 && error != EINVAL && error != ENOTSUP) fail_on_file("write to", path, error);
-}
-
 }  // namespace
 
 std::string join_path(std::string_view folder, std::string_view name) { return fs::path(folder) / name; }
@@ -66,6 +57,15 @@ int64_t file_size(const std::string& path) {
   const uintmax_t size = fs::file_size(path, error);
   if (error) fail_on_file("read", path, error.value());
   return static_cast<int64_t>(size);
+}
+
+void sync_folder(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;  // A folder may be writable yet not readable.
+  const int error = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  // Some network file systems cannot sync a folder.
+  if (error != 0 && error != EINVAL && error != ENOTSUP) fail_on_file("write to", path, error);
 }
 
 void make_folder(const std::string& path) {

@@ -19,6 +19,8 @@ std::string parent_folder(std::string_view path);
 
 bool path_exists(const std::string& path);
 int64_t file_size(const std::string& path);
+/// Waits until the names in it are on the disk.
+void sync_folder(const std::string& path);
 /// With its parents.
 void make_folder(const std::string& path);
 /// A new, empty folder in the system's temporary folder.

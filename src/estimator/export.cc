@@ -1,0 +1,90 @@
+#include "estimator/export.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "estimator/estimator_state.h"
+#include "saved_model/export_writer.h"
+#include "saved_model/folder.h"
+
+namespace reckon {
+namespace {
+
+// The model on one receiver. Only the first receiver has no name.
+class ServingGraph {
+ public:
+  ServingGraph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn, const std::string& name)
+      : model_([&] { return receive(receiver_fn); }, state.model_fn, Mode::kPredict, state.options()) {
+    ExportOutputs outputs = complete_outputs(model_.spec.export_outputs, model_.spec.predictions);
+    const std::string prefix = name.empty() ? "" : name + ":";
+    if (!name.empty()) {
+      std::erase_if(outputs, [](const auto& entry) { return !std::holds_alternative<PredictOutput>(entry.second); });
+    }
+    signatures_ = make_signatures(receiver_.receiver_tensors, outputs, prefix);
+    for (const auto& [key, tensors] : receiver_.receiver_tensors_alternatives) {
+      signatures_.merge(make_signatures(tensors, outputs, prefix + key + ":"));
+    }
+    if (signatures_.empty()) {
+      fail(
+          "The export would have no signature{}: classification and regression need a receiver of serialized Examples. "
+          "Use a parsing receiver, or add a PredictOutput to the export_outputs.",
+          name.empty() ? "" : " for " + quote(name));
+    }
+  }
+
+  [[nodiscard]] const ModelGraph& model() const { return model_; }
+  [[nodiscard]] const Signatures& signatures() const { return signatures_; }
+
+ private:
+  Nest receive(const ServingInputReceiverFn& receiver_fn) {
+    if (!receiver_fn) fail("The serving input receiver function is not set.");
+    receiver_ = receiver_fn();
+    if (receiver_.features.flatten().empty() || receiver_.receiver_tensors.flatten().empty()) {
+      fail("A ServingInputReceiver needs both features and receiver_tensors. For raw features they are the same.");
+    }
+    return Nest::tuple({receiver_.features, Nest()});
+  }
+
+  ServingInputReceiver receiver_;
+  ModelGraph model_;
+  Signatures signatures_;
+};
+
+void for_each_graph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn,
+                    const ExportOptions& options, FunctionRef<void(const ServingGraph&)> use) {
+  if (options.other_receivers.contains("")) fail("Each of the other_receivers needs a name.");
+  use(ServingGraph(state, receiver_fn, ""));
+  for (const auto& [name, other] : options.other_receivers) use(ServingGraph(state, other, name));
+}
+
+ExportWriter writer_with_extras(const ExportOptions& options) {
+  ExportWriter writer;
+  for (const auto& [name, source] : options.assets_extra)
+    writer.add_extra(name, read_file(source), /*is_checked=*/false);
+  for (const auto& [name, contents] : options.assets_extra_contents)
+    writer.add_extra(name, contents, /*is_checked=*/true);
+  return writer;
+}
+
+}  // namespace
+
+void check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn, const ExportOptions& options) {
+  std::ignore = writer_with_extras(options);
+  for_each_graph(estimator.state(), receiver_fn, options, [](const ServingGraph&) {});
+}
+
+std::string Estimator::export_saved_model(const std::string& export_dir_base,
+                                          const ServingInputReceiverFn& serving_input_receiver_fn,
+                                          const ExportOptions& options) const {
+  std::ignore = state_->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
+  ExportWriter writer = writer_with_extras(options);
+  std::string checkpoint = options.checkpoint_path;
+  for_each_graph(*state_, serving_input_receiver_fn, options, [&](const ServingGraph& graph) {
+    Session session(graph.model().graph, {config().tf_random_seed});
+    checkpoint = state_->restore(graph.model(), session, checkpoint);
+    writer.add(graph.signatures(), session);
+  });
+  return add_version(export_dir_base, [&](const std::string& folder) { writer.write(folder); });
+}
+
+}  // namespace reckon

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reckon/estimator/estimator.h"
+
+namespace reckon {
+
+/// Throws what export_saved_model would for this receiver or model. It needs no checkpoint, and writes nothing.
+void check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn,
+                  const ExportOptions& options = {});
+
+}  // namespace reckon
