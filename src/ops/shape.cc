@@ -87,7 +87,7 @@ const OpDef kMergeAxes = view_op("MergeAxes", merged);
 
 // (x, sizes), with what is known of the result in the attribute "shape".
 const OpDef kDynamicReshape{
-    .name = "Reshape",
+    .name = "DynamicReshape",
     .infer = [](const Node& node) { return Types{{node.dtype(0), node.attrs.get<Shape>("shape")}}; },
     .kernel =
         [](KernelArgs& args) {
