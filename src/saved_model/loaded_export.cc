@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/files.h"
+#include "graph/traversal.h"
 #include "ops/variable_resource.h"
 #include "runtime/passes/passes.h"
 #include "runtime/plan.h"
@@ -23,6 +24,16 @@ OwnGraph read_export(const std::string& folder) {
       "--job JOB.yaml --to BASE`, with a job that describes the model, or in C++ export_saved_model of an Estimator "
       "with that model_dir.",
       folder, kOwnGraphFile);
+}
+
+FeatureTypes parsed_features(const Signature& signature) {
+  FeatureTypes features;
+  for (const NodePtr& node : ancestors(tensors_of(signature.outputs))) {
+    if (node->op->name != std::string_view("ParseExample")) continue;
+    const auto& keys = node->attrs.get<Value>("keys");
+    for (int64_t i = 0; i < keys.size(); ++i) features.emplace(keys.string(i), node->dtype(i + 1));
+  }
+  return features;
 }
 
 // One signature: its optimized program, and a plan for each thread that has run it at the same time as others.
@@ -103,12 +114,16 @@ std::string hint_at_rows(const SignatureDef& signature, const Values& inputs) {
 class LoadedExport::Impl {
  public:
   explicit Impl(std::string path) : folder(std::move(path)), graph(read_export(folder)) {
-    for (const auto& [key, signature] : graph.signatures) callables.try_emplace(key, signature);
+    for (const auto& [key, signature] : graph.signatures) {
+      callables.try_emplace(key, signature);
+      features.emplace(key, parsed_features(signature));
+    }
   }
 
   std::string folder;
   OwnGraph graph;
   std::map<std::string, Callable, std::less<>> callables;
+  std::map<std::string, FeatureTypes> features;
 };
 
 LoadedExport::LoadedExport(std::string folder) : impl_(std::make_unique<Impl>(std::move(folder))) {}
@@ -138,6 +153,10 @@ const SignatureDefs::value_type& LoadedExport::signature_for(const std::vector<s
                       key.ends_with(kDefaultSignatureKey));
   };
   return *std::ranges::max_element(signatures(), {}, merit);
+}
+
+const FeatureTypes& LoadedExport::example_features(std::string_view key) const {
+  return impl_->features.at(signature(key).first);
 }
 
 void LoadedExport::run(std::string_view key, const Values& inputs, Values& outputs) const {

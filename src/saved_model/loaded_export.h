@@ -11,6 +11,8 @@
 
 namespace reckon {
 
+using FeatureTypes = std::map<std::string, DType, std::less<>>;
+
 /// What is behind a Predictor. The server and the command use it directly, to pass values without names.
 /// Any number of threads may use it at once.
 class LoadedExport {
@@ -29,6 +31,9 @@ class LoadedExport {
   /// For a call that names none: see Predictor::predict. `input_names` are sorted. If none has just these inputs, it
   /// is the one that has most of them, so that the error is about the right one.
   [[nodiscard]] const SignatureDefs::value_type& signature_for(const std::vector<std::string>& input_names) const;
+
+  /// The features that a signature parses from serialized Examples, if it does.
+  [[nodiscard]] const FeatureTypes& example_features(std::string_view key) const;
 
   /// `inputs` and `outputs` are in the order of the signature's maps; the old buffers of `outputs` are reused.
   /// Throws InvalidArgument, naming an input whose dtype or shape is wrong, or for what the model itself refuses.
