@@ -30,4 +30,5 @@ function(reckon_import target header)
 endfunction()
 
 reckon_import(ATen ATen/core/Tensor.h torch_cpu c10)
+reckon_import(httplib httplib.h)
 reckon_import(LevelDB leveldb/table.h leveldb)

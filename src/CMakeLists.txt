@@ -35,10 +35,11 @@ reckon_layer(columns)
 reckon_layer(estimator nlohmann_json::nlohmann_json)
 reckon_layer(models)
 reckon_layer(job yaml-cpp::yaml-cpp)
+reckon_layer(serve httplib ZLIB::ZLIB)
 
 reckon_precompile(reckon_graph <fmt/format.h>)
 reckon_precompile(reckon_ops <fmt/format.h> <ATen/core/Tensor.h>)
-foreach(layer base autodiff runtime checkpoint saved_model data nn columns estimator models job)
+foreach(layer base autodiff runtime checkpoint saved_model data nn columns estimator models job serve)
   target_precompile_headers(reckon_${layer} REUSE_FROM reckon_graph)
 endforeach()
 
@@ -52,6 +53,10 @@ target_include_directories(reckon_formats SYSTEM PUBLIC ${generated})
 target_link_libraries(reckon_saved_model PRIVATE reckon_formats)
 # It subclasses LevelDB's files, and LevelDB is usually built without type information.
 set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -fno-rtti)
+
+# httplib is slow to optimize, and must not meet another version of itself in a user's program.
+set_source_files_properties(serve/http/protocol.cc PROPERTIES COMPILE_OPTIONS "-O1;-fvisibility=hidden"
+                                                              SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The ops' plain loops are left to the compiler to vectorize.
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)

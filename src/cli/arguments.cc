@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/messages.h"
+#include "formats/json_string.h"
 #include "reckon/base/version.h"
 
 namespace reckon::cli {
@@ -12,7 +13,7 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{"init", "export", "serve", "launch", "report", "inspect"};
+constexpr std::array kLaterCommands{"init", "export", "launch", "report", "inspect"};
 constexpr std::array kLaterTrainOptions{"--label", "--eval", "--task"};
 
 constexpr const char* kOverview = R"(Examples:
@@ -54,11 +55,26 @@ constexpr const char* kPredictExamples = R"(Examples:
 
 The table need not have the label. No row is dropped: a bad one is an error.)";
 
+constexpr const char* kServeExamples = R"(Examples:
+  reckon serve model/export/final --name churn --port 8501
+  curl localhost:8501/v1/models/churn/metadata
+  curl localhost:8501/v1/models/churn:predict \
+    -d '{"instances": [{"age": 61, "plan": "basic"}]}'
+
+It serves the highest version in BASE, and turns to a new one when that appears.
+SIGTERM and Ctrl-C let the requests in flight finish. See docs/serving.md.)";
+
 std::string check_not_empty(const std::string& value) { return value.empty() ? "it must not be empty" : ""; }
 
 std::string check_assignment(const std::string& value) {
   if (value.find('=') != std::string::npos) return "";
   return fmt::format("write KEY=VALUE, as in train.batch_size=64, not {}", quote(value));
+}
+
+std::string check_model_name(const std::string& value) {
+  const auto fits_url = [](unsigned char c) { return c >= ' ' && c != '/' && c != ':'; };
+  if (std::ranges::all_of(value, fits_url) && is_json_text(value)) return "";
+  return fmt::format("it is part of a URL, so it must be text without / or :, not {}", quote(value));
 }
 
 template <class T>
@@ -113,6 +129,22 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   add_shared_options(predict, arguments, "Write JSON Lines instead of CSV");
 }
 
+void add_serve(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, arguments, Command::kServe, "serve", "Serve exports with TF Serving's REST API");
+  command.usage("Usage: reckon serve BASE --name NAME --port N [OPTIONS]")->footer(kServeExamples);
+  serve::Options& options = arguments.server;
+  add(command, "BASE", "", options.base, "A folder of numbered exports, one export, or a model folder")->required();
+  add(command, "--name", "NAME", options.name, "The model's name in URLs")->required()->check(check_model_name);
+  add(command, "--port", "N", options.port, "0 takes any free port")->required()->check(CLI::Range(0, 65535));
+  add(command, "--host", "ADDRESS", options.host, "Where to listen: 127.0.0.1 by default, 0.0.0.0 for everywhere");
+  add(command, "--max-body-bytes", "N", options.limits.body_bytes, "Refuse a larger request; 32 MiB by default")
+      ->check(CLI::Range(int64_t{1}, serve::kMostBodyBytes));
+  add(command, "--max-connections", "N", options.limits.connections, "Then the slowest is dropped; 2048 by default")
+      ->check(CLI::Range(1, 100'000));
+  add(command, "--timeout-ms", "N", options.limits.transfer_ms, "To send a request or take a reply; 30000 by default")
+      ->check(CLI::Range(1, 86'400'000));
+}
+
 void refuse_later_features(const std::vector<std::string>& words) {
   if (std::ranges::count(kLaterCommands, words.front()) > 0) {
     fail<Unimplemented>("reckon {} is not supported in this version, which has train, evaluate and predict.",
@@ -162,6 +194,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_train(app, arguments);
   add_evaluate(app, arguments);
   add_predict(app, arguments);
+  add_serve(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command: train, evaluate or predict. reckon --help has examples.");
   refuse_later_features({argv + 1, argv + argc});

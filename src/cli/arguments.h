@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "serve/server.h"
+
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kTrain, kEvaluate, kPredict };
+  enum class Command { kPrint, kTrain, kEvaluate, kPredict, kServe };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
@@ -19,6 +21,7 @@ struct Arguments {
   std::vector<std::string> kept;
   bool json = false;
   bool verbose = false;
+  serve::Options server;
 };
 
 class UsageError : public std::runtime_error {

@@ -9,6 +9,7 @@
 #include "cli/prediction_format.h"
 #include "cli/progress.h"
 #include "cli/results.h"
+#include "cli/serve.h"
 #include "cli/signals.h"
 #include "job/commands.h"
 
@@ -121,6 +122,8 @@ int run(const Arguments& arguments) {
       return evaluate(arguments);
     case Arguments::Command::kPredict:
       return predict(arguments);
+    case Arguments::Command::kServe:
+      return run_serve(arguments.server);
     case Arguments::Command::kPrint:
       print_result(arguments.text);
   }

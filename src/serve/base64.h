@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reckon::serve {
+
+void append_base64(std::string& out, std::string_view bytes);
+
+/// Takes the standard alphabet and the one for URLs, with or without padding and line breaks.
+std::optional<std::string> decode_base64(std::string_view text);
+
+}  // namespace reckon::serve

@@ -1,0 +1,155 @@
+#include "serve/inference.h"
+
+#include <algorithm>
+
+#include "base/function_ref.h"
+#include "base/messages.h"
+#include "serve/inputs.h"
+#include "serve/outputs.h"
+
+namespace reckon::serve {
+namespace {
+
+using enum Json::Kind;
+
+// Empty if the request names none.
+std::string_view signature_name(const Json& request) {
+  if (!request.is(kObject)) fail("The body must be a JSON object, not {}.", request.describe());
+  const Json* name = request.find("signature_name");
+  if (name && !name->is(kString)) fail(R"("signature_name" must be a string, not {}.)", name->describe());
+  return name ? name->text() : "";
+}
+
+// For values without names, which may be serialized Examples or a model's only feature.
+const NamedSignature& signature_for_bare(const LoadedExport& model, const Json& sample) {
+  const Json* leaf = &sample;
+  while (leaf->is(kList) && leaf->size() > 0) leaf = &*leaf->items().begin();
+  const auto fits = [&](const NamedSignature& signature) {
+    const auto& inputs = signature.second.inputs;
+    return inputs.size() == 1 &&
+           (inputs.begin()->second.dtype == DType::kString) == (leaf->is(kString) || leaf->is_base64());
+  };
+  const NamedSignature& usual = model.signature_for({});
+  if (fits(usual)) return usual;
+  const auto other = std::ranges::find_if(model.signatures(), [&](const NamedSignature& signature) {
+    return signature.second.method_name == kPredictMethod && fits(signature);
+  });
+  return other == model.signatures().end() ? usual : *other;
+}
+
+// `sample` is the first instance, or the columns.
+const NamedSignature& signature_for_predict(const LoadedExport& model, std::string_view key, const Json& sample) {
+  constexpr size_t kMostNames = 10'000;
+  if (!key.empty()) return model.signature(key);
+  if (!sample.has_fields()) return signature_for_bare(model, sample);
+  const auto is_input = [&](const std::string& name) {
+    return std::ranges::any_of(model.signatures(),
+                               [&](const NamedSignature& s) { return s.second.inputs.contains(name); });
+  };
+  std::vector<std::string> names;
+  for (const Json& member : sample.members()) {
+    const std::string name(member.key());
+    if (is_input(name) || !is_input(name + std::string(kValuesSuffix))) {
+      names.push_back(name);
+    } else {
+      for (const std::string_view suffix : {kValuesSuffix, kSplitsSuffix}) names.push_back(name + std::string(suffix));
+    }
+    if (names.size() >= kMostNames) break;
+  }
+  std::ranges::sort(names);
+  return model.signature_for(names);
+}
+
+const NamedSignature& signature_for_examples(const LoadedExport& model, std::string_view key, std::string_view method) {
+  if (key.empty() && model.signatures().contains(kDefaultSignatureKey)) key = kDefaultSignatureKey;
+  if (!key.empty() && model.signature(key).second.method_name == method) return model.signature(key);
+  std::vector<std::string> fitting;
+  for (const auto& [name, signature] : model.signatures()) {
+    if (signature.method_name == method) fitting.push_back(name);
+  }
+  if (fitting.empty()) fail("This model has no signature whose method is {}. Use :predict.", method);
+  fail(R"(The method of the signature {} is not {}. Set "signature_name" to one whose method is: {}.)",
+       quote(key.empty() ? kDefaultSignatureKey : key), method, list_names(fitting));
+}
+
+// If the model refuses a batch, this looks by halving for the row that it refuses alone. The model knows nothing of
+// rows.
+Values run_rows(const LoadedExport& model, const NamedSignature& signature, Rows rows, std::string_view unit,
+                FunctionRef<Values(Rows)> read) {
+  const Values inputs = read(rows);
+  Values outputs;
+  try {
+    model.run(signature.first, inputs, outputs);
+    return outputs;
+  } catch (const InvalidArgument& error) {
+    const auto is_refused = [&](Rows part) {
+      try {
+        model.run(signature.first, read(part), outputs);
+        return false;
+      } catch (const InvalidArgument&) {
+        return true;
+      }
+    };
+    const auto has_fixed_batch = [](const auto& input) { return input.second.shape[0] != Shape::kUnknown; };
+    if (std::ranges::any_of(signature.second.inputs, has_fixed_batch)) throw;
+    Rows part = rows;
+    while (part.size() > 1) {
+      const size_t half = part.size() / 2;
+      part = is_refused(part.first(half)) ? part.first(half) : part.subspan(half);
+    }
+    if (!is_refused(part)) throw;
+    fail("The model refuses {} {}: {}", unit, part.data() - rows.data(), error.what());
+  }
+}
+
+struct ExampleResults {
+  const SignatureDef& signature;
+  Values outputs;
+  int64_t rows;
+};
+
+ExampleResults run_examples(const LoadedExport& model, std::string body, std::string_view method) {
+  const JsonDocument document(std::move(body));
+  const Json& request = document.root();
+  const NamedSignature& signature = signature_for_examples(model, signature_name(request), method);
+  const Json* examples = request.find("examples");
+  if (!examples) fail(R"(Missing 'examples' key. Send {{"examples": [{{"FEATURE": VALUE, ...}}, ...]}}.)");
+  const std::vector<const Json*> rows = rows_of(*examples);
+  const auto read = [&](Rows part) {
+    return Values{read_examples(part, request.find("context"), model.example_features(signature.first))};
+  };
+  return {signature.second, run_rows(model, signature, rows, "example", read), std::ssize(rows)};
+}
+
+}  // namespace
+
+std::string predict(const LoadedExport& model, std::string body) {
+  const JsonDocument document(std::move(body));
+  const Json& request = document.root();
+  const std::string_view key = signature_name(request);
+  const Json *instances = request.find("instances"), *columns = request.find("inputs");
+  if (instances && columns) fail(R"(The request has both "instances" and "inputs". Send one of them.)");
+  if (columns) {
+    const NamedSignature& signature = signature_for_predict(model, key, *columns);
+    Values outputs;
+    model.run(signature.first, read_columns(signature, *columns), outputs);
+    return write_columns(signature.second, outputs);
+  }
+  if (!instances) fail(R"(Missing 'inputs' or 'instances' key. Send {{"instances": [{{"INPUT": VALUE, ...}}, ...]}}.)");
+  const std::vector<const Json*> rows = rows_of(*instances);
+  const NamedSignature& signature = signature_for_predict(model, key, *rows[0]);
+  const auto read = [&](Rows part) { return read_instances(signature, part); };
+  return write_predictions(signature.second, run_rows(model, signature, rows, "instance", read));
+}
+
+std::string classify(const LoadedExport& model, std::string body) {
+  const ExampleResults results = run_examples(model, std::move(body), kClassifyMethod);
+  return write_classifications(results.signature, results.outputs, results.rows);
+}
+
+std::string regress(const LoadedExport& model, std::string body) {
+  const ExampleResults results = run_examples(model, std::move(body), kRegressMethod);
+  return write_regressions(results.outputs, results.rows);
+}
+
+}  // namespace reckon::serve
