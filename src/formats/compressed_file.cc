@@ -25,6 +25,10 @@ void expect_started(int status, const std::string& path) {
 
 size_t read_into(InputFile& file, std::span<char> room) { return file.read(std::as_writable_bytes(room)); }
 
+ZStream new_inflater() {
+  return {new z_stream{}, [](z_stream* stream) { inflateEnd(stream), delete stream; }};
+}
+
 void give_input(z_stream& stream, std::string& bytes, size_t count) {
   stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
   stream.avail_in = static_cast<uInt>(count);
@@ -81,14 +85,38 @@ ByteReader::ByteReader(std::string path, std::optional<Compression> compression,
   }
   if (chosen == Compression::kNone) return;
 
-  stream_ = ZStream(new z_stream{}, [](z_stream* stream) { inflateEnd(stream), delete stream; });
+  compression_ = chosen;
+  stream_ = new_inflater();
   expect_started(inflateInit2(stream_.get(), window_bits(chosen)), file_.path());
   compressed_ = buffer_;
   give_input(*stream_, compressed_, std::exchange(end_, 0));
+  compressed_read_ = stream_->avail_in;
 }
 
 std::string ByteReader::place() const {
-  return fmt::format("{}, at byte {}{}", path(), offset_, stream_ ? " of its unpacked contents" : "");
+  return fmt::format("{}, at byte {}{}{}", path(), offset_, stream_ ? " of its unpacked contents" : "",
+                     counts_records() ? fmt::format(" (record {})", next_record()) : "");
+}
+
+bool ByteReader::may_hold(size_t count) {
+  if (count <= buffer_.size() || is_pipe()) return true;
+  return stream_ ? inflates_to(count - (end_ - begin_)) : std::cmp_less_equal(count, size().value_or(0) - offset_);
+}
+
+// Unpacks that many bytes only to drop them, and goes back.
+bool ByteReader::inflates_to(size_t count) {
+  ZStream before = new_inflater();
+  expect_started(inflateCopy(before.get(), stream_.get()), path());
+  const int64_t used = compressed_read_ - std::exchange(before->avail_in, 0);
+  const bool was_in_stream = is_in_stream_;
+
+  std::array<char, kBlockSize / 4> dropped;
+  for (size_t added = 1; count > 0 && added > 0; count -= std::min(count, added)) added = inflate_into(dropped);
+
+  stream_ = std::move(before);
+  is_in_stream_ = was_in_stream;
+  file_.seek(compressed_read_ = used);
+  return count == 0;
 }
 
 // The buffer grows with the bytes that arrive, and not with `count`, which may come from a damaged file.
@@ -109,15 +137,18 @@ size_t ByteReader::inflate_into(std::span<char> room) {
   z_stream& stream = *stream_;
   give_room(stream, room);
   while (stream.avail_out == room.size()) {
-    if (stream.avail_in == 0) give_input(stream, compressed_, read_into(file_, compressed_));
+    if (stream.avail_in == 0) {
+      give_input(stream, compressed_, read_into(file_, compressed_));
+      compressed_read_ += stream.avail_in;
+    }
     if (stream.avail_in == 0 && !is_in_stream_) break;
     const int status = inflate(&stream, Z_NO_FLUSH);
     is_in_stream_ = status != Z_STREAM_END;
     if (status == Z_STREAM_END) {
       inflateReset(&stream);
     } else if (status != Z_OK && stream.avail_out == room.size()) {
-      fail<DataLoss>("{}: the compressed data is {}. Copy or write the file again.", place(),
-                     status == Z_BUF_ERROR ? "cut short" : "damaged");
+      fail<DataLoss>("{}: the compressed data is {} byte {} of the file. Copy or write the file again.", place(),
+                     status == Z_BUF_ERROR ? "cut short at" : "damaged before", compressed_read_ - stream.avail_in);
     }
   }
   return room.size() - stream.avail_out;
@@ -125,6 +156,7 @@ size_t ByteReader::inflate_into(std::span<char> room) {
 
 bool ByteReader::skip(int64_t count) {
   const int64_t target = offset_ + count;
+  record_ = 0;
   if (std::cmp_greater(count, end_ - begin_) && target <= size().value_or(0)) {
     file_.seek(offset_ = target);
     begin_ = end_ = 0;

@@ -40,8 +40,20 @@ class ByteReader {
   [[nodiscard]] int64_t offset() const { return offset_; }
   /// Nothing if the file is compressed, or a pipe.
   [[nodiscard]] std::optional<int64_t> size() const { return stream_ ? std::nullopt : file_.size(); }
-  /// For errors: "a.gz, at byte 12 of its unpacked contents".
+  [[nodiscard]] bool is_pipe() const { return !file_.size(); }
+  [[nodiscard]] Compression compression() const { return compression_; }
+  /// For errors: "a.gz, at byte 12 of its unpacked contents", and " (record 2)" if records are being counted.
   [[nodiscard]] std::string place() const;
+  /// Says that the next record starts here. Counting starts at the top of a file only, and a `skip` ends it.
+  void start_record() {
+    record_ = offset_ == 0 ? 1 : next_record();
+    record_offset_ = offset_;
+  }
+  [[nodiscard]] bool counts_records() const { return record_ > 0; }
+
+  /// Whether `count` more bytes may be there. It says no to any that are not and would need a larger buffer, and keeps
+  /// none of them, so a length from the file can be tried before it is trusted. A pipe cannot tell. Throws DataLoss.
+  [[nodiscard]] bool may_hold(size_t count);
 
   /// At least `count` bytes, unless the file ends first. They stay valid until the next call. Throws DataLoss.
   std::string_view peek(size_t count) {
@@ -58,17 +70,25 @@ class ByteReader {
   [[nodiscard]] bool skip(int64_t count);
 
  private:
+  [[nodiscard]] int64_t next_record() const {
+    return counts_records() && offset_ > record_offset_ ? record_ + 1 : record_;
+  }
   void fill(size_t count);
   size_t inflate_into(std::span<char> room);
+  bool inflates_to(size_t count);
 
   InputFile file_;
   std::string buffer_;
   size_t begin_ = 0;
   size_t end_ = 0;
   int64_t offset_ = 0;
+  int64_t record_ = 0;
+  int64_t record_offset_ = 0;
 
+  Compression compression_ = Compression::kNone;
   ZStream stream_{nullptr, nullptr};
   std::string compressed_;
+  int64_t compressed_read_ = 0;
   bool is_in_stream_ = false;  // A file may hold several streams, as one made by `cat a.gz b.gz` does.
 };
 

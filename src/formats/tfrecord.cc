@@ -1,5 +1,7 @@
 #include "formats/tfrecord.h"
 
+#include <algorithm>
+
 #include "base/messages.h"
 #include "formats/coding.h"
 #include "reckon/formats/tfrecord_writer.h"
@@ -16,8 +18,48 @@ std::optional<uint64_t> checked_length(std::string_view bytes) {
   return length && take_fixed<uint32_t>(bytes) == Checksum().add(*length).masked() ? length : std::nullopt;
 }
 
-[[noreturn]] void refuse(const ByteReader& file, std::string_view fault) {
-  fail<DataLoss>("{}: {}. Copy or write the file again.", file.place(), fault);
+template <class E = DataLoss>
+[[noreturn]] void refuse_record(const ByteReader& file, std::string_view fault) {
+  fail<E>("{}: {}. Copy or write the file again.", file.place(), fault);
+}
+
+[[noreturn]] void refuse_header(const ByteReader& file, std::string_view header) {
+  const bool is_cut = header.size() < kHeaderSize;
+  if (file.offset() > 0) {
+    if (is_cut) refuse_record<RecordCutShort>(file, "the file is cut short, inside a record's length");
+    refuse_record(file, "the record is damaged; its length does not match its checksum");
+  }
+  refuse_other_compression(file.path(), header);
+  const std::string message =
+      fmt::format("{} is not a TFRecord file, or is {} at byte 0 (record 1): it starts with {}. Check the path.",
+                  file.path(), is_cut ? "cut short" : "damaged", quote(header.substr(0, 24)));
+  if (is_cut) throw RecordCutShort(message);
+  throw DataLoss(message);
+}
+
+std::optional<std::string_view> take_record(ByteReader& file) {
+  file.start_record();
+  const std::string_view header = file.peek(kHeaderSize);
+  if (header.empty()) return std::nullopt;
+  const std::optional<uint64_t> length = checked_length(header);
+  if (!length) refuse_header(file, header);
+
+  const size_t size = kHeaderSize + std::min(*length, kLongestRecord) + sizeof(uint32_t);
+  const bool may_be_whole = file.may_hold(size);
+  if (may_be_whole && *length > kLongestRecord) {
+    fail<ResourceExhausted>("{}: the record has {} bytes, and the limit is 1 GiB. Split it.", file.place(), *length);
+  }
+  const std::string_view record = may_be_whole ? file.peek(size) : "";
+  if (record.size() < size) {
+    refuse_record<RecordCutShort>(file, fmt::format("the file is cut short, inside a record of {} bytes", *length));
+  }
+  const std::string_view payload = record.substr(kHeaderSize, *length);
+  std::string_view footer = record.substr(kHeaderSize + *length);
+  if (take_fixed<uint32_t>(footer) != Checksum().add(payload).masked()) {
+    refuse_record(file, "the record is damaged; its bytes do not match their checksum");
+  }
+  file.take(size);
+  return payload;
 }
 
 }  // namespace
@@ -30,35 +72,25 @@ void append_tfrecord(std::string& out, std::string_view payload) {
   append_fixed(out, Checksum().add(payload).masked());
 }
 
-std::optional<std::string_view> read_tfrecord(ByteReader& file) {
-  const std::string_view header = file.peek(kHeaderSize);
-  if (header.empty()) return std::nullopt;
-  const std::optional<uint64_t> length = checked_length(header);
-  if (!length && file.offset() == 0) {
-    refuse_other_compression(file.path(), header);
-    fail<DataLoss>("{} is not a TFRecord file, or is damaged at byte 0: it starts with {}. Check the path.",
-                   file.path(), quote(header.substr(0, 24)));
-  }
-  if (header.size() < kHeaderSize) refuse(file, "the file is cut short, inside a record's length");
-  if (!length) refuse(file, "the record is damaged; its length does not match its checksum");
-  if (*length > kLongestRecord) {
-    fail<ResourceExhausted>("{}: the record has {} bytes, and the limit is 1 GiB. Split it.", file.place(), *length);
-  }
+ByteReader open_tfrecords(std::string path) { return {std::move(path), std::nullopt, &detect_tfrecord_compression}; }
 
-  const size_t size = kHeaderSize + *length + sizeof(uint32_t);
-  const std::string_view record = file.peek(size);
-  if (record.size() < size) refuse(file, fmt::format("the file is cut short, inside a record of {} bytes", *length));
-  const std::string_view payload = record.substr(kHeaderSize, *length);
-  std::string_view footer = record.substr(kHeaderSize + *length);
-  if (take_fixed<uint32_t>(footer) != Checksum().add(payload).masked()) {
-    refuse(file, "the record is damaged; its bytes do not match their checksum");
+std::optional<std::string_view> read_tfrecord(ByteReader& file) {
+  try {
+    return take_record(file);
+  } catch (const DataLoss&) {
+    if (file.counts_records() || file.is_pipe()) throw;
+    // Reading resumed in the middle of the file. From the top, the same fault comes with the record's number.
+    ByteReader again = open_tfrecords(file.path());
+    while (take_record(again)) {
+    }
+    throw;
   }
-  file.take(size);
-  return payload;
 }
 
+bool starts_with_tfrecord(std::string_view bytes) { return checked_length(bytes).has_value(); }
+
 Compression detect_tfrecord_compression(std::string_view start) {
-  return checked_length(start) ? Compression::kNone : apparent_compression(start);
+  return starts_with_tfrecord(start) ? Compression::kNone : apparent_compression(start);
 }
 
 TFRecordWriter::TFRecordWriter(const std::string& path, const TFRecordOptions& options)

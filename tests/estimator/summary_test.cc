@@ -60,7 +60,7 @@ TEST_F(SummaryTest, AFileMayEndAnywhereButNotBeDamaged) {
     EXPECT_THAT(steps_of(write("cut", bytes.substr(0, size)), "a"), ElementsAre(7));
   }
   bytes[bytes.size() - 6] ^= 1;
-  EXPECT_TRUE(throws<DataLoss>([&] { summary_iterator(write("bad", bytes)); }, {path("bad"), "Record 3"}));
+  EXPECT_TRUE(throws<DataLoss>([&] { summary_iterator(write("bad", bytes)); }, {path("bad"), "(record 3)"}));
   EXPECT_TRUE(throws<NotFound>([&] { summary_iterator(path("absent")); }, {"absent"}));
 }
 

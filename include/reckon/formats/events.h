@@ -33,6 +33,7 @@ struct Summary {
     std::optional<Histogram> histo;
     std::optional<Image> image;
     std::vector<std::string> text;
+    std::string plugin_name;  ///< From its metadata, if it has any: "histograms" for one of TF 2.
   };
 
   std::vector<Value> value;
@@ -46,7 +47,7 @@ struct Event {
 };
 
 /// The events of a file, or of all event files in a folder, oldest first. A last record that is still being written is
-/// left out. Throws NotFound, or DataLoss for a damaged file.
+/// left out, with a notice. Throws NotFound, or DataLoss for a damaged file.
 ///   for (const Event& event : summary_iterator(estimator.eval_dir()))
 ///     for (const auto& value : event.summary.value)
 ///       if (value.tag == "loss") std::cout << event.step << ' ' << *value.simple_value << '\n';
