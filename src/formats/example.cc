@@ -1,7 +1,10 @@
 // TF's messages, with their field numbers:
 //   Example {1: Features}    Features {1: repeated entry {1: key, 2: Feature}}
 //   Feature {one of 1: BytesList, 2: FloatList, 3: Int64List}    each list {1: repeated value}
+//   SequenceExample {1: Features, 2: {1: repeated entry {1: key, 2: FeatureList}}}    FeatureList {1: repeated Feature}
 #include "formats/example.h"
+
+#include <algorithm>
 
 #include "base/messages.h"
 #include "formats/coding.h"
@@ -43,15 +46,34 @@ bool for_each_field(std::string_view message, const Visit& visit) {
   return true;
 }
 
-bool read_entry(std::string_view entry, std::string_view& key, WireList& list) {
-  const auto read_list = [&](const Field& field) {
+// The values of a repeated field 1.
+template <class Visit>
+bool for_each_item(std::string_view message, const Visit& visit) {
+  return for_each_field(message,
+                        [&](const Field& field) { return field.is(1) ? visit(field.bytes) : field.number != 1; });
+}
+
+// The keys and values of the map in field `number`.
+template <class Visit>
+bool for_each_entry(std::string_view example, uint64_t number, const Visit& visit) {
+  const auto visit_entry = [&](std::string_view entry) {
+    std::string_view key, value;
+    const auto keep = [&](const Field& field) {
+      if (field.is(1)) key = field.bytes;
+      if (field.is(2)) value = field.bytes;
+      return field.is(2) || field.number != 2;
+    };
+    return for_each_field(entry, keep) && visit(key, value);
+  };
+  return for_each_field(example,
+                        [&](const Field& map) { return !map.is(number) || for_each_item(map.bytes, visit_entry); });
+}
+
+bool read_feature(std::string_view feature, WireList& list) {
+  return for_each_field(feature, [&](const Field& field) {
     if (field.number > 3) return true;
     list = {static_cast<WireList::Kind>(field.number), field.bytes};
     return field.type == kDelimited;
-  };
-  return for_each_field(entry, [&](const Field& field) {
-    if (field.is(1)) key = field.bytes;
-    return field.is(2) ? for_each_field(field.bytes, read_list) : field.number != 2;
   });
 }
 
@@ -81,6 +103,31 @@ std::string serialize_list(const std::vector<Number>& values) {
   return list;
 }
 
+std::string serialize_feature(const Example::Feature& values) {
+  std::string feature;
+  append_field(feature, values.index() + 1, std::visit([](const auto& list) { return serialize_list(list); }, values));
+  return feature;
+}
+
+std::string serialize_steps(const FeatureList& steps) {
+  std::string list;
+  for (const Example::Feature& step : steps) append_field(list, 1, serialize_feature(step));
+  return list;
+}
+
+template <class T>
+void append_map(std::string& out, uint64_t number, const std::map<std::string, T>& map,
+                std::string (*serialize)(const T&)) {
+  std::string entries;
+  for (const auto& [key, value] : map) {
+    std::string entry;
+    append_field(entry, 1, key);
+    append_field(entry, 2, serialize(value));
+    append_field(entries, 1, entry);
+  }
+  append_field(out, number, entries);
+}
+
 [[noreturn]] void refuse(std::string_view bytes) { fail("{} is not a serialized Example.", quote(bytes)); }
 
 template <class List, class Item = List::value_type>
@@ -90,26 +137,50 @@ List parse_list(const WireList& list, std::string_view example) {
   return List(values.begin(), values.end());
 }
 
+Example::Feature parse_feature(const WireList& list, std::string_view example) {
+  if (list.kind == WireList::Kind::kFloat) return parse_list<FloatList>(list, example);
+  if (list.kind == WireList::Kind::kInt64) return parse_list<Int64List>(list, example);
+  return parse_list<BytesList, std::string_view>(list, example);
+}
+
+FeatureList parse_steps(std::string_view steps, std::string_view example) {
+  std::vector<WireList> lists;
+  WireList empty;
+  const auto keep = [&](WireList list) {
+    lists.push_back(list);
+    empty.kind = std::max(empty.kind, list.kind);
+  };
+  if (!for_each_step(steps, keep)) refuse(example);
+  FeatureList parsed;
+  parsed.reserve(lists.size());
+  for (const WireList& list : lists)
+    parsed.push_back(parse_feature(list.kind == WireList::Kind::kNone ? empty : list, example));
+  return parsed;
+}
+
 }  // namespace
 
 bool for_each_feature(std::string_view example, FunctionRef<void(std::string_view, WireList)> visit) {
-  const auto visit_entry = [&](const Field& entry) {
-    if (!entry.is(1)) return entry.number != 1;
-    std::string_view key;
+  return for_each_entry(example, 1, [&](std::string_view key, std::string_view feature) {
     WireList list;
-    if (!read_entry(entry.bytes, key, list)) return false;
-    visit(key, list);
-    return true;
-  };
-  return for_each_field(example,
-                        [&](const Field& field) { return !field.is(1) || for_each_field(field.bytes, visit_entry); });
+    return read_feature(feature, list) && (visit(key, list), true);
+  });
+}
+
+bool for_each_feature_list(std::string_view example, FunctionRef<void(std::string_view, std::string_view)> visit) {
+  return for_each_entry(example, 2,
+                        [&](std::string_view key, std::string_view steps) { return visit(key, steps), true; });
+}
+
+bool for_each_step(std::string_view steps, FunctionRef<void(WireList)> visit) {
+  return for_each_item(steps, [&](std::string_view feature) {
+    WireList list;
+    return read_feature(feature, list) && (visit(list), true);
+  });
 }
 
 bool append_values(const WireList& list, std::vector<std::string_view>& out) {
-  return for_each_field(list.bytes, [&](const Field& field) {
-    if (field.is(1)) out.push_back(field.bytes);
-    return field.is(1) || field.number != 1;
-  });
+  return for_each_item(list.bytes, [&](std::string_view value) { return out.push_back(value), true; });
 }
 
 bool append_values(const WireList& list, std::vector<float>& out) {
@@ -138,29 +209,32 @@ bool append_values(const WireList& list, std::vector<int64_t>& out) {
 
 Example Example::parse(std::string_view serialized) {
   Example example;
-  const bool is_whole = for_each_feature(serialized, [&](std::string_view name, WireList list) {
-    using enum WireList::Kind;
-    const std::string key(name);
-    if (list.kind == kNone) example.features.erase(key);
-    if (list.kind == kBytes) example.features[key] = parse_list<BytesList, std::string_view>(list, serialized);
-    if (list.kind == kFloat) example.features[key] = parse_list<FloatList>(list, serialized);
-    if (list.kind == kInt64) example.features[key] = parse_list<Int64List>(list, serialized);
+  const bool is_whole = for_each_feature(serialized, [&](std::string_view key, WireList list) {
+    example.features.erase(std::string(key));
+    if (list.kind != WireList::Kind::kNone) example.features.emplace(key, parse_feature(list, serialized));
   });
   if (!is_whole) refuse(serialized);
   return example;
 }
 
 std::string Example::serialize() const {
-  std::string entries, example;
-  for (const auto& [key, values] : features) {
-    std::string feature, entry;
-    append_field(feature, values.index() + 1,
-                 std::visit([](const auto& list) { return serialize_list(list); }, values));
-    append_field(entry, 1, key);
-    append_field(entry, 2, feature);
-    append_field(entries, 1, entry);
-  }
-  append_field(example, 1, entries);
+  std::string example;
+  append_map(example, 1, features, serialize_feature);
+  return example;
+}
+
+SequenceExample SequenceExample::parse(std::string_view serialized) {
+  SequenceExample example{.context = Example::parse(serialized)};
+  const bool is_whole = for_each_feature_list(serialized, [&](std::string_view key, std::string_view steps) {
+    example.feature_lists[std::string(key)] = parse_steps(steps, serialized);
+  });
+  if (!is_whole) refuse(serialized);
+  return example;
+}
+
+std::string SequenceExample::serialize() const {
+  std::string example = context.serialize();
+  append_map(example, 2, feature_lists, serialize_steps);
   return example;
 }
 

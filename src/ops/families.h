@@ -24,6 +24,7 @@ OpList numerals_ops();
 OpList parse_csv_ops();
 OpList parse_example_ops();
 OpList parse_raw_ops();
+OpList parse_sequence_ops();
 OpList pooling_ops();
 OpList ragged_ops();
 OpList random_ops();

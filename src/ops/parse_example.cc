@@ -1,17 +1,14 @@
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 #include "formats/example.h"
 #include "ops/checks.h"
+#include "ops/examples.h"
 #include "ops/families.h"
 #include "reckon/ops/parsing.h"
 
 namespace reckon {
 namespace {
-
-// In the order of WireList::Kind.
-constexpr std::array kListTypes{DType::kVoid, DType::kString, DType::kFloat32, DType::kInt64};
 
 // The op's inputs are the examples, and then for each feature its defaults: one row, or none if it is required. Their
 // dtype and the shape of a row are the feature's. Attributes: "keys", and "ragged", with a 1 or 0 for each.
@@ -40,10 +37,7 @@ struct Scratch {
 
 Value defaults_of(const std::string& key, const FeatureSpec& spec) {
   const DType dtype = std::visit([](const auto& feature) { return feature.dtype; }, spec);
-  if (dtype != DType::kString && dtype != DType::kFloat32 && dtype != DType::kInt64) {
-    fail("The feature {} is {}, and an Example holds only float32, int64 and string. Parse one of those, and cast it.",
-         quote(key), dtype);
-  }
+  expect_storable(key, dtype);
   const auto* fixed = std::get_if<FixedLenFeature>(&spec);
   if (!fixed) return {dtype, {0}};
   if (!fixed->shape.is_fully_defined()) {
@@ -127,25 +121,21 @@ class Parser {
       }
       return;
     }
-    if (const DType stored = kListTypes[static_cast<size_t>(list.kind)]; stored != feature.dtype) {
+    if (const DType stored = list.dtype(); stored != feature.dtype) {
       args_.node().reject("{} holds {} in {}, and its spec says {}. Change the spec's dtype.", quote(feature.key),
-                          stored, name_of(row), feature.dtype);
+                          stored, name_of_example(examples_, row), feature.dtype);
     }
     const int64_t before = std::ssize(values);
     if (!append_values(list, values)) refuse_bytes(row);
     if (feature.shape && std::ssize(values) - before != feature.shape->num_elements()) {
       args_.node().reject("{} has {} values in {}, and its shape {} needs {}. Change that, or use a VarLenFeature.",
-                          quote(feature.key), std::ssize(values) - before, name_of(row), *feature.shape,
-                          feature.shape->num_elements());
+                          quote(feature.key), std::ssize(values) - before, name_of_example(examples_, row),
+                          *feature.shape, feature.shape->num_elements());
     }
   }
 
-  [[nodiscard]] std::string name_of(int64_t row) const {
-    return examples_.shape().rank() == 0 ? "the example" : fmt::format("example {} of the batch", row);
-  }
-
   [[noreturn]] void refuse_bytes(int64_t row) const {
-    args_.node().reject("{} is damaged, or is not a serialized Example: {}.", name_of(row),
+    args_.node().reject("{} is damaged, or is not a serialized Example: {}.", name_of_example(examples_, row),
                         quote(examples_.string(row)));
   }
 
@@ -154,8 +144,8 @@ class Parser {
     std::ignore = for_each_feature(examples_.string(row), [&](std::string_view key, WireList list) {
       if (list.kind != WireList::Kind::kNone) keys.emplace_back(key);
     });
-    args_.node().reject("{} lacks the feature {}, which has no default_value. {}", name_of(row), quote(feature.key),
-                        suggest(feature.key, keys));
+    args_.node().reject("{} lacks the feature {}, which has no default_value. {}", name_of_example(examples_, row),
+                        quote(feature.key), suggest(feature.key, keys));
   }
 
   KernelArgs& args_;
@@ -164,13 +154,6 @@ class Parser {
   Scratch& scratch_;
   size_t result_ = 0;
 };
-
-void expect_examples(const Node& node, const Shape& shape) {
-  if (node.attrs.get<bool>("single") && shape.rank() > 0) {
-    node.reject("parse_single_example takes a scalar, not shape {}. Use parse_example for a batch.", shape);
-  }
-  if (shape.rank() > 1) node.reject("it takes a scalar or a vector, not shape {}. Reshape it.", shape);
-}
 
 Types infer_features(const Node& node) {
   expect_dtype(node, 0, DType::kString);
@@ -199,7 +182,7 @@ const OpDef kParseExample{
     .gradient = zero_gradient,
 };
 
-Nest parse(const Tensor& serialized, const ParseSpec& features, bool is_single) {
+Nest parse_in_one_node(const Tensor& serialized, const ParseSpec& features, bool is_single) {
   Tensors inputs{serialized};
   std::vector<int64_t> ragged;
   for (const auto& [key, feature] : features) {
@@ -218,7 +201,39 @@ Nest parse(const Tensor& serialized, const ParseSpec& features, bool is_single) 
   return parsed;
 }
 
+Nest parse(const Tensor& serialized, ParseSpec features, bool is_single) {
+  std::map<std::string, Tensor> padded;
+  for (const auto& [key, feature] : features) {
+    const auto* steps = std::get_if<FixedLenSequenceFeature>(&feature);
+    if (steps) padded[key] = parse_padded_feature(serialized, key, *steps, is_single);
+  }
+  std::erase_if(features, [&](const auto& entry) { return padded.contains(entry.first); });
+  Nest parsed = features.empty() && !padded.empty() ? Nest() : parse_in_one_node(serialized, features, is_single);
+  for (const auto& [key, tensor] : padded) parsed.set(key, tensor);
+  return parsed;
+}
+
 }  // namespace
+
+void expect_storable(std::string_view key, DType dtype) {
+  if (dtype != DType::kString && dtype != DType::kFloat32 && dtype != DType::kInt64) {
+    fail("The feature {} is {}, and an Example holds only float32, int64 and string. Parse one of those, and cast it.",
+         quote(key), dtype);
+  }
+}
+
+void expect_examples(const Node& node, const Shape& shape) {
+  if (node.attrs.get<bool>("single") && shape.rank() > 0) {
+    node.reject(
+        "a single example is a scalar, not of shape {}. Use parse_example or parse_sequence_example for a batch.",
+        shape);
+  }
+  if (shape.rank() > 1) node.reject("it takes a scalar or a vector, not shape {}. Reshape it.", shape);
+}
+
+std::string name_of_example(const Value& examples, int64_t row) {
+  return examples.shape().rank() == 0 ? "the example" : fmt::format("example {} of the batch", row);
+}
 
 Nest parse_example(const Tensor& serialized, const ParseSpec& features) {
   return parse(serialized, features, /*is_single=*/false);

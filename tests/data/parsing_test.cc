@@ -128,5 +128,76 @@ TEST_F(ParseExample, DamagedBytesAreParsedOrRefused) {
   EXPECT_GT(refused, 300);
 }
 
+class ParseSequenceExample : public testing::Test {
+ protected:
+  const SequenceExample full{
+      {{"id", Int64List{4}}},
+      {{"xy", {FloatList{1, 2}, FloatList{3, 4}}}, {"tags", {BytesList{}, BytesList{"a", "b"}}}}};
+  const ParseSpec context{{"id", FixedLenFeature{{}, kInt64, 7}}};
+  const ParseSpec lists{{"xy", FixedLenSequenceFeature{{2}, kFloat32, true}}, {"tags", VarLenFeature{kString}}};
+};
+
+TEST_F(ParseSequenceExample, PadsTheShorterSequences) {
+  EXPECT_EQ(SequenceExample::parse(full.serialize()), full);
+  const auto [one_context, one_lists] = parse_single_sequence_example(full.serialize(), context, lists);
+  EXPECT_EQ(printed(one_context), "{id: 4}");
+  EXPECT_EQ(printed(one_lists), R"({tags: ragged(["a", "b"], [0, 0, 2]), xy: [[1, 2], [3, 4]]})");
+
+  const Dataset records = Dataset::from_tensor_slices(constant<std::string>({"", full.serialize()}));
+  const auto parse = [&](const Nest& rows) { return parse_sequence_example(rows, context, lists); };
+  const Nest batch = *records.batch(2).map(parse).begin();
+  EXPECT_EQ(printed(batch.at(0)), "{id: [7, 4]}");
+  EXPECT_EQ(printed(batch.at(1)),
+            R"({tags: ragged(["a", "b"], [0, 0, 0, 0, 2]), xy: [[[0, 0], [0, 0]], [[1, 2], [3, 4]]]})");
+  EXPECT_EQ(printed(batch.at(2)), "{tags: [0, 2], xy: [0, 2]}");
+}
+
+TEST_F(ParseSequenceExample, WhatHasNoKindIsMissing) {
+  const std::string no_id = "\x0A\x08\x0A\x06\x0A\x02id\x12\0"s;
+  EXPECT_EQ(printed(parse_single_sequence_example(no_id, context).context), "{id: 7}");
+  const std::string two_steps = "\x12\x10\x0A\x0E\x0A\x01n\x12\x09\x0A\x05\x1A\x03\x0A\x01\x01\x0A\0"s;
+  EXPECT_EQ(SequenceExample::parse(two_steps).feature_lists.at("n"), (FeatureList{Int64List{1}, Int64List{}}));
+}
+
+TEST_F(ParseSequenceExample, ErrorsNameTheFeature) {
+  using Steps = FixedLenSequenceFeature;
+  const auto parse = [&](const FeatureSpec& feature, const std::string& key = "xy") {
+    return [=, this] { parse_sequence_example(constant<std::string>({full.serialize()}), {}, {{key, feature}}); };
+  };
+  EXPECT_TRUE(throws(parse(Steps{{3}}), {"\"xy\" has 2 values at step 0 of example 0", "[3]"}));
+  EXPECT_TRUE(throws(parse(VarLenFeature{kInt64}), {"\"xy\" holds float32", "says int64"}));
+  EXPECT_TRUE(throws(parse(Steps{}, "tag"), {"lacks the feature list \"tag\"", "allow_missing", "mean \"tags\""}));
+  EXPECT_TRUE(throws(parse(Steps{{}, kInt32}), {"int32", "cast"}));
+  EXPECT_TRUE(throws(parse(Steps{{-1}}), {"one step", "[?]"}));
+  EXPECT_TRUE(throws(parse(Steps{{2}, kFloat32, true, 1}), {"cannot have a default_value"}));
+  EXPECT_TRUE(throws(parse(FixedLenFeature{{2}}), {"Use a FixedLenSequenceFeature"}));
+  EXPECT_TRUE(throws([] { parse_single_sequence_example(""); }, {"both empty"}));
+  EXPECT_TRUE(
+      throws([&] { parse_single_sequence_example(constant<std::string>({""}), {}, lists); }, {"scalar", "[1]"}));
+
+  const auto cut = [&](const Steps& feature) {
+    return [=, this] { parse_single_example(full.context.serialize(), {{"id", feature}}); };
+  };
+  EXPECT_TRUE(throws(cut({{}, kInt64}), {"\"id\" needs allow_missing"}));
+  EXPECT_TRUE(throws(cut({{2}, kInt64, true}), {"\"id\" has 1 values", "step of shape [2]"}));
+  EXPECT_TRUE(throws(cut({{}, kInt64, true, zeros({2}, kInt64)}), {"one value", "[2]"}));
+  EXPECT_TRUE(throws(cut({{}, kInt64, true, "a"}), {"cannot be string"}));
+}
+
+TEST_F(ParseSequenceExample, DamagedBytesAreParsedOrRefused) {
+  const std::string whole = full.serialize();
+  int refused = 0;
+  for (size_t bit = 0; bit < 8 * whole.size(); ++bit) {
+    std::string bytes = whole;
+    bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ 1 << bit % 8);
+    try {
+      EXPECT_EQ(parse_single_sequence_example(bytes, {}, lists).feature_lists.at("xy").tensor().shape()[1], 2);
+    } catch (const InvalidArgument&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
 }  // namespace
 }  // namespace reckon

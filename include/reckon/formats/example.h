@@ -33,4 +33,20 @@ struct Example {
   std::map<std::string, Feature> features;
 };
 
+/// A feature for each step of a sequence.
+using FeatureList = std::vector<Example::Feature>;
+
+/// TF's `tf.train.SequenceExample`: features of a sequence as a whole, and lists of them that go along it.
+///   SequenceExample{{{"user", Int64List{7}}}, {{"ratings", {FloatList{4.5}, FloatList{3}}}}}.serialize()
+struct SequenceExample {
+  Example context;
+  std::map<std::string, FeatureList> feature_lists;
+
+  /// A step with no kind set becomes an empty list of the other steps' kind. Throws InvalidArgument.
+  static SequenceExample parse(std::string_view serialized);
+  [[nodiscard]] std::string serialize() const;
+
+  bool operator==(const SequenceExample&) const = default;
+};
+
 }  // namespace reckon

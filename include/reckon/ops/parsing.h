@@ -53,7 +53,18 @@ struct VarLenFeature {
   DType dtype = DType::kFloat32;
 };
 
-using FeatureSpec = std::variant<FixedLenFeature, VarLenFeature>;
+/// Any number of steps, each with as many values as `shape` has elements. The steps lie along a new axis before
+/// `shape`, and in a batch the shorter sequences are padded.
+struct FixedLenSequenceFeature {
+  Shape shape;
+  DType dtype = DType::kFloat32;
+  /// Whether an example without the feature has no steps, or is an error. It must be true in `parse_example`.
+  bool allow_missing = false;
+  /// What `parse_example` pads with: a constant of one element. Unset, and for a feature list: 0 or "".
+  Tensor default_value;
+};
+
+using FeatureSpec = std::variant<FixedLenFeature, VarLenFeature, FixedLenSequenceFeature>;
 using ParseSpec = std::map<std::string, FeatureSpec>;
 
 /// Parses a vector of serialized Examples into a map with a row for each, or a scalar as `parse_single_example` does.
@@ -62,5 +73,33 @@ using ParseSpec = std::map<std::string, FeatureSpec>;
 Nest parse_example(const Tensor& serialized, const ParseSpec& features);
 /// The same for one Example, without the first axis. A ragged feature has one row, so that `batch` can join them.
 Nest parse_single_example(const Tensor& serialized, const ParseSpec& features);
+
+/// Two maps, to take apart or to use as a tuple.
+struct ParsedSequenceExample {
+  Nest context;
+  Nest feature_lists;
+
+  operator Nest() const { return Nest::tuple({context, feature_lists}); }
+};
+
+/// Parses one serialized SequenceExample. Its context is read as `parse_single_example` reads an Example. Each of
+/// `sequence_features` is a FixedLenSequenceFeature, or a VarLenFeature, which gives a ragged row for each step.
+///   auto [context, lists] = parse_single_sequence_example(record, {{"user", FixedLenFeature{{}, DType::kInt64}}},
+///                                                         {{"ratings", FixedLenSequenceFeature{}}});
+ParsedSequenceExample parse_single_sequence_example(const Tensor& serialized, const ParseSpec& context_features = {},
+                                                    const ParseSpec& sequence_features = {});
+
+struct ParsedSequenceExamples {
+  Nest context;
+  Nest feature_lists;
+  Nest lengths;  ///< For each feature list, the steps of each example before padding, as int64.
+
+  operator Nest() const { return Nest::tuple({context, feature_lists, lengths}); }
+};
+
+/// The same for a vector of them. Each feature list is padded to its longest sequence. That holds for a VarLenFeature
+/// too: with `steps` in the longest, step t of example b is row b * steps + t.
+ParsedSequenceExamples parse_sequence_example(const Tensor& serialized, const ParseSpec& context_features = {},
+                                              const ParseSpec& sequence_features = {});
 
 }  // namespace reckon
