@@ -56,9 +56,11 @@ TEST_F(SummaryTest, MistakesAreNamed) {
 TEST_F(SummaryTest, AFileMayEndAnywhereButNotBeDamaged) {
   for (const int value : {1, 2}) round_trip(summary::scalar("a", value));
   std::string bytes = read("logs/" + list("logs").at(0));
+  const CapturedLog notices;
   for (size_t size = bytes.size() - 30; size < bytes.size(); ++size) {
     EXPECT_THAT(steps_of(write("cut", bytes.substr(0, size)), "a"), ElementsAre(7));
   }
+  EXPECT_THAT(notices.text(), testing::HasSubstr("(record 3): Left out this last record"));
   bytes[bytes.size() - 6] ^= 1;
   EXPECT_TRUE(throws<DataLoss>([&] { summary_iterator(write("bad", bytes)); }, {path("bad"), "(record 3)"}));
   EXPECT_TRUE(throws<NotFound>([&] { summary_iterator(path("absent")); }, {"absent"}));
