@@ -13,7 +13,7 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{"init", "export", "launch", "report", "inspect"};
+constexpr std::array kLaterCommands{"init", "export", "launch", "report"};
 constexpr std::array kLaterTrainOptions{"--label", "--eval", "--task"};
 
 constexpr const char* kOverview = R"(Examples:
@@ -63,6 +63,15 @@ constexpr const char* kServeExamples = R"(Examples:
 
 It serves the highest version in BASE, and turns to a new one when that appears.
 SIGTERM and Ctrl-C let the requests in flight finish. See docs/serving.md.)";
+
+constexpr const char* kInspectExamples = R"(Examples:
+  reckon inspect train.csv
+  reckon inspect train.tfrecord.gz --json
+  reckon inspect model
+  reckon inspect model/eval
+  reckon inspect model/export/final
+
+It goes by content, and reads all of it. Damage is an error that gives the place.)";
 
 std::string check_not_empty(const std::string& value) { return value.empty() ? "it must not be empty" : ""; }
 
@@ -145,6 +154,13 @@ void add_serve(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 86'400'000));
 }
 
+void add_inspect(CLI::App& app, Arguments& arguments) {
+  CLI::App& inspect = add_command(app, arguments, Command::kInspect, "inspect", "Describe and check a file or a model");
+  inspect.usage("Usage: reckon inspect PATH [--json]")->footer(kInspectExamples);
+  add(inspect, "PATH", "", arguments.inspected, "A table, TFRecord, checkpoint, event file or export")->required();
+  inspect.add_flag("--json", arguments.json, "Print one JSON object");
+}
+
 void refuse_later_features(const std::vector<std::string>& words) {
   if (std::ranges::count(kLaterCommands, words.front()) > 0) {
     fail<Unimplemented>("reckon {} is not supported in this version, which has train, evaluate and predict.",
@@ -195,6 +211,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_evaluate(app, arguments);
   add_predict(app, arguments);
   add_serve(app, arguments);
+  add_inspect(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command: train, evaluate or predict. reckon --help has examples.");
   refuse_later_features({argv + 1, argv + argc});

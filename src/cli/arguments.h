@@ -9,7 +9,7 @@
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kTrain, kEvaluate, kPredict, kServe };
+  enum class Command { kPrint, kTrain, kEvaluate, kPredict, kServe, kInspect };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
@@ -19,6 +19,7 @@ struct Arguments {
   std::vector<std::string> data;
   std::string output;
   std::vector<std::string> kept;
+  std::string inspected;
   bool json = false;
   bool verbose = false;
   serve::Options server;

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -33,6 +34,21 @@ void replace_status(std::string_view text, bool is_status) {
 
 }  // namespace
 
+std::string printable(std::string_view text, std::string_view kept) {
+  const auto is_plain = [&](char byte) {
+    return (byte >= ' ' && byte <= '~') || kept.find(byte) != std::string_view::npos;
+  };
+  std::string shown;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto odd = std::find_if_not(at, text.end(), is_plain);
+    shown.append(at, odd);
+    at = std::find_if(odd, text.end(), is_plain);
+    const std::string quoted = fmt::format("{:?}", std::string_view(odd, at));
+    shown.append(quoted, 1, quoted.size() - 2);
+  }
+  return shown;
+}
+
 void print_result(std::string_view text) {
   while (!text.empty()) {
     if (const ssize_t written = write(STDOUT_FILENO, text.data(), text.size()); written >= 0) {
@@ -48,7 +64,7 @@ void print_result(std::string_view text) {
   }
 }
 
-void print_message(std::string_view line) { replace_status(fmt::format("{}\n", line), false); }
+void print_message(std::string_view line) { replace_status(printable(line, "\n") + '\n', false); }
 void show_status(std::string_view line) { replace_status(line, true); }
 void clear_status() { replace_status("", false); }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <exception>
+#include <string>
 #include <string_view>
 
 namespace reckon::cli {
 
 /// Whoever read standard output has gone, as `head` does when it has enough.
 struct OutputClosed : std::exception {};
+
+/// With an escape such as \x1b for each byte that a terminal would act on or cannot show, but for those in `kept`.
+std::string printable(std::string_view text, std::string_view kept = "");
 
 /// Not buffered. Throws OutputClosed or IoError.
 void print_result(std::string_view text);

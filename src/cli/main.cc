@@ -6,6 +6,7 @@
 #include "base/messages.h"
 #include "cli/arguments.h"
 #include "cli/console.h"
+#include "cli/description_format.h"
 #include "cli/prediction_format.h"
 #include "cli/progress.h"
 #include "cli/results.h"
@@ -113,6 +114,12 @@ int predict(const Arguments& arguments) {
   return DeferredStop::exit_code();
 }
 
+int describe(const Arguments& arguments) {
+  const inspect::Description description = inspect::describe(arguments.inspected);
+  print_result(arguments.json ? format_json(description) : format_text(description));
+  return 0;
+}
+
 int run(const Arguments& arguments) {
   print_library_log(arguments.verbose);
   switch (arguments.command) {
@@ -124,6 +131,8 @@ int run(const Arguments& arguments) {
       return predict(arguments);
     case Arguments::Command::kServe:
       return run_serve(arguments.server);
+    case Arguments::Command::kInspect:
+      return describe(arguments);
     case Arguments::Command::kPrint:
       print_result(arguments.text);
   }

@@ -33,12 +33,7 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
       if (const auto rules = options.replace.find(fields[i].name); rules != options.replace.end()) {
         if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
       }
-      if (missing.contains(cell)) continue;
-      DType& dtype = fields[i].dtype;
-      if (dtype == DType::kInt64 && (!parse_integer(cell) || cell.find('.') != std::string_view::npos)) {
-        dtype = DType::kFloat32;
-      }
-      if (dtype == DType::kFloat32 && !parse_float(cell)) dtype = DType::kString;
+      if (!missing.contains(cell)) fields[i].dtype = widen_to_hold(fields[i].dtype, cell);
     }
   }
   std::erase_if(fields, [](const CsvField& field) { return field.name.empty(); });
@@ -76,6 +71,11 @@ Nest structure_of(const CsvField& field) {
 }
 
 }  // namespace
+
+DType widen_to_hold(DType dtype, std::string_view cell) {
+  if (dtype == DType::kInt64 && parse_integer(cell) && cell.find('.') == std::string_view::npos) return dtype;
+  return dtype != DType::kString && parse_float(cell) ? DType::kFloat32 : DType::kString;
+}
 
 TableReader::Options reader_options(const CsvOptions& options, bool notices) {
   TableReader::Options result{

@@ -6,6 +6,9 @@
 
 namespace reckon {
 
+/// The first of int64, float32 and string, from `dtype` on, that can hold `cell`.
+DType widen_to_hold(DType dtype, std::string_view cell);
+
 TableReader::Options reader_options(const CsvOptions& options, bool notices);
 
 /// Infers `options.fields` from `path` if there are none, checks them, and sorts them as the element's tensors will

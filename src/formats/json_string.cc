@@ -38,7 +38,9 @@ void append_json_string(std::string& out, std::string_view text) {
   while (!text.empty()) {
     const auto byte = static_cast<unsigned char>(text[0]);
     const size_t length = character_length(text);
-    if (length > 0) {
+    if (length == 2 && byte == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0) {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[1]));  // Terminals act on these too.
+    } else if (length > 0) {
       out += text.substr(0, length);
     } else if (byte < ' ' || byte > '~') {
       out += fmt::format("\\u{:04x}", byte);

@@ -26,6 +26,9 @@ class TableReader {
     /// Whether a full row of empty fields is a row, as it is to predict from. Those at the end of the file never are:
     /// spreadsheets leave them there.
     bool keeps_empty_rows = false;
+    /// Without `layout.names`: whether a first row that is just like the others is data, in fields named "column_1",
+    /// "column_2" and so on.
+    bool may_lack_header = false;
   };
 
   /// Where the next row starts.

@@ -116,6 +116,13 @@ TableHead find_header(const Sample& sample, const TableReader::Options& options,
         below[below.size() / 2].cells.size(), header.line);
   }
   if (!by_names && holds_values(sample, header)) {
+    if (options.may_lack_header && sample.count_numbers(header).words == 0) {
+      if (options.notices)
+        notice("{}:{}: The table has no header. In a job, list its fields in data.names.", path, header.line);
+      for (size_t i = 0; i < head.names.size(); ++i) head.names[i] = fmt::format("column_{}", i + 1);
+      head.has_header = false;
+      return head;
+    }
     const std::string message = fmt::format(
         "{}:{}: The first row ({}) looks like values, not names. If the file has no header, list the fields in "
         "data.names; if that row is not data either, also set data.skip_rows to {}.",
