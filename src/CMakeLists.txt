@@ -13,7 +13,9 @@ target_link_libraries(reckon_internal INTERFACE fmt::fmt Threads::Threads)
 function(reckon_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
   add_library(reckon_${name} OBJECT ${sources})
-  target_compile_options(reckon_${name} PRIVATE -fno-semantic-interposition)
+  # A batch includes its sources, which GCC then takes for headers that have anonymous namespaces.
+  set_target_properties(reckon_${name} PROPERTIES UNITY_BUILD ${RECKON_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
+  target_compile_options(reckon_${name} PRIVATE -fno-semantic-interposition $<$<BOOL:${RECKON_UNITY_BUILD}>:-Wno-subobject-linkage>)
   target_link_libraries(reckon_${name} PRIVATE reckon_internal ${ARGN})
   target_link_libraries(reckon PRIVATE reckon_${name})
 endfunction()
@@ -49,7 +51,9 @@ set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS RECKO
 file(GLOB protos CONFIGURE_DEPENDS formats/proto/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-protobuf_generate(TARGET reckon_formats PROTOS ${protos} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR} PROTOC_OUT_DIR ${generated})
+protobuf_generate(TARGET reckon_formats PROTOS ${protos} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR} PROTOC_OUT_DIR ${generated}
+                  OUT_VAR messages)
+set_source_files_properties(${messages} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(reckon_formats SYSTEM PUBLIC ${generated})
 target_link_libraries(reckon_saved_model PRIVATE reckon_formats)
 # It subclasses LevelDB's files, and LevelDB is usually built without type information.
@@ -58,6 +62,9 @@ set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -
 # httplib is slow to optimize, and must not meet another version of itself in a user's program.
 set_source_files_properties(serve/http/protocol.cc PROPERTIES COMPILE_OPTIONS "-O1;-fvisibility=hidden"
                                                               SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Highway has each kernel's file include itself once for each target.
+set_target_properties(reckon_kernels PROPERTIES UNITY_BUILD OFF)
 
 # The ops' plain loops are left to the compiler to vectorize.
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)

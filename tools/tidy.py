@@ -37,12 +37,21 @@ def digest(source: Path, command: str) -> str:
     return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 
+def unbatched(entry: dict[str, str]) -> list[dict[str, str]]:
+    """A command for each source of a unity build's batch, so that none can lean on another's includes."""
+    batch = Path(entry["file"])
+    sources = INCLUDE.findall(batch.read_text()) if batch.parent.name == "Unity" else [str(batch)]
+    command = PRECOMPILED.sub("", entry["command"])
+    return [
+        {**entry, "file": source, "command": re.sub(r" -o \S+", "", command).replace(str(batch), source)}
+        for source in sources
+    ]
+
+
 def main(build: Path, only: list[Path]) -> int:
     passed = Path(os.environ.get("RECKON_CACHE", build)) / "tidy"
     passed.mkdir(parents=True, exist_ok=True)
-    entries = json.loads((build / "compile_commands.json").read_text())
-    for entry in entries:
-        entry["command"] = PRECOMPILED.sub("", entry["command"])
+    entries = [each for entry in json.loads((build / "compile_commands.json").read_text()) for each in unbatched(entry)]
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(entries))

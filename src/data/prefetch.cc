@@ -7,7 +7,7 @@
 namespace reckon {
 namespace {
 
-constexpr int64_t kMostQueued = 4096;
+constexpr int64_t kMostPrefetched = 4096;
 constexpr size_t kMostAutotuned = 256;
 constexpr size_t kAutotunedBytes = size_t{16} << 20;
 
@@ -17,7 +17,7 @@ class PrefetchCursor final : public Cursor, private Chore {
   PrefetchCursor(const Stage& input, int64_t size)
       : is_autotuned_(size == kAutotune),
         input_(input.open()),
-        ring_(is_autotuned_ ? kMostAutotuned : std::min(size, kMostQueued)) {}
+        ring_(is_autotuned_ ? kMostAutotuned : std::min(size, kMostPrefetched)) {}
   ~PrefetchCursor() override { stop(); }
 
   void rewind(const Pass& pass) override {

@@ -23,7 +23,7 @@ class Quiet {
 };
 
 // Without those that are gone.
-Names expand(const Names& patterns) {
+Names expand_globs(const Names& patterns) {
   Names paths;
   for (const std::string& pattern : patterns) {
     try {
@@ -46,8 +46,8 @@ std::string first_line(const std::string& path) {
 }
 
 bool starts_like_own_files(const std::string& path, const Job& job) {
-  Names own = expand(job.data.train);
-  std::ranges::move(expand(job.data.eval), std::back_inserter(own));
+  Names own = expand_globs(job.data.train);
+  std::ranges::move(expand_globs(job.data.eval), std::back_inserter(own));
   return can_read_twice(own) && std::ranges::count(own, first_line(path), first_line) > 0;
 }
 
@@ -76,7 +76,7 @@ bool has_header(const std::string& path, const CsvOptions& options) {
 
 }  // namespace
 
-bool has_pipe(const Names& files) { return !can_read_twice(expand(files)); }
+bool has_pipe(const Names& files) { return !can_read_twice(expand_globs(files)); }
 
 void probe(const Names& files, FunctionRef<Dataset()> dataset) {
   if (has_pipe(files)) return;
@@ -85,7 +85,7 @@ void probe(const Names& files, FunctionRef<Dataset()> dataset) {
 }
 
 CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files) {
-  const Names paths = expand(files);
+  const Names paths = expand_globs(files);
   if (options.names.empty() || job.data.layout_is_overridden || !can_read_twice(paths)) return options;
   if (files == job.data.train || files == job.data.eval) return options;
   if (std::ranges::all_of(paths, [&](const std::string& path) { return starts_like_own_files(path, job); })) {

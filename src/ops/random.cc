@@ -21,7 +21,7 @@
 namespace reckon {
 namespace {
 
-constexpr int64_t kElementsPerTask = 1 << 16;
+constexpr int64_t kDrawsPerTask = 1 << 16;
 constexpr std::string_view kGraphSeeds = "random_seeds";  // A collection, whose last entry counts.
 
 // An op is known by its name, which stays the same when other parts of the graph change.
@@ -42,9 +42,9 @@ void fill_random(KernelArgs& args, const Shape& shape, double offset, double sca
   const RandomStream stream = stream_of(args);
   Value& out = args.output(0, shape);
   const auto fill = [&]<class T>(std::span<T> elements) {
-    parallel_for((out.size() + kElementsPerTask - 1) / kElementsPerTask, [&](int64_t task) {
-      const int64_t end = std::min(out.size(), (task + 1) * kElementsPerTask);
-      for (int64_t i = task * kElementsPerTask; i < end; ++i) {
+    parallel_for((out.size() + kDrawsPerTask - 1) / kDrawsPerTask, [&](int64_t task) {
+      const int64_t end = std::min(out.size(), (task + 1) * kDrawsPerTask);
+      for (int64_t i = task * kDrawsPerTask; i < end; ++i) {
         elements[i] = static_cast<T>(offset + scale * draw(stream, i));
       }
     });

@@ -12,20 +12,21 @@
 namespace reckon {
 namespace {
 
-int64_t axis_of(const Node& node) { return node.attrs.get<int64_t>("axis"); }
+int64_t softmax_axis(const Node& node) { return node.attrs.get<int64_t>("axis"); }
 
 OpDef softmax_op(std::string_view name, at::Tensor (*general)(Aten, int64_t), GradientFn gradient) {
   return {
       .name = name,
       .infer =
           [](const Node& node) {
-            if (node.shape(0).has_rank()) resolve_axis(node, axis_of(node), node.shape(0).rank());
+            if (node.shape(0).has_rank()) resolve_axis(node, softmax_axis(node), node.shape(0).rank());
             return same_as_float_input(node);
           },
       .kernel =
           [=](KernelArgs& args) {
             const Value& x = args.input(0);
-            set_output(args, general(as_aten(x), resolve_axis(args.node(), axis_of(args.node()), x.shape().rank())));
+            set_output(args,
+                       general(as_aten(x), resolve_axis(args.node(), softmax_axis(args.node()), x.shape().rank())));
           },
       .gradient = std::move(gradient),
   };
@@ -38,13 +39,13 @@ Tensor softmax_gradient(const Tensor& upstream, const Tensor& result, int64_t ax
 const OpDef kSoftmax = softmax_op(
     "Softmax", [](Aten x, int64_t axis) { return x.softmax(axis); },
     [](const GradArgs& args) {
-      return Tensors{softmax_gradient(args.upstream(), args.output(), axis_of(args.node()))};
+      return Tensors{softmax_gradient(args.upstream(), args.output(), softmax_axis(args.node()))};
     });
 
 const OpDef kLogSoftmax = softmax_op(
     "LogSoftmax", [](Aten x, int64_t axis) { return x.log_softmax(axis); },
     [](const GradArgs& args) {
-      const Tensor total = reduce_sum(args.upstream(), {axis_of(args.node()), /*keepdims=*/true});
+      const Tensor total = reduce_sum(args.upstream(), {softmax_axis(args.node()), /*keepdims=*/true});
       return Tensors{args.upstream() - total * exp(args.output())};
     });
 

@@ -98,7 +98,7 @@ RaggedTensor make_split(const OpDef& op, const Tensor& strings, std::string_view
 }
 
 template <class ShapeOf>
-Shape joined_shape(const Node& node, const ShapeOf& shape_of) {
+Shape shape_of_parts(const Node& node, const ShapeOf& shape_of) {
   Shape joined;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (shape_of(i).rank() != 0) joined = joined.rank() == 0 ? shape_of(i) : merge_shapes(node, joined, shape_of(i));
@@ -111,12 +111,12 @@ const OpDef kStringJoin{
     .infer =
         [](const Node& node) {
           for (size_t i = 0; i < node.inputs.size(); ++i) expect_dtype(node, i, DType::kString);
-          return Types{{DType::kString, joined_shape(node, [&](size_t i) -> const Shape& { return node.shape(i); })}};
+          return Types{{DType::kString, shape_of_parts(node, [&](size_t i) -> const Shape& { return node.shape(i); })}};
         },
     .kernel =
         [](KernelArgs& args) {
           Value& out = args.output(
-              0, joined_shape(args.node(), [&](size_t i) -> const Shape& { return args.input(i).shape(); }));
+              0, shape_of_parts(args.node(), [&](size_t i) -> const Shape& { return args.input(i).shape(); }));
           const auto& separator = args.attrs().get<std::string>("separator");
           auto& buffer = args.scratch<std::string>();
           for (int64_t element = 0; element < out.size(); ++element) {

@@ -11,7 +11,7 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
-constexpr size_t kBlockSize = 32 << 10;
+constexpr size_t kTextBlockSize = 32 << 10;
 
 struct Signature {
   std::string_view start;
@@ -49,7 +49,7 @@ void refuse_other_formats(const std::string& path, std::string_view start) {
 
 }  // namespace
 
-TextSource::TextSource(std::string path) : file_(std::move(path)), ready_(kBlockSize, '\0') {
+TextSource::TextSource(std::string path) : file_(std::move(path)), ready_(kTextBlockSize, '\0') {
   ready_.resize(read_raw(ready_));
   const auto encoding = std::ranges::find_if(kEncodings, [&](const auto& e) { return ready_.starts_with(e.start); });
   if (encoding == kEncodings.end()) {
@@ -85,9 +85,9 @@ void TextSource::seek(int64_t offset) {
     unconverted_.clear();
     ready_.clear();
   }
-  std::array<char, kBlockSize> passed;
+  std::array<char, kTextBlockSize> passed;
   while (offset_ < offset) {
-    if (read(std::span(passed).first(std::min<size_t>(kBlockSize, offset - offset_))) == 0) {
+    if (read(std::span(passed).first(std::min<size_t>(kTextBlockSize, offset - offset_))) == 0) {
       fail<FailedPrecondition>("{} is shorter than when it was last read. Restore it, or read it afresh.", path());
     }
   }
@@ -97,11 +97,11 @@ size_t TextSource::read_raw(std::span<char> bytes) { return file_.read(std::as_w
 
 bool TextSource::convert_block() {
   const size_t kept = unconverted_.size();
-  unconverted_.resize(std::max(kept, kBlockSize));
+  unconverted_.resize(std::max(kept, kTextBlockSize));
   unconverted_.resize(kept + read_raw(std::span(unconverted_).subspan(kept)));
   if (unconverted_.empty()) return false;
 
-  ready_.resize(2 * kBlockSize);
+  ready_.resize(2 * kTextBlockSize);
   char *from = unconverted_.data(), *to = ready_.data();
   size_t from_left = unconverted_.size(), to_left = ready_.size();
   // Stops at a character that is cut or invalid. One that stays so at the front of a block is damage.

@@ -44,7 +44,7 @@ Nest make_if(const Tensor& predicate, const std::vector<Function>& branches, uin
 }
 
 // Another If, whose branches give the gradients for the captures of both.
-Tensors differentiate(const GradArgs& args) {
+Tensors differentiate_branches(const GradArgs& args) {
   const auto& forward = args.attrs().object<Bodies>("bodies");
   const Tensors upstream = float_upstream(args), &inputs = args.node().inputs;
   const auto middle = inputs.begin() + 1 + std::ssize(forward.all[0].captures);
@@ -68,7 +68,7 @@ Tensors differentiate(const GradArgs& args) {
 
 }  // namespace
 
-const ControlOp kIf({.name = "If", .kernel = run_branch, .gradient = differentiate});
+const ControlOp kIf({.name = "If", .kernel = run_branch, .gradient = differentiate_branches});
 
 Nest cond(const Tensor& pred, const std::function<Nest()>& true_fn, const std::function<Nest()>& false_fn) {
   expect_predicate(pred.type(), "cond");

@@ -59,7 +59,7 @@ const ControlOp kWhileGrad({
         },
 });
 
-Tensors differentiate(const GradArgs& args) {
+Tensors differentiate_loop(const GradArgs& args) {
   const Node& node = args.node();
   if (!node.resources.empty() || node.op->effect == Effect::kHost) {
     fail<Unimplemented>(
@@ -149,7 +149,7 @@ const ControlOp kWhile({
           check(last);
           forward_all(args, last);
         },
-    .gradient = differentiate,
+    .gradient = differentiate_loop,
 });
 
 Nest while_loop(const std::function<Tensor(const Nest&)>& condition, const std::function<Nest(const Nest&)>& body,
