@@ -14,11 +14,6 @@ Output group_named(std::string_view name, const Outputs& ops) {
   return named(name, Claim::kResource, ops, [] { return Outputs{op("NoOp", {})}; })[0];
 }
 
-// TF's reader of vocabulary files refuses an empty line, and drops carriage returns wherever they are.
-bool is_readable_line(const std::string& term) {
-  return !term.empty() && term.find_first_of("\r\n") == std::string::npos;
-}
-
 }  // namespace
 
 Handles::Handles(const std::map<std::string, Value>& variables, const Assets& assets, const Tensors& roots) {
@@ -89,7 +84,7 @@ Output Handles::make_table(const Vocabulary& vocabulary, const Assets& assets) {
   });
   table_initializers_.push_back(named(name + "/init", Claim::kResource, [&] {
     const auto asset = assets.find(&vocabulary);
-    if (asset == assets.end() || !std::ranges::all_of(vocabulary.terms(), is_readable_line)) {
+    if (asset == assets.end()) {
       return op("LookupTableImportV2", {table, vocabulary.terms(), indices_below(longs(vocabulary.size()))});
     }
     constexpr int64_t kWholeLine = -2, kLineNumber = -1;

@@ -48,6 +48,11 @@ Output row_ids(Output splits, Output entries) {
   return flatten(op("UpperBound", {ends, places}, {{"out_type", DType::kInt64}}));
 }
 
+Output padded_places(Output splits) {
+  const Output width = op("Max", {join({longs(Ints{0}), row_lengths(splits)}), 0});
+  return expand_dims(part(splits, 0, -1), 1) + indices_below(width);
+}
+
 Output masked_splits(Output splits, Output mask) {
   return gather(op("Cumsum", {join({longs(Ints{0}), cast(mask, DType::kInt64)}), 0}), splits);
 }

@@ -33,6 +33,10 @@ Output part(Output x, int64_t begin, std::optional<int64_t> end = std::nullopt);
 Output masked(Output x, Output mask);
 /// `x`, with `count` axes from `first` on made into one.
 Output merge_axes(Output x, int64_t first, int64_t count);
+/// `x` with three axes: all before `axis`, that one, and all after it. For kernels that take only low ranks.
+inline Output as_lines(Output x, int64_t axis, int rank) {
+  return merge_axes(merge_axes(x, axis + 1, rank - axis - 1), 0, axis);
+}
 /// Undoes broadcasting.
 Output sum_to_shape(Output x, Output shape);
 /// `x`, repeated up to `shape`, whose length may be Shape::kUnknown.
@@ -44,6 +48,8 @@ inline Output row_count(Output splits) { return size_of(splits) - 1; }
 inline Output row_lengths(Output splits) { return part(splits, 1) - part(splits, 0, -1); }
 /// The row of each element of the vector `entries`.
 Output row_ids(Output splits, Output entries);
+/// A matrix as wide as the longest row, in which each row counts on from its first entry's place.
+Output padded_places(Output splits);
 /// The splits of those entries that `mask` keeps.
 Output masked_splits(Output splits, Output mask);
 

@@ -86,6 +86,11 @@ constexpr std::string_view kSignatures = R"(
   DecodeCSV = string [OUT_TYPE] -> output:[OUT_TYPE];
   ParseExampleV2 = string string string string string [Tdense]
       -> dense_values:[Tdense] ragged_values:[ragged_value_types] ragged_row_splits:[ragged_split_types];
+  ParseSequenceExampleV2 = string string string string string string string string bool
+      -> feature_list_dense_values:[feature_list_dense_types] feature_list_dense_lengths:int64*Nfeature_list_dense
+      feature_list_ragged_values:[feature_list_ragged_value_types]
+      feature_list_ragged_outer_splits:[feature_list_ragged_split_types]
+      feature_list_ragged_inner_splits:[feature_list_ragged_split_types];
 
   StringToHashBucketFast = string -> output:int64;
   Bucketize = T -> output:int32;

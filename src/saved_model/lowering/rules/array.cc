@@ -104,11 +104,12 @@ Output lower_crop_or_pad(const Site& n) {
   const Output before = clip(0 - begin, 0, size);
   const Output paddings = op("Pack", {Outputs{before, size - before - overlap}}, {{"axis", 1}});
   Output x = op("Slice", {n[0], first, overlap});
-  if (n.rank(0) <= kMostPaddedAxes) return op("PadV2", {x, paddings, n[3]});
-  for (int axis = 0; axis < n.rank(0); ++axis) {
-    Ints only(n.rank(0), 0);
-    only[axis] = 1;
-    x = op("PadV2", {x, paddings * expand_dims(longs(only), 1), n[3]});
+  const int rank = n.node.types[0].shape.rank();
+  if (rank <= kMostPaddedAxes) return op("PadV2", {x, paddings, n[3]});
+  for (int axis = 0; axis < rank; ++axis) {
+    const Output middle = gather(paddings, axis) * expand_dims(longs(Ints{0, 1, 0}), 1);
+    x = reshape(op("PadV2", {as_lines(x, axis, rank), middle, n[3]}),
+                join({part(size, 0, axis + 1), part(overlap, axis + 1)}));
   }
   return x;
 }
@@ -134,8 +135,7 @@ Output lower_mask_indices(const Site& n) {
 }
 
 Output lower_dense_indices(const Site& n) {
-  const Output width = op("Max", {join({longs(Ints{0}), row_lengths(n[0])}), 0});
-  const Output places = expand_dims(part(n[0], 0, -1), 1) + indices_below(width);
+  const Output places = padded_places(n[0]);
   return select(op("Less", {places, expand_dims(part(n[0], 1), 1)}), places, size_of(n[1]));
 }
 

@@ -7,7 +7,7 @@ namespace {
 // TF's ops take only the last axis.
 Output lower_softmax(const Site& n) {
   const int64_t axis = n.integer("axis");
-  if (axis == -1 || axis == n.rank(0) - 1) return same_op(n);
+  if (axis < 0 ? axis == -1 : axis == n.rank(0) - 1) return same_op(n);
   const AttrValues keep{{"keep_dims", true}};
   const Output shifted = n[0] - op("Max", {n[0], axis}, keep), powers = op("Exp", {shifted});
   const Output total = op("Sum", {powers, axis}, keep);
@@ -69,7 +69,9 @@ Outputs lower_max_pool(const Site& n) {
   AttrValues attrs = pool_attrs(n);
   const Output largest = op("MaxPool", {n[0]}, attrs);
   attrs["include_batch_in_index"] = true;
-  return {largest, multi_op("MaxPoolWithArgmax", {n[0]}, attrs)[1]};
+  // That op refuses an empty batch, so it gets one more image.
+  const Output images = op("PadV2", {n[0], reshape(longs(Ints{0, 1, 0, 0, 0, 0, 0, 0}), Ints{4, 2}), 0});
+  return {largest, part(multi_op("MaxPoolWithArgmax", {images}, attrs)[1], 0, -1)};
 }
 
 }  // namespace

@@ -46,8 +46,8 @@ Output lower_winner(const Site& n) {
   const int rank = n.rank(0);
   if (rank <= kMostArgMaxAxes) return op(n.name(), {n[0], n.integer("axis")});
   const int64_t axis = (n.integer("axis") + rank) % rank;
-  const Output lines = merge_axes(merge_axes(n[0], axis + 1, rank - axis - 1), 0, axis), shape = shape_of(n[0]);
-  return reshape(op(n.name(), {lines, 1}), join({part(shape, 0, axis), part(shape, axis + 1)}));
+  const Output shape = shape_of(n[0]);
+  return reshape(op(n.name(), {as_lines(n[0], axis, rank), 1}), join({part(shape, 0, axis), part(shape, axis + 1)}));
 }
 
 Output lower_top_k(const Site& n) {
