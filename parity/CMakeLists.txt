@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS cases/*.cc)
 add_executable(reckon_cases ${sources})
 target_compile_options(reckon_cases PRIVATE -O0)
-target_link_libraries(reckon_cases PRIVATE reckon::reckon)
+target_link_libraries(reckon_cases PRIVATE reckon::reckon reckon_internal)
 reckon_precompile(reckon_cases)

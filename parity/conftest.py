@@ -16,6 +16,10 @@ def _work_in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("last") is not None)
+
+
 def pytest_terminal_summary(terminalreporter):
     largest = {}
     for report in terminalreporter.stats.get("passed", []):

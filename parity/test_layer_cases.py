@@ -95,6 +95,8 @@ TWINS = {
     "layer_normalization": lambda x: keras.LayerNormalization(1, **NORM_WAVES)(x),
     "trained_resnet": lambda x, y: trained(resnet, x, y),
     "trained_bert": lambda x, y: trained(bert, x, y),
+    "exported_resnet": None,
+    "exported_bert": None,
 }
 
 TestLayers = family("layer", TWINS)

@@ -12,6 +12,9 @@
 // write files. Each case runs in three ways: eagerly, in a graph on constants, and in a graph on placeholders whose
 // first size is unknown. Each way must give TF's dtypes, shapes and values, static shapes that allow the real ones, and
 // for each float input TF's gradient of a fixed weighted sum of the float outputs. Variables are initialized first.
+//
+// The fourth way is an export of the graph on placeholders, gradients included, which a Predictor runs. TF then loads
+// it and must give the same: for the inputs, for an empty batch of them, and with placeholders of unknown rank.
 #pragma once
 
 #include <concepts>
@@ -65,6 +68,11 @@ Tensor ints(const std::vector<int32_t>& elements, const Shape& shape = {-1});
 Tensor longs(const std::vector<int64_t>& elements, const Shape& shape = {-1});
 Tensor flags(const std::vector<bool>& elements, const Shape& shape = {-1});
 Tensor texts(const std::vector<std::string>& elements, const Shape& shape = {-1});
+
+/// Calls a signature of an export with a Predictor. TF has to give the same results.
+void compare_call(const std::string& export_dir, const std::string& signature_key, const Nest& inputs);
+/// Both have to refuse these inputs of the default signature, TF with a message that holds `words`.
+void compare_refusal(const std::string& export_dir, const Nest& inputs, const std::string& words);
 
 inline Nest tuple_of(const Tensors& tensors) { return Nest::tuple({tensors.begin(), tensors.end()}); }
 

@@ -20,7 +20,7 @@ Nest by_name(const Variables& variables, const std::function<Tensor(const Variab
   return values;
 }
 
-Tensor resnet(const Tensor& images) {
+Tensor resnet(const Tensor& images, bool training) {
   const auto convolve = [](const Tensor& x, int filters, int stride) {
     return layers::conv2d(x, filters, 3,
                           {.strides = stride,
@@ -29,15 +29,15 @@ Tensor resnet(const Tensor& images) {
                            .kernel_initializer = wave,
                            .kernel_regularizer = l2_regularizer(0.01)});
   };
-  const auto activate = [](const Tensor& x) {
-    return relu(batch_normalization(x, {.momentum = 0.8, .training = true}));
+  const auto activate = [=](const Tensor& x) {
+    return relu(batch_normalization(x, {.momentum = 0.8, .training = training}));
   };
   Tensor x = convolve(images, 3, 2);
   x = x + convolve(activate(x), 3, 1);
   return dense(flatten(average_pooling2d(activate(x), 2)), 3, {.kernel_initializer = wave});
 }
 
-Tensor bert(const Tensor& tokens) {
+Tensor bert(const Tensor& tokens, bool /*training*/) {
   const VariableScope scope("encoder");
   Tensor x = embedding_lookup(get_variable("words", {7, 8}, {.initializer = wave}), tokens);
   x = x + get_variable("places", {5, 8}, {.initializer = wave});
@@ -49,11 +49,13 @@ Tensor bert(const Tensor& tokens) {
                {.kernel_initializer = wave});
 }
 
+using Network = Tensor (*)(const Tensor& inputs, bool training);
+
 // The weights and moving averages after ten steps.
-Nest trained(Tensor (*network)(const Tensor&), const Tensor& inputs, const Tensor& labels) {
+Nest trained(Network network, const Tensor& inputs, const Tensor& labels) {
   const Graph graph;
   const Graph::Scope building(graph);
-  const Tensor logits = network(inputs);
+  const Tensor logits = network(inputs, /*training=*/true);
   const Tensor loss = losses::sparse_softmax_cross_entropy(labels, logits) + losses::get_regularization_loss();
   const Variables model = global_variables();
   const Gradients clipped = clip_by_global_norm(Optimizer::compute_gradients(loss), 1.0);
@@ -63,6 +65,21 @@ Nest trained(Tensor (*network)(const Tensor&), const Tensor& inputs, const Tenso
   session.initialize_variables();
   for (int i = 0; i < 10; ++i) session.run(step);
   return by_name(model, [&](const Variable& variable) { return session.get_value(variable); });
+}
+
+Nest exported(Network network, const Tensor& inputs, const Tensor& labels) {
+  const Estimator model([=](const Nest& features, const Nest& ids, Mode mode) -> EstimatorSpec {
+    const Tensor logits = network(features.at("x"), mode == Mode::kTrain);
+    if (mode == Mode::kPredict) return {.predictions = {{"logits", logits}, {"classes", argmax(logits, 1)}}};
+    const Tensor loss = losses::sparse_softmax_cross_entropy(ids, logits);
+    const ControlDependencies after(get_collection(kUpdateOps));
+    return {.loss = loss, .train_op = Momentum({.learning_rate = 0.05}).minimize(loss, global_step())};
+  });
+  const Nest features{{"x", inputs}};
+  model.train([&] { return Nest::tuple({features, labels}); }, {.steps = 10});
+  const std::string folder = model.export_saved_model("networks", build_raw_serving_input_receiver_fn(features));
+  for (const int rows : {0, 1, 3}) compare_call(folder, kDefaultSignatureKey, {{"x", slice(inputs, 0, 0, rows)}});
+  return {};
 }
 
 Nest moving_averages(const Tensor& x, int64_t axis) {
@@ -143,6 +160,16 @@ const Family kFamily("layer", [] {
       {"trained_resnet",
        {noise({6, 7, 7, 2}), ints({0, 1, 2, 2, 1, 0})},
        [](In x) { return trained(resnet, x[0], x[1]); },
+       Ways::kEagerOnly,
+       false},
+      {"exported_resnet",
+       {noise({6, 7, 7, 2}), ints({0, 1, 2, 2, 1, 0})},
+       [](In x) { return exported(resnet, x[0], x[1]); },
+       Ways::kEagerOnly,
+       false},
+      {"exported_bert",
+       {ints({1, 4, 2, 0, 0, 1, 6, 6, 3, 5, 1, 2, 0, 0, 0}, {3, 5}), ints({2, 0, 1})},
+       [](In x) { return exported(bert, x[0], x[1]); },
        Ways::kEagerOnly,
        false},
       {"trained_bert",
