@@ -7,6 +7,7 @@
 #include "reckon/ops/array.h"
 #include "reckon/ops/control.h"
 #include "reckon/ops/math.h"
+#include "reckon/saved_model/signature.h"
 
 namespace reckon {
 namespace {
@@ -62,10 +63,17 @@ Head::Head(int64_t logits_dimension, std::string name) : logits_dimension_(logit
 
 Head::Metrics Head::metrics(const Nest&, const Nest&, const Nest&) const { return {}; }
 
+ExportOutputs Head::export_outputs(const Nest& predictions) const {
+  return {{kDefaultSignatureKey, PredictOutput{predictions}}, {"predict", PredictOutput{predictions}}};
+}
+
 EstimatorSpec Head::create_estimator_spec(const Nest& features, Mode mode, const Nest& logits, const Nest& labels,
                                           const CreateEstimatorSpecOptions& options) const {
   EstimatorSpec spec{.predictions = predictions(logits)};
-  if (mode == Mode::kPredict) return spec;
+  if (mode == Mode::kPredict) {
+    spec.export_outputs = export_outputs(spec.predictions);
+    return spec;
+  }
   if (labels.is_none()) {
     fail("The input has no labels. Make it give a tuple of features and labels; for a CSV file, set label.");
   }

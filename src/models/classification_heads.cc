@@ -6,6 +6,7 @@
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
+#include "reckon/saved_model/signature.h"
 
 namespace reckon {
 namespace {
@@ -42,6 +43,11 @@ Metric baseline_of(const Metric& label_mean) {
   return {larger_share(label_mean.value), larger_share(label_mean.update_op)};
 }
 
+ExportOutputs classifier_outputs(const Nest& predictions, std::string_view all_classes) {
+  const ClassificationOutput scored{predictions.at("probabilities"), predictions.at(all_classes)};
+  return {{kDefaultSignatureKey, scored}, {"classification", scored}, {"predict", PredictOutput{predictions}}};
+}
+
 }  // namespace
 
 BinaryClassHead::BinaryClassHead(const BinaryClassHeadOptions& options)
@@ -55,6 +61,12 @@ Nest BinaryClassHead::predictions(const Nest& logits) const {
   result.set("logits", outputs);
   result.set("logistic", sigmoid(outputs));
   return result;
+}
+
+ExportOutputs BinaryClassHead::export_outputs(const Nest& predictions) const {
+  ExportOutputs outputs = classifier_outputs(predictions, "all_classes");
+  outputs.emplace("regression", RegressionOutput{predictions.at("logistic")});
+  return outputs;
 }
 
 Tensor BinaryClassHead::prepare_labels(const Nest& labels) const {
@@ -92,6 +104,10 @@ Nest MultiClassHead::predictions(const Nest& logits) const {
   return result;
 }
 
+ExportOutputs MultiClassHead::export_outputs(const Nest& predictions) const {
+  return classifier_outputs(predictions, "all_classes");
+}
+
 Tensor MultiClassHead::prepare_labels(const Nest& labels) const {
   return cast(classes_->ids(as_columns(labels, 1), /*soft=*/false), DType::kInt64);
 }
@@ -116,6 +132,10 @@ Nest MultiLabelHead::predictions(const Nest& logits) const {
   const Tensor outputs = checked_logits(logits);
   return {
       {"logits", outputs}, {"probabilities", sigmoid(outputs)}, {"classes", for_each_row(classes_->names(), outputs)}};
+}
+
+ExportOutputs MultiLabelHead::export_outputs(const Nest& predictions) const {
+  return classifier_outputs(predictions, "classes");
 }
 
 Tensor MultiLabelHead::prepare_labels(const Nest& labels) const {

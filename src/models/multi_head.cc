@@ -9,6 +9,7 @@
 #include "reckon/nn/summary.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
+#include "reckon/saved_model/signature.h"
 
 namespace reckon {
 namespace {
@@ -42,6 +43,17 @@ const Nest& part_for(const Head& head, const Nest& parts, std::string_view what)
   return parts.at(head.name());
 }
 
+// The head's share of a MultiHead's predictions, under its own keys.
+Nest predictions_of(const Head& head, const Nest& all) {
+  if (all.contains(head.name())) return all.at(head.name());
+  const std::string prefix = head.name() + "/";
+  Nest own;
+  for (const std::string& key : all.keys()) {
+    if (key.starts_with(prefix)) own.set(key.substr(prefix.size()), all.at(key));
+  }
+  return own;
+}
+
 }  // namespace
 
 MultiHead::MultiHead(std::vector<AnyHead> heads, const MultiHeadOptions& options)
@@ -63,6 +75,18 @@ Nest MultiHead::predictions(const Nest& logits) const {
     for (const std::string& key : own.keys()) result.set(head->name() + "/" + key, own.at(key));
   }
   return result;
+}
+
+ExportOutputs MultiHead::export_outputs(const Nest& predictions) const {
+  ExportOutputs outputs{{"predict", PredictOutput{predictions}}};
+  for (const AnyHead& head : heads_) {
+    const ExportOutputs own = head->export_outputs(predictions_of(*head, predictions));
+    for (const auto& [key, output] : own) {
+      outputs.emplace(key == kDefaultSignatureKey ? head->name() : head->name() + "/" + key, output);
+      if (key == kDefaultSignatureKey || own.size() == 1) outputs.emplace(kDefaultSignatureKey, output);
+    }
+  }
+  return outputs;
 }
 
 Tensor MultiHead::loss(const Nest& labels, const Nest& logits, const Nest& features) const {

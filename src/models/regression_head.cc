@@ -7,6 +7,7 @@
 #include "reckon/models/head.h"
 #include "reckon/ops/math.h"
 #include "reckon/ops/nn.h"
+#include "reckon/saved_model/signature.h"
 
 namespace reckon {
 namespace {
@@ -44,6 +45,11 @@ Nest RegressionHead::predictions(const Nest& logits) const {
   const Tensor outputs = checked_logits(logits);
   if (!inverse_link_fn_) return {{"predictions", outputs}};
   return {{"predictions", inverse_link_fn_(outputs)}, {"logits", outputs}};
+}
+
+ExportOutputs RegressionHead::export_outputs(const Nest& predictions) const {
+  const RegressionOutput value{predictions.at("predictions")};
+  return {{kDefaultSignatureKey, value}, {"regression", value}, {"predict", PredictOutput{predictions}}};
 }
 
 Tensor RegressionHead::example_losses(const Tensor& labels, const Tensor& logits) const {

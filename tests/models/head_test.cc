@@ -94,6 +94,36 @@ TEST_F(HeadTest, ABaselineLearnsOnlyTheLabels) {
   EXPECT_THAT(fit(BaselineEstimator(MedianHead(), {}, folder()), first).metrics, Contains(Key("average_loss/median")));
 }
 
+// As TensorFlow 2.15's heads have them.
+TEST(Head, ExportOutputsHaveTensorFlowsKeys) {
+  const auto outputs_of = [](const Head& head) {
+    const Tensor logits = seeded({5, head.logits_dimension()}, 1);
+    return head.create_estimator_spec({}, Mode::kPredict, logits).export_outputs;
+  };
+  const ExportOutputs binary = outputs_of(BinaryClassHead({.label_vocabulary = {"no", "yes"}}));
+  EXPECT_THAT(binary, ElementsAre(Key("classification"), Key("predict"), Key("regression"), Key("serving_default")));
+  const Nest& predictions = std::get<PredictOutput>(binary.at("predict")).outputs;
+  const auto& [scores, classes] = std::get<ClassificationOutput>(binary.at("serving_default"));
+  EXPECT_EQ(floats(scores), floats(predictions.at("probabilities")));
+  EXPECT_THAT(gather(classes, 4).to_vector<std::string>(), ElementsAre("no", "yes"));
+  EXPECT_EQ(floats(std::get<RegressionOutput>(binary.at("regression")).value), floats(predictions.at("logistic")));
+
+  for (const ExportOutputs& outputs : {outputs_of(MultiClassHead(3)), outputs_of(MultiLabelHead(3))}) {
+    EXPECT_THAT(outputs, ElementsAre(Key("classification"), Key("predict"), Key("serving_default")));
+    EXPECT_EQ(std::get<ClassificationOutput>(outputs.at("classification")).classes.shape(), Shape({5, 3}));
+  }
+  const ExportOutputs counts = outputs_of(PoissonRegressionHead());
+  EXPECT_THAT(counts, ElementsAre(Key("predict"), Key("regression"), Key("serving_default")));
+  EXPECT_THAT(floats(std::get<RegressionOutput>(counts.at("serving_default")).value),
+              near(floats(exp(seeded({5, 1}, 1)))));
+
+  const ExportOutputs both = outputs_of(MultiHead({RegressionHead({.name = "price"}), MedianHead()}));
+  EXPECT_THAT(both, ElementsAre(Key("median"), Key("median/predict"), Key("predict"), Key("price"),
+                                Key("price/predict"), Key("price/regression"), Key("serving_default")));
+  EXPECT_TRUE(std::holds_alternative<RegressionOutput>(both.at("serving_default")));
+  EXPECT_THAT(std::get<PredictOutput>(both.at("predict")).outputs.keys(), ElementsAre("median", "price/predictions"));
+}
+
 TEST(Head, ListedLabelsAreMultiHotOnes) {
   const Tensor logits = seeded({3, 3}, 2), splits = constant<int64_t>({0, 3, 3, 4});
   const MultiLabelHead by_id(3), by_name(3, {.label_vocabulary = {"a", "b", "c"}});

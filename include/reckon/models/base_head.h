@@ -49,8 +49,10 @@ class Head {
   [[nodiscard]] Tensor loss(const Nest& labels, const Nest& logits) const { return loss(labels, logits, {}); }
   /// By their keys, as `metric_key` gives them. By default there are none.
   [[nodiscard]] virtual Metrics metrics(const Nest& labels, const Nest& logits, const Nest& features) const;
+  /// The signatures of an export, from the result of `predictions`. By default "predict" and the default one give that.
+  [[nodiscard]] virtual ExportOutputs export_outputs(const Nest& predictions) const;
 
-  /// Puts those three together, as `mode` needs.
+  /// Puts those four together, as `mode` needs.
   [[nodiscard]] EstimatorSpec create_estimator_spec(const Nest& features, Mode mode, const Nest& logits,
                                                     const Nest& labels = {},
                                                     const CreateEstimatorSpecOptions& options = {}) const;

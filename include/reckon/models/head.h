@@ -1,5 +1,8 @@
 // The usual heads, with the defaults and keys of TF 2.15's tf.estimator. Each has the metric "average_loss", and a name
 // goes after the keys of its metrics: "accuracy/NAME". Constructors throw InvalidArgument for a wrong option.
+//
+// Each exports its predictions as "predict". The classifiers add "classification", and RegressionHead "regression",
+// which is also their default signature. BinaryClassHead has both, and its "regression" gives "logistic".
 #pragma once
 
 #include <cstdint>
@@ -33,6 +36,7 @@ class BinaryClassHead : public WeightedHead {
   explicit BinaryClassHead(const BinaryClassHeadOptions& options = {});
 
   [[nodiscard]] Nest predictions(const Nest& logits) const override;
+  [[nodiscard]] ExportOutputs export_outputs(const Nest& predictions) const override;
 
  private:
   [[nodiscard]] Tensor prepare_labels(const Nest& labels) const override;
@@ -58,6 +62,7 @@ class MultiClassHead : public WeightedHead {
   explicit MultiClassHead(int64_t n_classes, const MultiClassHeadOptions& options = {});
 
   [[nodiscard]] Nest predictions(const Nest& logits) const override;
+  [[nodiscard]] ExportOutputs export_outputs(const Nest& predictions) const override;
 
  private:
   [[nodiscard]] Tensor prepare_labels(const Nest& labels) const override;
@@ -87,6 +92,7 @@ class MultiLabelHead : public WeightedHead {
   explicit MultiLabelHead(int64_t n_classes, const MultiLabelHeadOptions& options = {});
 
   [[nodiscard]] Nest predictions(const Nest& logits) const override;
+  [[nodiscard]] ExportOutputs export_outputs(const Nest& predictions) const override;
 
  private:
   [[nodiscard]] Tensor prepare_labels(const Nest& labels) const override;
@@ -113,6 +119,7 @@ class RegressionHead : public WeightedHead {
   explicit RegressionHead(const RegressionHeadOptions& options = {});
 
   [[nodiscard]] Nest predictions(const Nest& logits) const override;
+  [[nodiscard]] ExportOutputs export_outputs(const Nest& predictions) const override;
 
  private:
   [[nodiscard]] Tensor example_losses(const Tensor& labels, const Tensor& logits) const override;
@@ -152,11 +159,13 @@ struct MultiHeadOptions {
 /// Several objectives for one model. Each head needs a name of its own, and labels are a map by those names. So are
 /// the logits, or they are one tensor with the heads' logits side by side.
 /// Predictions: "NAME/KEY". Metrics: the heads' own, and "loss/NAME" before the weighting.
+/// Signatures: "predict", each head's as "NAME/KEY" with its default one as "NAME", and by default the first head's.
 class MultiHead : public Head {
  public:
   explicit MultiHead(std::vector<AnyHead> heads, const MultiHeadOptions& options = {});
 
   [[nodiscard]] Nest predictions(const Nest& logits) const override;
+  [[nodiscard]] ExportOutputs export_outputs(const Nest& predictions) const override;
   using Head::loss;
   [[nodiscard]] Tensor loss(const Nest& labels, const Nest& logits, const Nest& features) const override;
   [[nodiscard]] Metrics metrics(const Nest& labels, const Nest& logits, const Nest& features) const override;
