@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "estimator/estimator_state.h"
 #include "saved_model/export_writer.h"
 #include "saved_model/folder.h"
+#include "saved_model/own_graph.h"
 
 namespace reckon {
 namespace {
@@ -68,9 +70,13 @@ ExportWriter writer_with_extras(const ExportOptions& options) {
 
 }  // namespace
 
-void check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn, const ExportOptions& options) {
-  std::ignore = writer_with_extras(options);
-  for_each_graph(estimator.state(), receiver_fn, options, [](const ServingGraph&) {});
+uint64_t check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn,
+                      const ExportOptions& options) {
+  uint64_t fingerprint = writer_with_extras(options).fingerprint_of_extras();
+  for_each_graph(estimator.state(), receiver_fn, options, [&](const ServingGraph& graph) {
+    fingerprint = fingerprint_cat64(fingerprint, fingerprint_of(graph.signatures()));
+  });
+  return fingerprint;
 }
 
 std::string Estimator::export_saved_model(const std::string& export_dir_base,

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "formats/bundle.h"
 #include "graph/graph_state.h"
 #include "ops/variable_resource.h"
@@ -79,6 +80,16 @@ void ExportWriter::add_extra(const std::string& path, std::string contents, bool
   (is_checked ? checked_files_ : other_files_)[inside] = std::move(contents);
 }
 
+uint64_t ExportWriter::fingerprint_of_extras() const {
+  uint64_t fingerprint = 0;
+  for (const auto* files : {&checked_files_, &other_files_}) {
+    for (const auto& [name, contents] : *files) {
+      fingerprint = fingerprint_cat64(fingerprint_cat64(fingerprint, fingerprint64(name)), fingerprint64(contents));
+    }
+  }
+  return fingerprint;
+}
+
 void ExportWriter::write(const std::string& folder) const {
   const auto prepared_path = [&](const std::string& name) {
     std::string path = join_path(folder, name);
@@ -87,7 +98,9 @@ void ExportWriter::write(const std::string& folder) const {
   };
   std::map<std::string, std::string> files = checked_files_;
   const Assets assets = gather_assets(signatures_, files);
-  LoweredModel lowered = lower_to_tf(signatures_, variables_, assets);
+  Signatures shown = signatures_;
+  std::erase_if(shown, [](const auto& entry) { return is_private_signature(entry.first); });
+  LoweredModel lowered = lower_to_tf(shown, variables_, assets);
   files[kTfGraphFile] = std::move(lowered.saved_model);
 
   write_own_graph(prepared_path(kOwnGraphFile), {signatures_, lowered.signatures, variables_}, assets, files);

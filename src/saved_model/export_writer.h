@@ -16,6 +16,7 @@ class ExportWriter {
   void add(const Signatures& signatures, const Session& session);
   /// A file for the folder assets.extra. A checked one cannot be changed later without the export counting as damaged.
   void add_extra(const std::string& path, std::string contents, bool is_checked);
+  [[nodiscard]] uint64_t fingerprint_of_extras() const;
 
   /// Into an empty folder.
   void write(const std::string& folder) const;

@@ -116,12 +116,15 @@ class LoadedExport::Impl {
   explicit Impl(std::string path) : folder(std::move(path)), graph(read_export(folder)) {
     for (const auto& [key, signature] : graph.signatures) {
       callables.try_emplace(key, signature);
+      if (is_private_signature(key)) continue;
+      listed.emplace(key, graph.defs.at(key));
       features.emplace(key, parsed_features(signature));
     }
   }
 
   std::string folder;
   OwnGraph graph;
+  SignatureDefs listed;
   std::map<std::string, Callable, std::less<>> callables;
   std::map<std::string, FeatureTypes> features;
 };
@@ -132,7 +135,7 @@ LoadedExport::~LoadedExport() = default;
 
 const std::string& LoadedExport::folder() const { return impl_->folder; }
 
-const SignatureDefs& LoadedExport::signatures() const { return impl_->graph.defs; }
+const SignatureDefs& LoadedExport::signatures() const { return impl_->listed; }
 
 const std::map<std::string, Value>& LoadedExport::variables() const { return impl_->graph.variables; }
 
@@ -141,6 +144,12 @@ const SignatureDefs::value_type& LoadedExport::signature(std::string_view key) c
     if (entry.first == key) return entry;
   }
   fail("The export has no signature {}. {}", quote(key), suggest(key, keys_of(signatures())));
+}
+
+const SignatureDef& LoadedExport::any_signature(std::string_view key) const {
+  if (!is_private_signature(key)) return signature(key).second;
+  const auto found = impl_->graph.defs.find(std::string(key));
+  return found != impl_->graph.defs.end() ? found->second : signature(key).second;
 }
 
 const SignatureDefs::value_type& LoadedExport::signature_for(const std::vector<std::string>& input_names) const {
@@ -160,7 +169,7 @@ const FeatureTypes& LoadedExport::example_features(std::string_view key) const {
 }
 
 void LoadedExport::run(std::string_view key, const Values& inputs, Values& outputs) const {
-  const SignatureDef& def = signature(key).second;
+  const SignatureDef& def = any_signature(key);
   check_inputs(def, inputs);
   try {
     impl_->callables.find(key)->second.run(inputs, outputs);

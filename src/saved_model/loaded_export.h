@@ -28,6 +28,8 @@ class LoadedExport {
 
   /// Throws InvalidArgument, naming the keys that there are.
   [[nodiscard]] const SignatureDefs::value_type& signature(std::string_view key) const;
+  /// The same, but it finds private ones too, as `run` does.
+  [[nodiscard]] const SignatureDef& any_signature(std::string_view key) const;
   /// For a call that names none: see Predictor::predict. `input_names` are sorted. If none has just these inputs, it
   /// is the one that has most of them, so that the error is about the right one.
   [[nodiscard]] const SignatureDefs::value_type& signature_for(const std::vector<std::string>& input_names) const;

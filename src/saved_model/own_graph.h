@@ -23,6 +23,9 @@ struct OwnGraph {
 void write_own_graph(const std::string& path, const OwnGraph& graph, const Assets& assets,
                      const std::map<std::string, std::string>& files);
 
+/// Of what that file would say of these signatures.
+uint64_t fingerprint_of(const Signatures& signatures);
+
 /// Reads it with the variables and assets beside it, and checks the other files. Throws DataLoss, and Unimplemented
 /// for what a later version wrote.
 OwnGraph read_own_graph(const std::string& folder);

@@ -1,6 +1,7 @@
 #include <unordered_map>
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "formats/coding.h"
 #include "formats/proto/graph.pb.h"
 #include "formats/tfrecord.h"
@@ -54,18 +55,19 @@ class GraphEncoder {
     places_.emplace(&node, out_.nodes_size() - 1);
   }
 
-  void add_signature(const std::string& key, const Signature& signature, const SignatureDef& def) const {
+  // `def` has the names in TensorFlow's graph, if the signature is there.
+  void add_signature(const std::string& key, const Signature& signature, const SignatureDef& def = {}) const {
     own::Signature& out = *out_.add_signatures();
     out.set_key(key);
     out.set_method_name(signature.method_name);
-    const auto describe = [&](const auto& named, const TensorInfo& info, own::Signature::Port& port) {
+    const auto describe = [&](const auto& named, const auto& infos, own::Signature::Port& port) {
       port.set_key(named.first);
       set_edge(named.second, *port.mutable_tensor());
-      port.set_name(info.name);
+      if (!infos.empty()) port.set_name(infos.at(named.first).name);
       encode(named.second.type(), *port.mutable_type());
     };
-    for (const auto& input : signature.inputs) describe(input, def.inputs.at(input.first), *out.add_inputs());
-    for (const auto& output : signature.outputs) describe(output, def.outputs.at(output.first), *out.add_outputs());
+    for (const auto& input : signature.inputs) describe(input, def.inputs, *out.add_inputs());
+    for (const auto& output : signature.outputs) describe(output, def.outputs, *out.add_outputs());
   }
 
  private:
@@ -124,12 +126,23 @@ class GraphEncoder {
 
 }  // namespace
 
+uint64_t fingerprint_of(const Signatures& signatures) {
+  own::Graph stored;
+  const Assets none;
+  GraphEncoder encoder(none, stored);
+  for (const NodePtr& node : nodes_of(signatures)) encoder.add_node(*node);
+  for (const auto& [key, signature] : signatures) encoder.add_signature(key, signature);
+  return fingerprint64(stored.SerializeAsString());
+}
+
 void write_own_graph(const std::string& path, const OwnGraph& graph, const Assets& assets,
                      const std::map<std::string, std::string>& files) {
   own::Graph stored;
   GraphEncoder encoder(assets, stored);
   for (const NodePtr& node : nodes_of(graph.signatures)) encoder.add_node(*node);
-  for (const auto& [key, signature] : graph.signatures) encoder.add_signature(key, signature, graph.defs.at(key));
+  for (const auto& [key, signature] : graph.signatures) {
+    encoder.add_signature(key, signature, is_private_signature(key) ? SignatureDef() : graph.defs.at(key));
+  }
   for (const auto& [name, value] : graph.variables) {
     own::Variable& variable = *stored.add_variables();
     variable.set_name(name);

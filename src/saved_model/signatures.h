@@ -22,6 +22,9 @@ struct Signature {
 /// They may share nodes, or come from several graphs, in which variables of one name are one variable.
 using Signatures = std::map<std::string, Signature>;
 
+/// Such a signature is only in Reckon's own graph, and is not listed.
+inline bool is_private_signature(std::string_view key) { return key.starts_with('.'); }
+
 /// The tensors of a nest by the names that a signature gives them: a map's keys, joined by slashes, and `bare_name`
 /// for what is not in a map.
 NamedTensors name_tensors(const Nest& nest, const std::string& bare_name);

@@ -97,6 +97,7 @@ struct ExportOptions {
   /// More files for that folder: from a path there to the file's contents.
   std::map<std::string, std::string> assets_extra_contents;
   /// More ways in. The model is built again on each, and its PredictOutputs become signatures named "NAME:KEY".
+  /// Names that start with a dot are for Reckon's own use.
   std::map<std::string, ServingInputReceiverFn> other_receivers;
 };
 
