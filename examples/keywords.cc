@@ -1,5 +1,6 @@
 // Keyword spotting: sound files named after their word, of differing lengths, go through a C++ spectrogram, a padded
 // batch and a small convolutional model. Training warms up, decays, and stops when the evaluations stop improving.
+// The best model is exported on the way, and then listens to some clips.
 #include <reckon/reckon.h>
 
 #include <complex>
@@ -72,6 +73,12 @@ rk::EstimatorSpec model_fn(const rk::Nest& sound, const rk::Nest& words, rk::Mod
       .create_estimator_spec(sound, mode, logits, words, {.optimizer = optimizer});
 }
 
+// A host function cannot be exported, so callers send spectrograms, of any length.
+rk::ServingInputReceiver receive_sound() {
+  const rk::Tensor sound = rk::placeholder(rk::DType::kFloat32, {-1, -1, kBands});
+  return {.features = sound, .receiver_tensors = {{"sound", sound}}};
+}
+
 int main() {
   record("train", 200);
   record("test", 80);
@@ -81,8 +88,16 @@ int main() {
       rk::train_and_evaluate(
           model,
           {.input_fn = [] { return clips("train", std::nullopt); }, .max_steps = kMostSteps, .hooks = {patience}},
-          {.input_fn = [] { return clips("test", 1); }, .every_steps = 40})
+          {.input_fn = [] { return clips("test", 1); },
+           .exporters = rk::BestExporter("best", receive_sound, {.exports_to_keep = 2}),
+           .every_steps = 40})
           .evaluation;
   expect("accuracy", scores.at("accuracy"), 0.9, 1);
   expect("stopped early, at step", scores.at("global_step"), 160, kMostSteps / 2.0);
+
+  const rk::Predictor best("model/export/best");
+  const rk::Nest batch = *clips("test", 1).begin();
+  const rk::Tensor heard = rk::squeeze(best({{"sound", batch.at(0)}}).at("classes"));
+  const rk::Tensor hits = rk::cast(rk::equal(heard, batch.at(1)), rk::DType::kInt32);
+  expect("of 16 clips, the export knows", rk::reduce_sum(hits).item<double>(), 14, 16);
 }

@@ -24,6 +24,7 @@
 #include "reckon/estimator/best_checkpoints.h"
 #include "reckon/estimator/early_stopping.h"
 #include "reckon/estimator/estimator.h"
+#include "reckon/estimator/exporter.h"
 #include "reckon/estimator/goal.h"
 #include "reckon/estimator/hook.h"
 #include "reckon/estimator/hooks.h"

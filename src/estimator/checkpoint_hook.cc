@@ -32,6 +32,17 @@ Due next_multiple(int64_t every, const RunContext& context) {
   return Period{.steps = every - context.global_step % every}.after(context.steps, {});
 }
 
+// Of several inputs, the step may not read all.
+bool is_last_step(const RunContext& context) {
+  if (context.stop_requested || context.has_reached_limit) return true;
+  const std::vector<ReadAhead*> inputs = inputs_of(context.session);
+  try {
+    return inputs.size() == 1 && !inputs[0]->has_next();
+  } catch (const std::exception&) {
+    return false;  // The next step throws it again.
+  }
+}
+
 CheckpointHook::Settings settings_of(std::string folder, CheckpointSaverOptions options) {
   const Period period = Period::of("save_steps", options.save_steps, "save_secs", options.save_secs);
   if (!period.is_set()) fail("A CheckpointSaverHook needs save_steps or save_secs.");
@@ -77,7 +88,11 @@ Due CheckpointHook::next_due(const RunContext& context) const {
 void CheckpointHook::after_run(RunContext& context, const Nest&) {
   const Clock::time_point start = Clock::now();
   save(context);
-  if (announce(context)) context.request_stop();
+  if (!settings_.listeners.empty() && is_last_step(context)) {
+    announce_last(context);
+  } else if (announce(context)) {
+    context.request_stop();
+  }
   // A save for another reason leaves the count of steps alone, so that the periodic ones stay at round numbers.
   if (settings_.period.secs || context.steps >= periodic_.step) {
     periodic_ = settings_.period.after(context.steps, Clock::now());
@@ -91,7 +106,7 @@ void CheckpointHook::save_last_step(RunContext& context) {
 
 void CheckpointHook::end(RunContext& context) {
   save_last_step(context);
-  if (!is_announced_) announce(context);
+  if (!is_announced_) announce_last(context);
   write(context, /*finished=*/!context.stop_requested || context.has_reached_limit);
   for (const auto& listener : settings_.listeners) listener->end(context.session, context.global_step);
 }
@@ -109,6 +124,11 @@ bool CheckpointHook::announce(RunContext& context) {
     if (listener->after_save(context.session, context.global_step)) should_stop = true;
   }
   return should_stop;
+}
+
+void CheckpointHook::announce_last(RunContext& context) {
+  is_announced_ = true;
+  for (const auto& listener : settings_.listeners) listener->after_last_save(context.session, context.global_step);
 }
 
 void CheckpointHook::write(const RunContext& context, bool finished) {

@@ -48,6 +48,7 @@ class CheckpointHook : public Hook {
   void save(RunContext& context);
   /// True if a listener wants training to stop.
   bool announce(RunContext& context);
+  void announce_last(RunContext& context);
 
   Settings settings_;
   std::string prefix_;

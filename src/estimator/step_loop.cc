@@ -107,6 +107,7 @@ bool StepLoop::run_plan(Plan& plan) {
   context_.examples += results[kBatchSize].number<int64_t>();
   context_.global_step = results[kGlobalStep].number<int64_t>();
   context_.loss = results[kLoss].number<float>();
+  if (progress() >= limit_) context_.has_reached_limit = true;
   if (context_.mode == Mode::kTrain && !std::isfinite(context_.loss)) {
     refuse_divergence(
         fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),

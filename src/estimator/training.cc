@@ -1,8 +1,11 @@
 #include "reckon/estimator/training.h"
 
+#include <algorithm>
+
 #include "checkpoint/training_state.h"
 #include "estimator/best_folder.h"
 #include "estimator/evaluation.h"
+#include "estimator/exporting.h"
 #include "estimator/stopping_hook.h"
 
 namespace reckon {
@@ -11,10 +14,10 @@ namespace {
 // Evaluates the checkpoints that are due, as they are saved.
 class Evaluator : public CheckpointSaverListener {
  public:
-  Evaluator(const Estimator& estimator, const EvalSpec& spec, std::optional<int64_t> max_steps)
+  Evaluator(const Estimator& estimator, const EvalSpec& spec)
       : estimator_(estimator),
         spec_(spec),
-        max_steps_(max_steps),
+        exporting_(estimator, spec.exporters, spec.name),
         history_(read_history(estimator.eval_dir(spec.name))) {
     if (spec.keep_best.metric.empty()) return;
     next_evaluation().expect_metric("keep_best", spec.keep_best.metric);
@@ -31,6 +34,7 @@ class Evaluator : public CheckpointSaverListener {
     followers_.push_back(&hook);
     if (const auto metric = hook.follow(estimator_.eval_dir(spec_.name), history_)) {
       next_evaluation().expect_metric("Early stopping", *metric);
+      metric_followers_.push_back(&hook);
       is_watched_ = true;
     }
   }
@@ -40,13 +44,11 @@ class Evaluator : public CheckpointSaverListener {
     if (is_start && spec_.start_delay_secs == 0) next_evaluation().check_input();
     if (is_start && !was_cut_short(global_step)) return false;
     tell_of_throttling();
-    // `finish` takes the last one, when the training session no longer fills the memory.
-    if (global_step == max_steps_) return false;
     if (!is_due(global_step)) {
       if (!spec_.every_steps && !results_.empty()) throttled_step_ = global_step;
       return false;
     }
-    evaluate();
+    evaluate(Occasion::kTraining);
     estimator_.state().forget_weights();  // Training has its own copy.
     bool should_stop = false;
     for (StoppingHook* hook : followers_) {
@@ -55,14 +57,21 @@ class Evaluator : public CheckpointSaverListener {
     return should_stop;
   }
 
-  std::vector<EvaluateResult> finish(const TrainResult& training) {
+  // `finish` takes this one, when the training session no longer fills the memory.
+  void after_last_save(Session&, int64_t) override { tell_of_throttling(); }
+
+  TrainAndEvaluateResult finish(const TrainResult& training) {
     if (results_.empty() || results_.back().global_step != training.global_step) {
-      evaluate(/*is_repeat=*/training.steps == 0 && history_.contains(training.global_step));
+      evaluate(training.steps == 0 && history_.contains(training.global_step) ? Occasion::kRepeat : Occasion::kEnd);
+    } else if (!exporting_.has_finished()) {
+      exporting_.offer(checkpoint_, results_.back(), /*is_final=*/true);
     }
-    return std::move(results_);
+    return {results_.back(), std::move(results_), training, exporting_.results()};
   }
 
  private:
+  enum class Occasion { kTraining, kEnd, kRepeat };
+
   [[nodiscard]] bool is_due(int64_t global_step) const {
     if (spec_.every_steps) return global_step % *spec_.every_steps == 0;
     return seconds_since(started_) >= (results_.empty() ? spec_.start_delay_secs : spec_.throttle_secs);
@@ -95,7 +104,7 @@ class Evaluator : public CheckpointSaverListener {
     return *evaluation_;
   }
 
-  void evaluate(bool is_repeat = false) {
+  void evaluate(Occasion occasion) {
     started_ = Clock::now();
     Evaluation& evaluation = next_evaluation();
     const EvaluateResult& result = results_.emplace_back(evaluation.run());
@@ -105,25 +114,31 @@ class Evaluator : public CheckpointSaverListener {
           "to std::nullopt, or in a job to null.",
           EvalSpec::kDefaultSteps, result.examples);
     }
+    checkpoint_ = evaluation.checkpoint();
+    for (const auto& [name, value] : result.metrics) history_[result.global_step][name] = static_cast<float>(value);
     // A repeat may be on other rows, and must not push out a checkpoint that was ranked on the old ones.
-    if (best_ && (!is_repeat || best_->is_empty())) {
-      best_->offer(evaluation.checkpoint(), result.global_step, result.at(spec_.keep_best.metric));
+    if (best_ && (occasion != Occasion::kRepeat || best_->is_empty())) {
+      best_->offer(checkpoint_, result.global_step, result.at(spec_.keep_best.metric));
     }
+    const auto stops = [&](StoppingHook* hook) { return hook->after_evaluation(result.global_step); };
+    exporting_.offer(checkpoint_, result,
+                     /*is_final=*/occasion != Occasion::kTraining || std::ranges::any_of(metric_followers_, stops));
     // The record comes last: without it, a restart does all this again.
     evaluation.record(result);
     evaluation_.reset();
-    for (const auto& [name, value] : result.metrics) history_[result.global_step][name] = static_cast<float>(value);
     if (spec_.on_evaluation) spec_.on_evaluation(result);
   }
 
   const Estimator& estimator_;
   const EvalSpec& spec_;
-  std::optional<int64_t> max_steps_;
+  Exporting exporting_;
   History history_;
   std::optional<Evaluation> evaluation_;
   std::optional<BestFolder> best_;
   std::vector<StoppingHook*> followers_;
+  std::vector<StoppingHook*> metric_followers_;  // Those that go by history_.
   std::vector<EvaluateResult> results_;
+  std::string checkpoint_;                    // Of the latest result.
   Clock::time_point started_ = Clock::now();  // Of the call, and then of the latest evaluation.
   bool is_first_save_ = true;
   bool is_watched_ = false;  // By early stopping or keep_best.
@@ -146,7 +161,7 @@ void check_specs(const TrainSpec& train_spec, const EvalSpec& eval_spec) {
 TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const TrainSpec& train_spec,
                                           const EvalSpec& eval_spec) {
   check_specs(train_spec, eval_spec);
-  Evaluator evaluator(estimator, eval_spec, train_spec.max_steps);
+  Evaluator evaluator(estimator, eval_spec);
   for (const Shared<Hook>& hook : train_spec.hooks) {
     if (StoppingHook* stopping = as_stopping_hook(hook)) evaluator.add_follower(*stopping);
   }
@@ -158,8 +173,7 @@ TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const Trai
 
   const TrainResult training = train_model(estimator.state(), train_spec.input_fn, options,
                                            {.aligns_period = true, .every = eval_spec.every_steps});
-  std::vector<EvaluateResult> history = evaluator.finish(training);
-  return {history.back(), std::move(history), training};
+  return evaluator.finish(training);
 }
 
 Experiment::Experiment(Estimator estimator, InputFn train_input_fn, InputFn eval_input_fn,
@@ -169,6 +183,7 @@ Experiment::Experiment(Estimator estimator, InputFn train_input_fn, InputFn eval
       eval_spec_{.input_fn = std::move(eval_input_fn),
                  .steps = eval_steps,
                  .hooks = std::move(options.eval_hooks),
+                 .exporters = std::move(options.exporters),
                  .throttle_secs = 0,
                  .every_steps = options.eval_every_steps,
                  .keep_best = std::move(options.keep_best)} {

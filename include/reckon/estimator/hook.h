@@ -26,7 +26,7 @@ struct RunContext {
   Mode mode = Mode::kTrain;
   std::string output_dir;  ///< Where this call's events go: the model folder, or the evaluation's folder in it.
   Feeds feeds;             ///< For the coming step.
-  /// Set beside `request_stop` if the stop is the call's planned end, so that the next `train` starts its input anew.
+  /// The call is at its planned end, so the next `train` starts its input anew. A hook may set it with `request_stop`.
   bool has_reached_limit = false;
 
   /// Ends the call in good order before the next step. Training saves a checkpoint.

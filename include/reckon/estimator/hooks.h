@@ -85,6 +85,8 @@ class CheckpointSaverListener {
   virtual void before_save(Session& /*session*/, int64_t /*global_step*/) {}
   /// Returns true to stop training. As in TF, that has no effect at the start.
   virtual bool after_save(Session& /*session*/, int64_t /*global_step*/) { return false; }
+  /// In its place, if no step will follow. A listener or a later hook may also stop training after any other save.
+  virtual void after_last_save(Session& session, int64_t global_step) { after_save(session, global_step); }
   virtual void end(Session& /*session*/, int64_t /*global_step*/) {}
 };
 

@@ -8,6 +8,7 @@
 
 #include "reckon/estimator/best_checkpoints.h"
 #include "reckon/estimator/estimator.h"
+#include "reckon/estimator/exporter.h"
 
 namespace reckon {
 
@@ -26,6 +27,7 @@ struct EvalSpec {
   std::optional<int64_t> steps = kDefaultSteps;
   std::string name;
   Hooks hooks;
+  Exporters exporters;  ///< Each gets its turn after each evaluation.
   /// A checkpoint is not evaluated this soon after the start of the call, or after the start of the last evaluation.
   /// Without a delay, the first evaluation's first batch is read before the first step, so that bad input is found
   /// then.
@@ -41,6 +43,8 @@ struct TrainAndEvaluateResult {
   EvaluateResult evaluation;            ///< Of the final checkpoint.
   std::vector<EvaluateResult> history;  ///< All evaluations of this call, that one included.
   TrainResult training;
+  /// For each exporter, its export of the final checkpoint, if it has made one.
+  std::vector<std::optional<std::string>> export_results;
 };
 
 /// Trains, and pauses at checkpoints to evaluate them. The training session and its input stay as they are meanwhile.
@@ -59,6 +63,7 @@ struct ExperimentOptions {
   Hooks eval_hooks;
   std::optional<int64_t> eval_every_steps = std::nullopt;  ///< Unset: at each checkpoint.
   KeepBest keep_best = {.metric = ""};
+  Exporters exporters;
 };
 
 /// train_and_evaluate for a program that a platform runs. Where the estimator was given no folder or no checkpoint
