@@ -32,6 +32,10 @@ class Reckon:
         rows = self._run("predict", self.folder, "--job", self._job_file(), "--data", self.job["data"]["eval"])
         return {key: np.array([row[key] for row in rows]) for key in rows[0]}
 
+    def export(self, base: str) -> str:
+        (result,) = self._run("export", self.folder, "--job", self._job_file(), "--to", base)
+        return str(result["export_dir"])
+
     def _job_file(self) -> str:
         path = Path("job.yaml")
         path.write_text(yaml.safe_dump(self.job, allow_unicode=True), encoding="utf-8")

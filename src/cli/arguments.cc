@@ -13,13 +13,14 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{"init", "export", "launch", "report"};
+constexpr std::array kLaterCommands{"init", "launch", "report"};
 constexpr std::array kLaterTrainOptions{"--label", "--eval", "--task"};
 
 constexpr const char* kOverview = R"(Examples:
   reckon train job.yaml --model-dir model
   reckon evaluate model --data test.csv
   reckon predict model --data new.csv --keep id --output scores.csv
+  reckon export model --to exports/churn
 
 reckon COMMAND --help describes a command, and docs/job-file.md the job file.
 
@@ -52,8 +53,19 @@ constexpr const char* kEvaluateExamples = R"(Examples:
 constexpr const char* kPredictExamples = R"(Examples:
   reckon predict model --data new.csv
   reckon predict model --data new.csv --keep id --output scores.jsonl
+  reckon predict model/export/final --data new.csv
 
-The table need not have the label. No row is dropped: a bad one is an error.)";
+The table need not have the label. No row is dropped: a bad one is an error.
+An export also takes a TFRecord file of Examples. Of a folder of numbered
+exports, the newest is used.)";
+
+constexpr const char* kExportExamples = R"(Examples:
+  reckon export model --to exports/churn
+  reckon export folder-from-tensorflow --job job.yaml --to exports/churn
+
+It writes a SavedModel to BASE/VERSION, and prints that path. reckon predict,
+reckon serve, TensorFlow and TF Serving can all load it. Its signatures are
+TensorFlow's, which take tf.Example, and raw:predict, which takes the fields.)";
 
 constexpr const char* kServeExamples = R"(Examples:
   reckon serve model/export/final --name churn --port 8501
@@ -105,8 +117,8 @@ void add_shared_options(CLI::App& command, Arguments& arguments, const char* jso
   command.add_flag("-v,--verbose", arguments.verbose, "Also log routine events, such as each checkpoint");
 }
 
-void add_trained_folder(CLI::App& command, Arguments& arguments) {
-  add(command, "DIR", "", arguments.model_dir, "The model folder")->required();
+void add_trained_folder(CLI::App& command, Arguments& arguments, const char* description = "The model folder") {
+  add(command, "DIR", "", arguments.model_dir, description)->required();
   add(command, "--job", "JOB", arguments.job_file, "Use this job file, as for a folder that TensorFlow wrote");
 }
 
@@ -134,8 +146,17 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   add(predict, "--data", "FILE", arguments.data, "A table or a pattern. May be repeated")->required();
   add(predict, "--output", "FILE", arguments.output, "Write to this file: CSV, or JSON Lines if it ends in .jsonl");
   add(predict, "--keep", "FIELD", arguments.kept, "Copy this field, such as an id, to the output. May be repeated");
-  add_trained_folder(predict, arguments);
+  add(predict, "--signature", "KEY", arguments.signature, "Of an export, instead of the one that suits the file");
+  add_trained_folder(predict, arguments, "The model folder, or an export");
   add_shared_options(predict, arguments, "Write JSON Lines instead of CSV");
+}
+
+void add_export(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, arguments, Command::kExport, "export", "Write a trained model as a SavedModel");
+  command.usage("Usage: reckon export DIR --to BASE [OPTIONS]")->footer(kExportExamples);
+  add(command, "--to", "BASE", arguments.export_base, "The folder of numbered exports to add one to")->required();
+  add_trained_folder(command, arguments);
+  add_shared_options(command, arguments, "Print the path as export_dir in a JSON object");
 }
 
 void add_serve(CLI::App& app, Arguments& arguments) {
@@ -163,8 +184,7 @@ void add_inspect(CLI::App& app, Arguments& arguments) {
 
 void refuse_later_features(const std::vector<std::string>& words) {
   if (std::ranges::count(kLaterCommands, words.front()) > 0) {
-    fail<Unimplemented>("reckon {} is not supported in this version, which has train, evaluate and predict.",
-                        words.front());
+    fail<Unimplemented>("reckon {} is not supported in this version. reckon --help lists its commands.", words.front());
   }
   for (const std::string& word : words) {
     const std::string option = word.substr(0, word.find('='));
@@ -210,10 +230,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_train(app, arguments);
   add_evaluate(app, arguments);
   add_predict(app, arguments);
+  add_export(app, arguments);
   add_serve(app, arguments);
   add_inspect(app, arguments);
 
-  if (argc < 2) throw UsageError("Give a command: train, evaluate or predict. reckon --help has examples.");
+  if (argc < 2) throw UsageError("Give a command, such as train or predict. reckon --help lists them.");
   refuse_later_features({argv + 1, argv + argc});
   try {
     app.parse(argc, argv);

@@ -9,7 +9,7 @@
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kTrain, kEvaluate, kPredict, kServe, kInspect };
+  enum class Command { kPrint, kTrain, kEvaluate, kPredict, kExport, kServe, kInspect };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
@@ -19,6 +19,8 @@ struct Arguments {
   std::vector<std::string> data;
   std::string output;
   std::vector<std::string> kept;
+  std::string signature;
+  std::string export_base;
   std::string inspected;
   bool json = false;
   bool verbose = false;

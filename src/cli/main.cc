@@ -13,6 +13,7 @@
 #include "cli/serve.h"
 #include "cli/signals.h"
 #include "job/commands.h"
+#include "saved_model/folder.h"
 
 namespace reckon::cli {
 namespace {
@@ -21,7 +22,10 @@ constexpr int kBadInput = 1;
 constexpr int kWrongUsage = 2;
 
 job::Request request_of(const Arguments& arguments) {
-  return {.model_dir = arguments.model_dir, .job_file = arguments.job_file, .overrides = arguments.overrides};
+  return {.model_dir = arguments.model_dir,
+          .job_file = arguments.job_file,
+          .overrides = arguments.overrides,
+          .signature = arguments.signature};
 }
 
 int print(const Results& results, const Arguments& arguments) {
@@ -33,12 +37,14 @@ struct Interrupted {
   int64_t global_step;
 };
 
+bool is_interrupted() { return DeferredStop::exit_code() != 0; }
+
 // A signal abandons an evaluation, since half of one must not be recorded. Its checkpoint is already saved.
 class InterruptHook : public Hook {
  public:
   void after_create_session(RunContext& context) override { after_run(context, {}); }
   void after_run(RunContext& context, const Nest& /*results*/) override {
-    if (DeferredStop::exit_code() != 0) throw Interrupted{context.global_step};
+    if (is_interrupted()) throw Interrupted{context.global_step};
   }
 };
 
@@ -52,17 +58,17 @@ int train(const Arguments& arguments) {
   job::Trained trained;
   try {
     const DeferredStop deferred;
-    trained = training.run({{ProgressHook(training.last_step())}, {InterruptHook()}, show_evaluation});
+    trained = training.run({{ProgressHook(training.last_step())}, {InterruptHook()}, show_evaluation, is_interrupted});
   } catch (const Interrupted& stop) {
     return report_stop(stop.global_step);
   }
   const TrainResult& result = trained.training;
-  if (DeferredStop::exit_code() != 0) return report_stop(result.global_step);
+  if (is_interrupted()) return report_stop(result.global_step);
   if (result.steps == 0 && !result.stopped) {
     notice("{} has finished this job, at step {}. To train on, raise train.max_steps or train.epochs.",
            arguments.model_dir, result.global_step);
   }
-  return print({.evaluation = trained.evaluation, .training = result}, arguments);
+  return print({trained.evaluation, result, trained.export_dir, trained.best_export_dir}, arguments);
 }
 
 int evaluate(const Arguments& arguments) {
@@ -74,11 +80,21 @@ bool same_file(const std::string& a, const std::string& b) {
   return std::filesystem::equivalent(a, b, ignored);
 }
 
+bool is_part_of_export(const std::string& path) {
+  if (!path_exists(path)) return false;
+  const std::string folder = parent_folder(absolute_path(path)), name = base_name(folder);
+  if (base_name(path) == kTfGraphFile) return true;
+  return (name == "variables" || name == kAssetsFolder || name == kExtraFolder) && is_export(parent_folder(folder));
+}
+
 void refuse_to_overwrite_input(const Arguments& arguments) {
   const std::string name = base_name(arguments.output);
   if (same_file(parent_folder(arguments.output), arguments.model_dir) &&
       (name == "job.yaml" || name == "checkpoint" || name.starts_with("model.ckpt"))) {
     fail("--output would overwrite the model's own {}. Choose another name.", name);
+  }
+  if (is_part_of_export(arguments.output)) {
+    fail("--output would overwrite {}, which is part of an export. Choose another name.", arguments.output);
   }
   for (const std::string& pattern : arguments.data) {
     for (const std::string& input : glob_files(pattern)) {
@@ -107,11 +123,17 @@ int predict(const Arguments& arguments) {
   const DeferredStop deferred;
   AtomicFile file(output);
   for (const Nest& batch : batches) {
-    if (DeferredStop::exit_code() != 0) break;
+    if (is_interrupted()) break;
     file.write(formatter.format(batch));
   }
-  if (DeferredStop::exit_code() == 0) file.commit();
+  if (!is_interrupted()) file.commit();
   return DeferredStop::exit_code();
+}
+
+int export_model(const Arguments& arguments) {
+  const std::string path = job::export_model(request_of(arguments), arguments.export_base);
+  print_result(arguments.json ? format_json(Results{.export_dir = path}) : path + "\n");
+  return 0;
 }
 
 int describe(const Arguments& arguments) {
@@ -129,6 +151,8 @@ int run(const Arguments& arguments) {
       return evaluate(arguments);
     case Arguments::Command::kPredict:
       return predict(arguments);
+    case Arguments::Command::kExport:
+      return export_model(arguments);
     case Arguments::Command::kServe:
       return run_serve(arguments.server);
     case Arguments::Command::kInspect:

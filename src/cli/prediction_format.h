@@ -21,6 +21,7 @@ class PredictionFormatter {
  private:
   Format format_;
   std::vector<std::string> kept_;
+  std::vector<int64_t> widths_;
   int64_t rows_ = 0;
   bool has_warned_ = false;
 };

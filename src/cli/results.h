@@ -7,10 +7,12 @@
 
 namespace reckon::cli {
 
-/// What `train` or `evaluate` has to show. At least one of the two is set.
+/// What a command has to show, which is only what is set.
 struct Results {
   std::optional<EvaluateResult> evaluation;
   std::optional<TrainResult> training;
+  std::string export_dir;
+  std::string best_export_dir;
 };
 
 /// One name and value a line.

@@ -29,6 +29,7 @@ struct DeclaredColumn {
   std::optional<FeatureColumn> column;       ///< Unset while its entry is being read.
   std::vector<const DeclaredColumn*> parts;  ///< The columns that it is made of.
   std::optional<CsvField> field;             ///< What it reads itself.
+  std::optional<DType> number_type;          ///< As declared, if that holds numbers and not categories.
   Names raw_keys;                            ///< The fields whose raw values it crosses.
   Traits traits;
   std::optional<Standardized> standardized;

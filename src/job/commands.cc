@@ -3,14 +3,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/files.h"
 #include "checkpoint/folder.h"
+#include "estimator/exporting.h"
 #include "formats/numbers.h"
 #include "job/changes.h"
+#include "job/export_predictions.h"
+#include "job/exports.h"
 #include "job/input.h"
 #include "job/probe.h"
 #include "job/saved_job.h"
@@ -18,6 +20,7 @@
 #include "job/statistics.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
+#include "saved_model/folder.h"
 
 namespace reckon::job {
 namespace {
@@ -86,13 +89,16 @@ void check_warm_start(const Job& job, const std::optional<Job>& trained, const s
   }
 }
 
-void protect_best_checkpoints(const Job& job, const Job& trained, const std::string& model_dir) {
+void protect_the_best(const Job& job, const Job& trained, const std::string& model_dir) {
   const std::optional<std::string> key = find_other_eval_rows(job, trained);
-  if (!key || best_checkpoints(model_dir).empty()) return;
+  if (!key) return;
+  const std::string exports = export_folder(model_dir, kBestExports);
+  const bool has_checkpoints = !best_checkpoints(model_dir).empty();
+  if (!has_checkpoints && (!job.exports.best || list_versions(exports).empty())) return;
   fail<FailedPrecondition>(
       "{} has changed, and {} is ranked on the old rows. Move that away to start a new one, or use reckon evaluate "
       "--data to try other rows.",
-      *key, join_path(model_dir, "best"));
+      *key, has_checkpoints ? join_path(model_dir, "best") : exports);
 }
 
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
@@ -130,10 +136,7 @@ Job job_for_inference(const Request& request) {
   // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
   if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
   Job job = complete(with_overrides(std::move(document), request.overrides), trained, folder);
-  job.data.layout_is_overridden = std::ranges::any_of(request.overrides, [](std::string_view assignment) {
-    return std::ranges::any_of(std::array{"data=", "data.names", "data.skip_rows", "data.delimiter"},
-                               [&](const char* key) { return assignment.starts_with(key); });
-  });
+  job.data.layout_is_overridden = overrides_layout(request.overrides);
   return job;
 }
 
@@ -176,7 +179,7 @@ Training::Training(const Request& request) {
   std::optional<Job> trained = trained_job(request.model_dir);
   const bool is_bound = trained && !has_learned_nothing(request.model_dir);
   job = complete(std::move(job), is_bound ? trained : std::nullopt, request.model_dir);
-  if (trained) protect_best_checkpoints(job, *trained, request.model_dir);
+  if (trained) protect_the_best(job, *trained, request.model_dir);
   probe_eval_files(job);
   const Estimator estimator = make_estimator(job, request.model_dir);
   check_evaluations(job, estimator);
@@ -202,18 +205,34 @@ std::optional<int64_t> Training::last_step() const { return estimate_last_step(s
 Trained Training::run(Observers observers) {
   const auto& [job, estimator, saver] = *state_;
   observers.train_hooks.insert(observers.train_hooks.begin(), saver);
-  Trained trained = train_job(job, estimator, std::move(observers));
-  if (saver->has_saved()) return trained;
-
-  // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
-  if (!trained.evaluation) {
-    std::ignore = estimator.predict([&] { return prediction_batches(job, job.data.train, {}); }).begin();
+  const Exporters exporters = job.exports.final ? Exporters(final_exporter(job)) : Exporters();
+  Exporting exporting(estimator, exporters, /*eval_name=*/"");
+  Trained trained = train_job(job, estimator, observers);
+  if (!saver->has_saved()) {
+    // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
+    if (!trained.evaluation) {
+      std::ignore = estimator.predict([&] { return prediction_batches(job, job.data.train, {}); }).begin();
+    }
+    saver->save();
   }
-  saver->save();
+  if (!job.exports.final || observers.is_interrupted()) return trained;
+
+  const EvaluateResult scores =
+      trained.evaluation.value_or(EvaluateResult{.global_step = trained.training.global_step});
+  exporting.offer(*estimator.latest_checkpoint(), scores, /*is_final=*/true);
+  trained.export_dir = *exporting.results().front();
+  const std::vector<ExportVersion> best = list_versions(export_folder(estimator.model_dir(), kBestExports));
+  if (job.exports.best && !best.empty()) trained.best_export_dir = best.back().path;
   return trained;
 }
 
 EvaluateResult evaluate(const Request& request, const Names& files) {
+  if (holds_exports(request.model_dir)) {
+    fail(
+        "{0} is an export, which holds no loss or metrics. Evaluate the model folder that it came from, or score the "
+        "output of: reckon predict {0} --data FILE --keep LABEL",
+        request.model_dir);
+  }
   const Job job = job_for_inference(request);
   if (files.empty()) {
     if (job.data.eval.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
@@ -226,11 +245,21 @@ EvaluateResult evaluate(const Request& request, const Names& files) {
 }
 
 Predictions predict(const Request& request, const Names& files, const Names& kept) {
+  if (holds_exports(request.model_dir)) return predict_from_export(request, files, kept);
   const Job job = job_for_inference(request);
+  if (!request.signature.empty()) fail("--signature is for an export, and {} is a model folder.", request.model_dir);
   PredictOptions options{.yield_single_examples = false};
   std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);
   const Dataset batches = prediction_batches(job, files, kept);
   return make_estimator(job, request.model_dir).predict([batches] { return Input(batches); }, options);
+}
+
+std::string export_model(const Request& request, const std::string& base) {
+  if (holds_exports(request.model_dir)) {
+    fail("{} is an export already. Give the model folder, which has the checkpoints.", request.model_dir);
+  }
+  const Job job = job_for_inference(request);
+  return export_job(job, make_estimator(job, request.model_dir), base);
 }
 
 }  // namespace reckon::job

@@ -17,6 +17,7 @@ struct Request {
   std::string model_dir;
   std::string job_file;                ///< Empty: the one in the model folder.
   std::vector<std::string> overrides;  ///< Each "a.b=VALUE".
+  std::string signature;               ///< To predict from an export with. Empty: the one that suits the files.
 };
 
 /// How the command takes part in training.
@@ -25,11 +26,15 @@ struct Observers {
   Hooks eval_hooks;
   /// Gets each evaluation of a job that asks for more than the final one, with only the metrics worth a glance.
   std::function<void(const EvaluateResult&)> on_evaluation;
+  /// Whether training was stopped from outside, so that its last checkpoint is not the final model.
+  std::function<bool()> is_interrupted;
 };
 
 struct Trained {
   TrainResult training;
   std::optional<EvaluateResult> evaluation;  ///< If the job has `data.eval`.
+  std::string export_dir;                    ///< Of the final model, if it was exported.
+  std::string best_export_dir;               ///< If the job has `export.best`.
 };
 
 /// One run of `reckon train`.
@@ -53,7 +58,11 @@ class Training {
 EvaluateResult evaluate(const Request& request, const std::vector<std::string>& files);
 
 /// Whole batches. Each of the `kept` fields is in them too, under its `kept_key`, as a vector of strings.
+/// The folder may also be an export, or hold numbered ones.
 Predictions predict(const Request& request, const std::vector<std::string>& files,
                     const std::vector<std::string>& kept);
+
+/// Exports the newest checkpoint as the next version in `base`, and returns its path.
+std::string export_model(const Request& request, const std::string& base);
 
 }  // namespace reckon::job

@@ -1,6 +1,7 @@
 #include "job/data.h"
 
 #include <algorithm>
+#include <array>
 
 namespace reckon::job {
 namespace {
@@ -45,6 +46,13 @@ Data read_data(const Setting& section) {
   }
   table.max_bad_rows = section["max_bad_rows"].maybe_integer(0).value_or(0);
   return data;
+}
+
+bool overrides_layout(const Names& overrides) {
+  return std::ranges::any_of(overrides, [](std::string_view assignment) {
+    return std::ranges::any_of(std::array{"data=", "data.names", "data.skip_rows", "data.delimiter"},
+                               [&](const char* key) { return assignment.starts_with(key); });
+  });
 }
 
 }  // namespace reckon::job

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "job/setting.h"
@@ -22,6 +23,8 @@ struct Data {
   CsvOptions table;
   /// A --set names the layout, so it holds for every file.
   bool layout_is_overridden = false;
+  /// In an export, which has no paths: the fingerprints of those files' first lines.
+  std::set<uint64_t> first_lines;
 
   [[nodiscard]] std::optional<char> separator(const std::string& field) const;
   /// Whether a cell with this text is read as missing.
@@ -29,5 +32,8 @@ struct Data {
 };
 
 Data read_data(const Setting& section);
+
+/// Whether one of these arguments of --set names the layout.
+bool overrides_layout(const Names& overrides);
 
 }  // namespace reckon::job

@@ -66,6 +66,7 @@ FeatureColumn read_weighted(DeclaredColumn& declared, Columns& columns) {
                                       .dtype = declared.entry["dtype"].choose_or_first(kWeightTypes).second,
                                       .source = key,
                                       .separator = columns.data().separator(key)});
+  declared.number_type = weights.dtype;
   if (part.field && part.field->separator.has_value() != weights.separator.has_value()) {
     setting.refuse("needs one weight for each value of {}. Put both that field and {} in data.lists, or neither.",
                    quote(part.field->source), quote(key));

@@ -52,7 +52,7 @@ Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> 
   options.fields = job.model.labels;
   std::ranges::move(features, std::back_inserter(options.fields));
   options.label = job.model.labels.front().name;
-  return csv_dataset(files, adapt_layout(std::move(options), job, files));
+  return csv_dataset(files, adapt_layout(std::move(options), job.data, files));
 }
 
 Dataset training_batches(const Job& job) {
@@ -66,15 +66,19 @@ Dataset evaluation_batches(const Job& job, const Names& files) {
   return join_labels(rows.batch(job.eval.batch_size), job.model.labels);
 }
 
-Dataset prediction_batches(const Job& job, const Names& files, const Names& kept) {
-  CsvOptions options = job.data.table;
-  options.fields = job.model.features;
+Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept) {
+  CsvOptions options = data.table;
+  options.fields = std::move(features);
   for (const std::string& field : kept) {
     options.fields.push_back({.name = kept_key(field), .dtype = DType::kString, .source = field, .verbatim = true});
   }
-  if (!options.names.empty() && job.data.label.size() == 1) options.optional_name = job.data.label.front();
+  if (!options.names.empty() && data.label.size() == 1) options.optional_name = data.label.front();
   options.max_bad_rows = 0;
-  return csv_dataset(files, adapt_layout(std::move(options), job, files)).batch(job.eval.batch_size);
+  return csv_dataset(files, adapt_layout(std::move(options), data, files));
+}
+
+Dataset prediction_batches(const Job& job, const Names& files, const Names& kept) {
+  return prediction_rows(job.data, job.model.features, files, kept).batch(job.eval.batch_size);
 }
 
 std::optional<int64_t> estimate_last_step(const Job& job) {

@@ -17,6 +17,7 @@ Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> 
 Dataset training_batches(const Job& job);
 Dataset evaluation_batches(const Job& job, const Names& files);
 /// Never drops a row. Each of the `kept` fields becomes one more string feature, under its `kept_key`.
+Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept);
 Dataset prediction_batches(const Job& job, const Names& files, const Names& kept);
 
 /// The global step at which training will end: exact for `max_steps`, and a guess from the files' sizes for `epochs`.

@@ -8,8 +8,6 @@
 namespace reckon::job {
 namespace {
 
-constexpr int64_t kLargestBatch = 1 << 22;
-
 const Choices<bool Passes::*> kPasses = {{"fold_constants", &Passes::fold_constants},
                                          {"merge_duplicates", &Passes::merge_duplicates},
                                          {"fuse_dense", &Passes::fuse_dense},
@@ -30,9 +28,15 @@ Job::Eval read_eval(const Setting& section) {
   section.allow_keys({"batch_size", "steps", "every_steps", "keep_best"});
   Job::Eval eval{.steps = section["steps"].maybe_integer(1),
                  .every_steps = section["every_steps"].maybe_integer(1),
-                 .keep_best = read_keep_best(section["keep_best"])};
+                 .keep_best = read_keep_best(section["keep_best"], KeepBest().keep)};
   eval.batch_size = section["batch_size"].maybe_integer(1, kLargestBatch).value_or(eval.batch_size);
   return eval;
+}
+
+Job::Exports read_exports(const Setting& section) {
+  if (!section.is_map()) return {.final = section.boolean_or(true)};
+  section.allow_keys({"best"});
+  return {.best = read_keep_best(section["best"], *BestExporterOptions().exports_to_keep)};
 }
 
 Passes read_passes(const Setting& section) {
@@ -96,19 +100,18 @@ Job read_job(Yaml document) {
     root["version"].refuse("is {}, but this Reckon reads only version {}. Upgrade it.", version, kJobVersion);
   }
   root.allow_keys({"data", "columns", "model", "train", "eval", "export", "run", "version"});
-  if (const Setting exports = root["export"]; exports.is_map() || exports.boolean_or(false)) {
-    exports.refuse_unsupported();
-  }
 
   job.data = read_data(root["data"]);
   Columns columns(root["columns"], job.data);
   check_lists(root, columns);
   job.model = read_model(root, columns);
+  job.served = served_fields(job.model.features, columns);
   job.warm_start = read_warm_start(root["model"]["warm_start_from"]);
   job.vocabulary_files = columns.vocabulary_files;
   job.doubts = columns.doubts;
   job.train = read_train(root["train"]);
   job.eval = read_eval(root["eval"]);
+  job.exports = read_exports(root["export"]);
   job.config = read_config(root["run"]);
   job.threads = static_cast<int>(root["run"]["threads"].maybe_integer(0, kMostThreads).value_or(0));
   return job;

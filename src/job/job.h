@@ -7,6 +7,7 @@
 
 #include "job/data.h"
 #include "job/model.h"
+#include "job/served_fields.h"
 #include "job/watching.h"
 #include "job/yaml/tree.h"
 #include "reckon/estimator/run_config.h"
@@ -16,11 +17,14 @@ namespace reckon::job {
 /// The newest format of the job file that this program reads, and the one that it writes.
 inline constexpr int64_t kJobVersion = 1;
 
+inline constexpr int64_t kLargestBatch = 1 << 22;
+
 /// A job file, checked and ready to run. docs/job-file.md describes the keys.
 struct Job {
   Yaml document;
   Data data;
   Model model;
+  std::vector<ServedField> served;
   std::optional<WarmStartSettings> warm_start;
   std::map<std::string, std::string> vocabulary_files;  ///< By the name of the column.
   Names doubts;                                         ///< Probable mistakes, to tell whoever trains it.
@@ -39,6 +43,11 @@ struct Job {
     std::optional<int64_t> every_steps;
     std::optional<KeepBest> keep_best;
   } eval;
+
+  struct Exports {
+    bool final = true;
+    std::optional<KeepBest> best;
+  } exports;
 
   RunConfig config;
   int threads = 0;

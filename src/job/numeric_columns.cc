@@ -90,6 +90,7 @@ FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
     entry["default_value"].refuse("must be whole, since the dtype is {}.", options.dtype);
   }
   declared.field = numeric_field(key, options.dtype, defaults, columns.data());
+  declared.number_type = options.dtype;
   options.feature = declared.field->name;
   if (std::isnan(declared.field->default_value)) options.default_value = constant(defaults, options.shape);
 

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
 
@@ -39,16 +40,10 @@ bool can_read_twice(const Names& paths) {
   return std::ranges::all_of(paths, [](const std::string& path) { return std::filesystem::is_regular_file(path); });
 }
 
-std::string first_line(const std::string& path) {
+uint64_t first_line_of(const std::string& path) {
   std::string line(4096, '\0');
   std::ifstream(path).read(line.data(), std::ssize(line));
-  return line.substr(0, line.find_first_of("\r\n"));
-}
-
-bool starts_like_own_files(const std::string& path, const Job& job) {
-  Names own = expand_globs(job.data.train);
-  std::ranges::move(expand_globs(job.data.eval), std::back_inserter(own));
-  return can_read_twice(own) && std::ranges::count(own, first_line(path), first_line) > 0;
+  return fingerprint64(line.substr(0, line.find_first_of("\r\n")));
 }
 
 // The line of the first row, if the file can be read with these options.
@@ -84,11 +79,21 @@ void probe(const Names& files, FunctionRef<Dataset()> dataset) {
   std::ignore = dataset().begin();
 }
 
-CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files) {
+std::set<uint64_t> own_first_lines(const Data& data) {
+  std::set<uint64_t> lines = data.first_lines;
+  if (data.table.names.empty()) return lines;
+  Names own = expand_globs(data.train);
+  std::ranges::move(expand_globs(data.eval), std::back_inserter(own));
+  if (can_read_twice(own)) std::ranges::transform(own, std::inserter(lines, lines.end()), first_line_of);
+  return lines;
+}
+
+CsvOptions adapt_layout(CsvOptions options, const Data& data, const Names& files) {
   const Names paths = expand_globs(files);
-  if (options.names.empty() || job.data.layout_is_overridden || !can_read_twice(paths)) return options;
-  if (files == job.data.train || files == job.data.eval) return options;
-  if (std::ranges::all_of(paths, [&](const std::string& path) { return starts_like_own_files(path, job); })) {
+  if (options.names.empty() || data.layout_is_overridden || !can_read_twice(paths)) return options;
+  if (files == data.train || files == data.eval) return options;
+  const std::set<uint64_t> own = own_first_lines(data);
+  if (std::ranges::all_of(paths, [&](const std::string& path) { return own.contains(first_line_of(path)); })) {
     return options;
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "job/job.h"
+#include "job/data.h"
 
 namespace reckon::job {
 
@@ -16,6 +16,9 @@ void probe(const Names& files, FunctionRef<Dataset()> dataset);
 /// `data.names`, `data.delimiter` and `data.skip_rows` describe the job's own files, and a file named on the command
 /// line may be laid out otherwise. This goes by its header if that has the fields needed, and does not skip a first
 /// line that is plainly data.
-CsvOptions adapt_layout(CsvOptions options, const Job& job, const Names& files);
+CsvOptions adapt_layout(CsvOptions options, const Data& data, const Names& files);
+
+/// How that knows a file which starts like one of the job's own: by the fingerprints of their first lines.
+std::set<uint64_t> own_first_lines(const Data& data);
 
 }  // namespace reckon::job

@@ -1,9 +1,11 @@
 #include "job/schedule.h"
 
+#include <algorithm>
 #include <limits>
 #include <set>
 
 #include "estimator/estimator_state.h"
+#include "job/exports.h"
 #include "job/input.h"
 #include "job/probe.h"
 
@@ -18,6 +20,7 @@ EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
   std::set<std::string> shown{"accuracy", "auc", "average_loss"};
   if (job.train.early_stopping) shown.insert(job.train.early_stopping->metric);
   if (job.eval.keep_best) shown.insert(job.eval.keep_best->metric);
+  if (job.exports.best) shown.insert(job.exports.best->metric);
   std::erase_if(result.metrics, [&](const auto& metric) { return !shown.contains(metric.first); });
   return result;
 }
@@ -25,12 +28,15 @@ EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
 }  // namespace
 
 void check_evaluations(const Job& job, const Estimator& estimator) {
-  const Setting stopping = job["train"]["early_stopping"], best = job["eval"]["keep_best"];
-  for (const Setting& key : {stopping, best, job["eval"]["every_steps"]}) {
+  const auto expect_evaluations = [&](const Setting& key) {
     if (key && job.data.eval.empty()) key.refuse("needs a table to evaluate on. Set data.eval.");
     if (key && has_pipe(job.data.eval)) key.refuse("needs to read data.eval many times, and that is a pipe.");
-  }
-  for (const Setting& key : {stopping, best}) {
+  };
+  std::vector<Setting> watchers{job["train"]["early_stopping"], job["eval"]["keep_best"]};
+  if (job.exports.best) watchers.push_back(job["export"]["best"]);
+  std::ranges::for_each(watchers, expect_evaluations);
+  expect_evaluations(job["eval"]["every_steps"]);
+  for (const Setting& key : watchers) {
     check_watched_metric(key, estimator, eval_input_fn(job));
     if (key && !job.eval.every_steps && !job.config.save_checkpoints_steps && !job.config.save_checkpoints_secs) {
       notice("{} sees one evaluation every ten minutes, at each checkpoint. For more, set eval.every_steps.",
@@ -56,7 +62,8 @@ Trained train_job(const Job& job, const Estimator& estimator, Observers observer
                 .throttle_secs = 0,
                 .every_steps = job.eval.every_steps,
                 .keep_best = job.eval.keep_best.value_or(KeepBest{.metric = ""})};
-  if (eval.every_steps || job.eval.keep_best || job.train.early_stopping) {
+  if (job.exports.best) eval.exporters = best_exporter(job);
+  if (eval.every_steps || job.eval.keep_best || job.exports.best || job.train.early_stopping) {
     eval.on_evaluation = [&](const EvaluateResult& result) { observers.on_evaluation(at_a_glance(result, job)); };
   }
   const TrainAndEvaluateResult result = train_and_evaluate(estimator, train, eval);

@@ -1,4 +1,4 @@
-// The keys of a job that watch a metric: train.early_stopping and eval.keep_best.
+// The keys of a job that watch a metric: train.early_stopping, eval.keep_best and export.best.
 #pragma once
 
 #include <optional>
@@ -16,9 +16,9 @@ struct EarlyStopping {
 };
 
 std::optional<EarlyStopping> read_early_stopping(const Setting& setting);
-std::optional<KeepBest> read_keep_best(const Setting& setting);
+std::optional<KeepBest> read_keep_best(const Setting& setting, int64_t default_keep);
 
-/// Refuses either key, if it is set, unless the model has its metric and that has a goal.
+/// Refuses such a key, if it is set, unless the model has its metric and that has a goal.
 void check_watched_metric(const Setting& setting, const Estimator& estimator, const InputFn& eval_input_fn);
 
 }  // namespace reckon::job

@@ -17,7 +17,7 @@ const std::string kTrain = "reckon train job.yaml --model-dir model --json ";
 
 TEST_F(Train, LearnsAndPrintsOneFlatObject) {
   const Outcome trained = ok(kTrain);
-  EXPECT_THAT(trained.out, testing::MatchesRegex(R"(\{("[a-z_/]+": [-+.e0-9]+(, )?)+\}.)"));
+  EXPECT_THAT(trained.out, testing::MatchesRegex(R"(\{("[a-z_/]+": [-+.e0-9]+, )+"export_dir": "[a-z/0-9]+"\}.)"));
   EXPECT_EQ(trained.err, "");
   EXPECT_GT(trained["auc"], 0.9);
   EXPECT_EQ(trained["global_step"], 60);

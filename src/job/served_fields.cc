@@ -1,0 +1,92 @@
+#include "job/served_fields.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/csv_decoder.h"
+#include "formats/numbers.h"
+#include "formats/table/field_names.h"
+
+namespace reckon::job {
+namespace {
+
+// What the columns take a feature for.
+struct FeatureUse {
+  DType dtype;
+  bool is_id = true;
+  bool is_numeric_column = false;
+};
+
+FeatureUse use_of(const CsvField& reading, const Columns& columns) {
+  for (const auto& [name, declared] : columns.all()) {
+    if (!declared.field || declared.field->name != reading.name || !declared.number_type) continue;
+    if (declared.type == "numeric") return {*declared.number_type, false, true};
+    if (declared.field->dtype == reading.dtype) return {reading.dtype, false};
+  }
+  return {reading.dtype};
+}
+
+std::map<std::string, std::string> replacements_of(const std::string& field, const Data& data) {
+  if (const auto exact = data.table.replace.find(field); exact != data.table.replace.end()) return exact->second;
+  for (const auto& [name, rules] : data.table.replace) {
+    if (names_alike(name, field)) return rules;
+  }
+  return {};
+}
+
+// As {yes: 1} does. No number could stand for such a cell.
+bool replaces_text(const ServedField& field, const Data& data) {
+  return std::ranges::any_of(field.replace, [&](const auto& rule) {
+    const auto& [cell, replacement] = rule;
+    const std::optional<double> number = parse_double(cell);
+    return !(cell.empty() || (number && !std::isnan(*number))) ||
+           !(data.is_missing(replacement) || parse_double(replacement));
+  });
+}
+
+void choose_types(ServedField& field, const Columns& columns) {
+  std::vector<FeatureUse> uses;
+  uses.reserve(field.readings.size());
+  for (const CsvField& reading : field.readings) uses.push_back(use_of(reading, columns));
+  const auto all_are = [&](DType dtype) {
+    return std::ranges::count(uses, dtype, &FeatureUse::dtype) == std::ssize(uses);
+  };
+  const bool is_text = std::ranges::count(uses, DType::kString, &FeatureUse::dtype) > 0;
+  const bool is_whole = std::ranges::any_of(uses, is_integer, &FeatureUse::dtype);
+  const CsvField& first = field.readings.front();
+
+  // TF's make_parse_example_spec gives these types. It refuses a field that is read in two ways.
+  const DType stored = is_text ? DType::kString : is_whole ? DType::kInt64 : DType::kFloat32;
+  if (!first.separator && std::ranges::all_of(uses, &FeatureUse::is_numeric_column)) {
+    field.stored = FixedLenFeature{{}, stored, is_whole ? Tensor(kAbsentInteger) : Tensor(NAN)};
+  } else {
+    field.stored = VarLenFeature{stored};
+  }
+
+  const bool has_one_size = std::ranges::count(field.readings, first.size, &CsvField::size) == std::ssize(uses);
+  const bool varies_in_length = first.separator && !(first.size && has_one_size);
+  if (is_text || varies_in_length || replaces_text(field, columns.data())) {
+    field.raw = {DType::kString, {Shape::kUnknown}};
+    return;
+  }
+  // A whole number that is no id needs NaN too.
+  field.raw.dtype = std::ranges::all_of(uses, &FeatureUse::is_id) ? DType::kInt64
+                    : all_are(DType::kFloat32)                    ? DType::kFloat32
+                                                                  : DType::kFloat64;
+  field.raw.shape = first.size ? Shape{Shape::kUnknown, *first.size} : Shape{Shape::kUnknown};
+}
+
+}  // namespace
+
+std::vector<ServedField> served_fields(const std::vector<CsvField>& features, const Columns& columns) {
+  std::map<std::string, std::vector<CsvField>> by_source;
+  for (const CsvField& feature : features) by_source[source_of(feature)].push_back(feature);
+  std::vector<ServedField> fields;
+  fields.reserve(by_source.size());
+  for (auto& [name, readings] : by_source) {
+    choose_types(fields.emplace_back(name, std::move(readings), replacements_of(name, columns.data())), columns);
+  }
+  return fields;
+}
+
+}  // namespace reckon::job
