@@ -3,38 +3,33 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <concepts>
 #include <optional>
 #include <set>
 #include <utility>
-#include <variant>
 
 #include "base/messages.h"
 #include "cli/json.h"
 #include "formats/csv_writer.h"
+#include "graph/node.h"
 #include "job/kept_key.h"
 
 namespace reckon::cli {
 namespace {
 
-using Elements = std::variant<std::vector<float>, std::vector<int64_t>, std::vector<std::string>>;
-
 struct Series {
   Series(std::string key, const Tensor& tensor)
-      : name(std::move(key)), is_vector(tensor.shape().rank() > 1), width(tensor.shape().slice(1).num_elements()) {
-    if (tensor.dtype() == DType::kString) {
-      elements = tensor.to_vector<std::string>();
-    } else if (is_floating(tensor.dtype())) {
-      elements = tensor.to_vector<float>();
-    } else {
-      elements = tensor.to_vector<int64_t>();
-    }
-  }
+      : name(std::move(key)),
+        elements(value_of(tensor)),
+        is_vector(elements.shape().rank() > 1),
+        width(elements.shape().slice(1).num_elements()) {}
 
   std::string name;
+  Value elements;
   bool is_vector;
   int64_t width;
-  Elements elements;
 };
 
 std::vector<Series> split(const Nest& batch, const std::vector<std::string>& kept) {
@@ -49,10 +44,9 @@ std::vector<Series> split(const Nest& batch, const std::vector<std::string>& kep
 
 std::optional<int64_t> first_row_not_finite(const std::vector<Series>& all) {
   for (const Series& series : all) {
-    const auto* numbers = std::get_if<std::vector<float>>(&series.elements);
-    if (numbers == nullptr) continue;
-    const auto found = std::ranges::find_if(*numbers, [](float number) { return !std::isfinite(number); });
-    if (found != numbers->end()) return (found - numbers->begin()) / series.width;
+    for (int64_t i = 0; is_floating(series.elements.dtype()) && i < series.elements.size(); ++i) {
+      if (!std::isfinite(series.elements.number<double>(i))) return i / series.width;
+    }
   }
   return std::nullopt;
 }
@@ -74,25 +68,35 @@ std::vector<std::string> output_names(const std::vector<Series>& all, Format for
   return names;
 }
 
-void append(std::string& out, const std::string& text, Format format) {
-  format == Format::kCsv ? append_csv_cell(out, text) : append_json_string(out, text);
+void append_number(std::string& out, auto number) {
+  std::array<char, 32> digits;
+  out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number) - digits.data());
 }
 
-void append(std::string& out, float number, Format format) {
-  if (format == Format::kJsonLines) return append_json_number(out, number);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), std::isnan(number) ? NAN : number);  // Never "-nan".
+void append_float(std::string& out, std::floating_point auto number, Format format) {
+  if (std::isfinite(number)) return append_number(out, number);
+  out += format == Format::kJsonLines ? "null" : std::isnan(number) ? "nan" : number < 0 ? "-inf" : "inf";
 }
 
-void append(std::string& out, int64_t number, Format) { out += fmt::format_int(number).c_str(); }
+void append_element(std::string& out, const Value& elements, int64_t i, Format format) {
+  switch (elements.dtype()) {
+    case DType::kString:
+      return (format == Format::kCsv ? append_csv_cell : append_json_string)(out, elements.string(i));
+    case DType::kFloat32:
+      return append_float(out, elements.data<float>()[i], format);
+    case DType::kFloat64:
+      return append_float(out, elements.data<double>()[i], format);
+    default:
+      return append_number(out, elements.number<int64_t>(i));
+  }
+}
 
 void append_elements(std::string& out, const Series& series, int64_t row, Format format) {
-  const auto append_all = [&](const auto& elements) {
-    for (int64_t i = 0; i < series.width; ++i) {
-      if (i > 0) out += format == Format::kCsv ? "," : ", ";
-      append(out, elements[row * series.width + i], format);
-    }
-  };
-  std::visit(append_all, series.elements);
+  for (int64_t i = 0; i < series.width; ++i) {
+    if (i > 0) out += ',';
+    if (i > 0 && format == Format::kJsonLines) out += ' ';
+    append_element(out, series.elements, row * series.width + i, format);
+  }
 }
 
 void append_csv_row(std::string& out, const std::vector<Series>& all, int64_t row) {
