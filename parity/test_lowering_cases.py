@@ -11,7 +11,7 @@ from twins import PROGRAM, family, run_family
 CASES = [
     *("bool", "string", "uint8", "int32", "int64", "float32", "float64", "networks_in_float64", "not_a_number"),
     *("scalars", "eight_axes", "repeated_axes", "contractions", "integer_spellings", "columns", "sparse_steps"),
-    *("nested_control", "odd_names", "refusals"),
+    *("nested_control", "branches_of_nothing", "seeded_draws", "bytes", "odd_names", "refusals"),
 ]
 
 TestLowering = family("lowering", dict.fromkeys(CASES))

@@ -128,6 +128,24 @@ Nest nested_control(In x) {
                     {.shape_invariants = {Shape{}, Shape{-1}}, .maximum_iterations = 4});
 }
 
+Nest branches_of_nothing(In x) {
+  const ControlDependencies after({cond(x[0], [] { return Nest(); }, [] { return Nest(); }).tensor()});
+  return cond(x[0], [] { return texts({"yes"}); }, [] { return texts({"no", "never"}); });
+}
+
+// TF's numbers are others, but equal seeds must give equal ones there too.
+Nest seeded_draws(In) {
+  const auto draw = [](std::optional<uint64_t> seed) { return random_uniform({8}, {.seed = seed}); };
+  set_random_seed(0);
+  return tuple_of({equal(draw(0), draw(0)), equal(draw(1), draw(2)), equal(draw({}), draw({}))});
+}
+
+Nest from_bytes(In x) {
+  return tuple_of({decode_raw(x[0], DType::kBool, {.fixed_length = 3}),
+                   decode_raw(x[0], DType::kInt32, {.little_endian = false, .fixed_length = 8}),
+                   substr(x[0], 0, -1, StringUnit::kUtf8Char), to_dense(string_split_v2(x[0], "", {.maxsplit = 0}))});
+}
+
 Nest odd_names(In x) {
   const Variable first(Tensor(2.0), {.name = "_größe: x/"}), second(Tensor(3.0), {.name = "save/Const"});
   return tuple_of({identity(x[0] * first, "-a b"), identity(x[0] * second, "-a_b"), identity(x[0], "save/restore_all"),
@@ -203,6 +221,9 @@ const Family kFamily("lowering", [] {
        nested_control,
        Ways::kGraphOnly,
        /*differentiate=*/false},
+      {"branches_of_nothing", {flags({false}, {})}, branches_of_nothing, Ways::kGraphOnly},
+      {"seeded_draws", {}, seeded_draws, Ways::kGraphOnly},
+      {"bytes", {texts({"é a", "", {"\1\0\2 long", 8}, "abcdef", "more than eight"})}, from_bytes},
       {"odd_names", {noise({2})}, odd_names, Ways::kGraphOnly},
       {"refusals", {}, refusals, Ways::kEagerOnly},
   };
