@@ -1,14 +1,13 @@
 #include "harness.h"
 
-#include <array>
 #include <cmath>
-#include <cstdio>
 #include <filesystem>
 #include <iostream>
 #include <map>
 #include <random>
 #include <set>
 
+#include "harness_json.h"
 #include "reckon/autodiff/tape.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/control.h"
@@ -25,45 +24,6 @@ namespace {
 std::map<std::string, Cases (*)()>& families() {
   static std::map<std::string, Cases (*)()> all;
   return all;
-}
-
-template <class Items, class Format>
-std::string json_list(const Items& items, const Format& format) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "" : ",") + format(item);
-  return "[" + text + "]";
-}
-
-// Each byte becomes the character of its number.
-std::string json_string(const std::string& bytes) {
-  std::string text = "\"";
-  for (const unsigned char byte : bytes) {
-    std::array<char, 8> escaped{};
-    std::snprintf(escaped.data(), escaped.size(), "\\u%04x", byte);
-    text += escaped.data();
-  }
-  return text + "\"";
-}
-
-std::string json_integer(int64_t number) { return std::to_string(number); }
-
-// With Python's names for what JSON lacks.
-std::string json_real(double number) {
-  if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
-  std::array<char, 32> digits{};
-  std::snprintf(digits.data(), digits.size(), "%.17g", number);
-  return digits.data();
-}
-
-std::string json_shape(const Shape& shape) { return shape.has_rank() ? json_list(shape.dims(), json_integer) : "null"; }
-
-std::string json_tensor(const Tensor& tensor) {
-  if (!tensor.defined() || tensor.dtype() == DType::kVoid) return "null";
-  const std::string values = tensor.dtype() == DType::kString ? json_list(tensor.to_vector<std::string>(), json_string)
-                             : is_floating(tensor.dtype())    ? json_list(tensor.to_vector<double>(), json_real)
-                                                              : json_list(tensor.to_vector<int64_t>(), json_integer);
-  return R"({"dtype":")" + std::string(format_as(tensor.dtype())) + R"(","shape":)" + json_shape(tensor.shape()) +
-         R"(,"values":)" + values + "}";
 }
 
 void collect_keys(const Nest& nest, std::vector<std::string>& keys) {
@@ -149,12 +109,6 @@ std::string run_in_graph(const Case& c, Feeding feeding) {
 // What the case at hand has exported: the JSON of each call that TF is to repeat, and the names of the ops.
 std::vector<std::string> calls;
 std::set<std::string> exported_ops;
-
-std::string json_named(const Nest& tensors) {
-  return json_list(tensors.keys(), [&](const std::string& key) {
-    return "[" + json_string(key) + "," + json_tensor(tensors.at(key)) + "]";
-  });
-}
 
 // `outputs` is JSON. A variation is loaded in only one of TF's two ways, to save time.
 void record_call(const Predictor& model, const std::string& key, const Nest& inputs, const std::string& outputs,

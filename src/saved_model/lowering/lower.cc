@@ -25,8 +25,8 @@ LoweredModel lower_to_tf(const Signatures& signatures, const std::map<std::strin
     fed = translator.translate(inputs);
     fetched = translator.translate(outputs);
     for (tf::Output& output : fetched) {
-      if (std::ranges::count(fed, output) > 0)
-        output = tf::op("Identity", {output});  // TF fetches nothing that is fed.
+      // TF fetches nothing that is fed.
+      if (std::ranges::count(fed, output) > 0) output = tf::op("Identity", {output});
     }
     tf::Outputs all = handles->roots();
     for (const tf::Outputs* ends : {&fed, &fetched}) all.insert(all.end(), ends->begin(), ends->end());

@@ -62,8 +62,8 @@ Output take_subscripts(const Site& n, Output x) {
     int64_t mask = 0;
     for (size_t i = 0; i < kinds.size(); ++i) {
       using Limits = std::numeric_limits<int64_t>;
-      if (kinds[i] != 'r' || bounds[i] != ((strides[i] > 0) == (direction > 0) ? Limits::max() : Limits::min()))
-        continue;
+      const int64_t open = (strides[i] > 0) == (direction > 0) ? Limits::max() : Limits::min();
+      if (kinds[i] != 'r' || bounds[i] != open) continue;
       mask |= int64_t{1} << i;
       bounds[i] = 0;
     }
