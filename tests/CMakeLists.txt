@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(reckon_tests ${sources})
 target_include_directories(reckon_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(reckon_tests PRIVATE -O0)
-target_link_libraries(reckon_tests PRIVATE reckon reckon_internal hwy::hwy GTest::gmock GTest::gtest_main)
+target_link_libraries(reckon_tests PRIVATE reckon reckon_internal Crc32c::crc32c hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_definitions(reckon_tests PRIVATE RECKON_COMMAND="$<TARGET_FILE:reckon_cli>"
                                                 RECKON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 reckon_precompile(reckon_tests <fmt/format.h> <gmock/gmock.h>)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <utility>
 
 #include "base/files.h"
@@ -11,6 +12,7 @@
 #include "formats/bundle.h"
 #include "formats/checkpoint_list.h"
 #include "formats/numbers.h"
+#include "formats/sorted_table.h"
 #include "reckon/checkpoint/checkpoint.h"
 
 namespace reckon {
@@ -21,11 +23,30 @@ constexpr std::string_view kIndex = ".index";
 
 bool is_bundle(const std::string& prefix) { return path_exists(prefix + std::string(kIndex)); }
 
-// A folder that was moved or copied may still list absolute paths. Its own files come first.
-std::string resolve(const std::string& folder, const std::string& listed) {
-  std::string own = join_path(folder, base_name(listed));
-  if (is_bundle(own)) return own;
-  return listed.starts_with('/') ? listed : join_path(folder, listed);
+// A folder that was moved or copied may still list the paths that it had, on Windows too. Its own files come first.
+std::string resolve(const std::string& folder, std::string listed) {
+  if (!is_bundle(join_path(folder, base_name(listed)))) std::ranges::replace(listed, '\\', '/');
+  const std::string own = join_path(folder, base_name(listed));
+  const std::string as_listed = listed.starts_with('/') ? listed : join_path(folder, listed);
+  return !is_bundle(own) && is_bundle(as_listed) ? as_listed : own;
+}
+
+// Before TF 0.12 a checkpoint was one table, at the prefix itself or in shards such as PREFIX-00000-of-00001.
+void refuse_old_format(const std::string& prefix) {
+  const std::string name = base_name(prefix), stem = name.substr(0, name.find("-?"));
+  for (const std::string& file : list_folder(parent_folder(prefix))) {
+    const std::string path = join_path(parent_folder(prefix), file);
+    if ((file != stem && !file.starts_with(stem + "-00000-of-")) || !std::filesystem::is_regular_file(path)) continue;
+    std::string ending(kSortedTableMagic.size(), '\0');
+    InputFile table(path);
+    table.seek(std::max<int64_t>(file_size(path) - std::ssize(ending), 0));
+    table.read(std::as_writable_bytes(std::span(ending)));
+    if (ending != kSortedTableMagic) continue;
+    fail<Unimplemented>(
+        "{} is a checkpoint in TensorFlow's old V1 format, which Reckon does not read. Restore it in TensorFlow, and "
+        "save it again with tf.compat.v1.train.Saver, which now writes V2.",
+        path);
+  }
 }
 
 std::vector<std::string> bundles_by_step(const std::string& folder) {
@@ -118,6 +139,7 @@ std::optional<std::string> latest_checkpoint(const std::string& model_dir) {
     if (prefixes.empty()) return std::nullopt;
     if (is_bundle(prefixes.back())) return prefixes.back();
     if (std::exchange(gone, prefixes.back()) != prefixes.back()) continue;
+    refuse_old_format(gone);
     fail<NotFound>(
         "{} names {}, which is gone. Restore it, or delete that list to use the newest checkpoint that is left.",
         join_path(model_dir, "checkpoint"), gone);
@@ -129,6 +151,7 @@ std::string find_checkpoint(const std::string& checkpoint) {
   std::string prefix = checkpoint.substr(0, checkpoint.rfind('.'));
   const std::string ending = checkpoint.substr(prefix.size());
   if ((ending == kIndex || ending == ".meta" || ending.starts_with(".data-")) && is_bundle(prefix)) return prefix;
+  if (std::error_code ignored; !std::filesystem::is_directory(checkpoint, ignored)) refuse_old_format(checkpoint);
   if (const auto latest = latest_checkpoint(checkpoint)) return *latest;
   fail<NotFound>("There is no checkpoint at {}. Train a model there first, or check the path.", checkpoint);
 }
@@ -143,6 +166,17 @@ std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(cons
       if (is_bundle(prefix)) throw;
     }
   }
+}
+
+Partitions split_slots(const std::string& prefix, const std::vector<std::string>& names) {
+  const BundleReader bundle(prefix);
+  Partitions partitions;
+  for (const std::string& name : names) {
+    if (!bundle.entries().contains(name)) continue;
+    std::vector<NamedSlice> slices = bundle.slices_of(name);
+    if (!slices.empty() && slices.front().name != slices.back().name) partitions[name] = std::move(slices);
+  }
+  return partitions;
 }
 
 void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
@@ -166,7 +200,7 @@ void save_checkpoint(const std::string& prefix, const std::map<std::string, Valu
   } else {
     remove_file(training_state_path(prefix));
   }
-  write_bundle(prefix, tensors);
+  write_bundle(prefix, tensors, settings.partitions);
   write_checkpoint_list(folder, list);
   for (const std::string& old : unwanted) remove_checkpoint(old);
 }

@@ -10,6 +10,7 @@
 #include "base/function_ref.h"
 #include "base/open_files.h"
 #include "checkpoint/training_state.h"
+#include "formats/bundle.h"
 #include "tensor/value.h"
 
 namespace reckon {
@@ -32,7 +33,11 @@ struct SaveSettings {
   int64_t keep = 5;  ///< 0: all.
   /// Of the checkpoints that leave the list, one in so many hours stays on the disk. The clock survives restarts.
   std::optional<double> keep_every_n_hours;
+  Partitions partitions;
 };
+
+/// Of those among `names` that the checkpoint has split over several names. TF restores them only in that form.
+Partitions split_slots(const std::string& prefix, const std::vector<std::string>& names);
 
 /// Writes the checkpoint `prefix`, which is FOLDER/STEM-STEP or FOLDER/STEM, makes it the folder's newest, and deletes
 /// the oldest of those with its stem. Wherever it is interrupted, the folder's newest checkpoint is whole.

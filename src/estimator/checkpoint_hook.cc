@@ -69,7 +69,11 @@ void CheckpointHook::begin() {
 void CheckpointHook::after_create_session(RunContext& context) {
   if (context.mode != Mode::kTrain) fail("A CheckpointSaverHook is for training only.");
   prefix_ = settings_.restored;
-  if (!prefix_.empty()) saved_step_ = context.global_step;
+  if (!prefix_.empty()) {
+    saved_step_ = context.global_step;
+    settings_.rotation.partitions =
+        split_slots(prefix_, keys_of(variables_to_save(context.session.graph(), settings_.saver)));
+  }
   save(context);
   announce(context);
   const Period& period = settings_.period;

@@ -3,13 +3,25 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include "formats/bundle_slices.h"
 #include "tensor/value.h"
 
 namespace reckon {
 
-/// Writes the data and then the index, each atomically, so a bundle that has an index is whole. Copies no tensor.
-void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors);
+/// A slice of a tensor, and the name that lists it. That is the tensor's own, but for a slot of a partitioned variable,
+/// whose slices TF may put under "VARIABLE/part_0/Ftrl", "VARIABLE/part_1/Ftrl" and so on.
+struct NamedSlice {
+  std::string name;
+  TensorSlice slice;
+};
+/// By the names of the tensors.
+using Partitions = std::map<std::string, std::vector<NamedSlice>>;
+
+/// Writes the data and then the index, each atomically, so a bundle that has an index is whole. Copies only slices.
+void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                  const Partitions& partitions = {});
 
 class BundleReader {
  public:
@@ -25,8 +37,10 @@ class BundleReader {
   [[nodiscard]] const std::map<std::string, Entry>& entries() const;
 
   /// Throws NotFound for an unknown name, and DataLoss if the bytes are cut short or fail their checksum.
-  /// Several threads may read at once.
+  /// A partitioned tensor comes whole, by any of its names. Several threads may read at once.
   [[nodiscard]] Value read(const std::string& name) const;
+  /// What `read` puts it together from. None if it is not partitioned.
+  [[nodiscard]] std::vector<NamedSlice> slices_of(const std::string& name) const;
 
  private:
   class Impl;

@@ -50,7 +50,6 @@ StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
 }
 
 std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredBytes stored) {
-  if (shape.num_elements() > stored.size) return std::nullopt;
   std::string bytes(stored.size, '\0');
   if (file.read(std::as_writable_bytes(std::span(bytes))) != bytes.size()) return std::nullopt;
 
@@ -71,7 +70,7 @@ std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredByt
     tensor.append_string(text.substr(0, length));
     text.remove_prefix(length);
   }
-  return tensor;
+  return text.empty() ? std::optional(tensor) : std::nullopt;
 }
 
 }  // namespace
@@ -83,11 +82,14 @@ StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor) {
   return {std::ssize(tensor.bytes()), checksum.masked()};
 }
 
+bool can_hold(int64_t size, DType dtype, const Shape& shape) {
+  if (dtype == DType::kString) return shape.num_elements() <= size;
+  int64_t needed = 0;
+  return !__builtin_mul_overflow(shape.num_elements(), size_of(dtype), &needed) && needed == size;
+}
+
 std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored) {
   if (dtype == DType::kString) return read_strings(file, shape, stored);
-  int64_t size = 0;
-  if (__builtin_mul_overflow(shape.num_elements(), size_of(dtype), &size) || size != stored.size) return std::nullopt;
-
   Value tensor(dtype, shape);
   Checksum checksum;
   for (std::span<std::byte> rest = tensor.mutable_bytes(); !rest.empty();) {

@@ -17,8 +17,11 @@ struct StoredBytes {
 
 StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor);
 
-/// Reads from where `file` stands; the caller has checked that it holds `stored.size` more bytes.
-/// Nothing if they do not suit the shape or fail their checksum.
+/// Whether such a tensor can be stored in `size` bytes.
+bool can_hold(int64_t size, DType dtype, const Shape& shape);
+
+/// Reads from where `file` stands. The caller has checked `can_hold`, and that the file has `stored.size` more bytes.
+/// Nothing if they fail their checksum.
 std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored);
 
 }  // namespace reckon

@@ -1,13 +1,14 @@
+// LevelDB writes the tables. Its reader is not used, because it trusts the sizes in a file and cannot say where the
+// damage is.
 #include "formats/sorted_table.h"
 
 #include <leveldb/env.h>
-#include <leveldb/iterator.h>
-#include <leveldb/table.h>
 #include <leveldb/table_builder.h>
 
-#include <memory>
+#include <optional>
 #include <utility>
 
+#include "base/messages.h"
 #include "formats/coding.h"
 
 namespace reckon {
@@ -15,6 +16,9 @@ namespace {
 
 constexpr size_t kFooterSize = 48;
 constexpr size_t kBlockSize = 256 << 10;
+constexpr size_t kTrailerSize = 5;  // After each block: how it is compressed, and the checksum.
+// A key repeats part of the one before it, and writers start afresh at every 16th.
+constexpr size_t kMostKeyGrowth = 64;
 
 struct MemorySink final : leveldb::WritableFile {
   std::string bytes;
@@ -28,42 +32,90 @@ struct MemorySink final : leveldb::WritableFile {
   leveldb::Status Sync() override { return {}; }
 };
 
-struct MemorySource final : leveldb::RandomAccessFile {
-  std::string_view bytes;
+std::optional<size_t> take_little_endian(std::string_view& bytes, size_t size) {
+  if (bytes.size() < size) return std::nullopt;
+  size_t number = 0;
+  bytes.copy(reinterpret_cast<char*>(&number), size);
+  bytes.remove_prefix(size);
+  return number;
+}
 
-  leveldb::Status Read(uint64_t offset, size_t size, leveldb::Slice* result, char*) const override {
-    if (offset > bytes.size() || size > bytes.size() - offset) return leveldb::Status::Corruption("cut short");
-    *result = {bytes.data() + offset, size};
-    return {};
+// Snappy's format is the size, then literal runs and copies of earlier output. The low bits of a tag tell which.
+std::optional<std::string> uncompress_snappy(std::string_view bytes) {
+  const std::optional<uint64_t> size = take_varint(bytes);
+  std::string out;
+  while (const auto tag = take_fixed<uint8_t>(bytes)) {
+    const size_t kind = *tag & 3U, high = *tag >> 2U;
+    if (kind == 0) {
+      const std::optional<size_t> last = high < 60 ? high : take_little_endian(bytes, high - 59);
+      if (!last || *last >= bytes.size()) return std::nullopt;
+      out += bytes.substr(0, *last + 1);
+      bytes.remove_prefix(*last + 1);
+      continue;
+    }
+    std::optional<size_t> distance = take_little_endian(bytes, kind == 3 ? 4 : kind);
+    if (distance && kind == 1) *distance += (high >> 3U) << 8U;
+    if (!distance || *distance == 0 || *distance > out.size()) return std::nullopt;
+    for (size_t left = kind == 1 ? (high & 7U) + 4 : high + 1; left > 0; --left) out += out[out.size() - *distance];
+  }
+  return out.size() == size ? std::optional(std::move(out)) : std::nullopt;
+}
+
+struct SortedTableReader {
+  std::string_view file;
+  std::string_view path;
+  std::string_view remedy;
+
+  [[noreturn]] void refuse(size_t offset, std::string_view fault) const {
+    fail<DataLoss>("{} is damaged at byte {}: {}. {}", path, offset, fault, remedy);
+  }
+
+  // `handle`, which lies at `at`, is the block's offset and size. The block must lie in [begin, end).
+  // Returns where it ends.
+  size_t read_block(std::string_view handle, size_t at, size_t begin, size_t end,
+                    FunctionRef<void(const TableRow&)> visit) const {
+    const auto offset = take_varint(handle), size = take_varint(handle);
+    if (!offset || !size || *offset < begin || *offset > end || *size > end || *size + kTrailerSize > end - *offset) {
+      refuse(at, "it names a block that the file does not hold");
+    }
+    std::string_view checksum = file.substr(*offset + *size + 1);
+    if (Checksum().add(file.substr(*offset, *size + 1)).masked() != take_fixed<uint32_t>(checksum)) {
+      refuse(*offset, fmt::format("the block of {} bytes there fails its checksum", *size));
+    }
+    const std::string_view block = file.substr(*offset, *size);
+    if (const char compression = file[*offset + *size]; compression == 0) {
+      read_rows(block, *offset, /*is_compressed=*/false, visit);
+    } else if (const auto plain = compression == 1 ? uncompress_snappy(block) : std::nullopt) {
+      read_rows(*plain, *offset, /*is_compressed=*/true, visit);
+    } else {
+      refuse(*offset, "the block there is neither plain nor compressed by Snappy");
+    }
+    return *offset + *size + kTrailerSize;
+  }
+
+  // A block ends with the places where its keys start afresh, and their count.
+  void read_rows(std::string_view block, size_t offset, bool is_compressed,
+                 FunctionRef<void(const TableRow&)> visit) const {
+    std::string_view tail = block.substr(block.size() - std::min(block.size(), sizeof(uint32_t)));
+    const size_t restarts_size = (size_t{take_fixed<uint32_t>(tail).value_or(0)} + 1) * sizeof(uint32_t);
+    if (restarts_size > block.size()) refuse(offset, "the block there is smaller than it says");
+    std::string key;
+    size_t key_bytes = 0;
+    for (std::string_view rest = block.substr(0, block.size() - restarts_size); !rest.empty();) {
+      const size_t at = offset + (is_compressed ? 0 : rest.data() - block.data());
+      const auto shared = take_varint(rest), own = take_varint(rest), size = take_varint(rest);
+      if (!shared || !own || !size || *shared > key.size() || *own > rest.size() || *size > rest.size() - *own) {
+        refuse(at, "the entry there is larger than its block");
+      }
+      key.resize(*shared);
+      key += rest.substr(0, *own);
+      key_bytes += key.size();
+      if (key_bytes > kMostKeyGrowth * block.size()) refuse(at, "the names there are far larger than their block");
+      visit({key, rest.substr(*own, *size), static_cast<int64_t>(at)});
+      rest.remove_prefix(*own + *size);
+    }
   }
 };
-
-// Removes an offset and a size from the front of `handle`, and gives that block if `file` holds it.
-std::optional<std::string_view> take_block(std::string_view& handle, std::string_view file) {
-  const auto offset = take_varint(handle), size = take_varint(handle);
-  if (!offset || !size || *offset > file.size() || *size > file.size() - *offset) return std::nullopt;
-  return file.substr(*offset, *size);
-}
-
-// LevelDB allocates a block's stated size before it reads the block, so every size is checked first.
-bool blocks_lie_within(std::string_view file) {
-  if (file.size() < kFooterSize) return false;
-  std::string_view footer = file.substr(file.size() - kFooterSize);
-  const auto meta = take_block(footer, file), index = take_block(footer, file);
-  if (!meta || !index || index->size() < sizeof(uint32_t)) return false;
-
-  std::string_view tail = index->substr(index->size() - sizeof(uint32_t));
-  const uint64_t restarts_size = (uint64_t{*take_fixed<uint32_t>(tail)} + 1) * sizeof(uint32_t);
-  if (restarts_size > index->size()) return false;
-  for (std::string_view entries = index->substr(0, index->size() - restarts_size); !entries.empty();) {
-    const auto shared = take_varint(entries), key_size = take_varint(entries), handle_size = take_varint(entries);
-    if (!shared || !key_size || !handle_size || *key_size > entries.size()) return false;
-    std::string_view handle = entries.substr(*key_size, *handle_size);
-    entries.remove_prefix(*key_size + handle.size());
-    if (!take_block(handle, file)) return false;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -78,24 +130,26 @@ std::string encode_sorted_table(const SortedTable& table) {
   return std::move(sink.bytes);
 }
 
-std::optional<SortedTable> decode_sorted_table(std::string_view bytes) {
-  if (!blocks_lie_within(bytes)) return std::nullopt;
-  MemorySource source;
-  source.bytes = bytes;
-  leveldb::Options options;
-  options.paranoid_checks = true;
-  leveldb::Table* opened = nullptr;
-  if (!leveldb::Table::Open(options, &source, bytes.size(), &opened).ok()) return std::nullopt;
-  const std::unique_ptr<leveldb::Table> reader(opened);
-
-  leveldb::ReadOptions checked;
-  checked.verify_checksums = true;
-  const std::unique_ptr<leveldb::Iterator> entry(reader->NewIterator(checked));
-  SortedTable table;
-  for (entry->SeekToFirst(); entry->Valid(); entry->Next()) {
-    table.emplace_hint(table.end(), entry->key().ToString(), entry->value().ToString());
+void read_sorted_table(std::string_view bytes, std::string_view path, std::string_view remedy,
+                       FunctionRef<void(const TableRow&)> visit) {
+  if (bytes.size() < kFooterSize || !bytes.ends_with(kSortedTableMagic)) {
+    fail<DataLoss>("{} is cut short, damaged or not the index of a checkpoint: it ends at byte {} without a footer. {}",
+                   path, bytes.size(), remedy);
   }
-  return entry->status().ok() ? std::optional(std::move(table)) : std::nullopt;
+  const SortedTableReader reader{bytes, path, remedy};
+  const size_t footer = bytes.size() - kFooterSize;
+  std::string_view handles = bytes.substr(footer);
+  if (!take_varint(handles) || !take_varint(handles)) reader.refuse(footer, "the footer there makes no sense");
+
+  size_t next_block = 0;
+  std::optional<std::string> last_key;
+  reader.read_block(handles, footer, 0, footer, [&](const TableRow& block) {
+    next_block = reader.read_block(block.value, block.offset, next_block, footer, [&](const TableRow& row) {
+      if (last_key && row.key <= *last_key) reader.refuse(row.offset, "the entry there is out of order");
+      last_key = row.key;
+      visit(row);
+    });
+  });
 }
 
 }  // namespace reckon

@@ -91,7 +91,7 @@ TEST(Bundle, ReadsShardsAndNamesWhatItCannotRead) {
   EXPECT_TRUE(reader.read("x") == Value::scalar(3));
   EXPECT_TRUE(reader.read("y") == Value::scalar(true));
   EXPECT_EQ(reader.read("none").size(), 0);
-  EXPECT_TRUE(throws<Unimplemented>([&] { std::ignore = reader.read("p"); }, {"\"p\"", "partitioned"}));
+  EXPECT_TRUE(throws<DataLoss>([&] { std::ignore = reader.read("p"); }, {"\"p\"", "hold 2 of its 4 elements"}));
   EXPECT_TRUE(throws<Unimplemented>([&] { std::ignore = reader.read("half"); }, {"\"half\"", "type"}));
   EXPECT_TRUE(throws<NotFound>([&] { std::ignore = reader.read("hlaf"); }, {"Did you mean \"half\""}));
 }
@@ -100,19 +100,21 @@ TEST(Bundle, NoticesEveryCutAndEveryDamagedByte) {
   const Scratch scratch;
   const auto flipped = [](std::string bytes, size_t i) { return bytes.replace(i, 1, 1, static_cast<char>(~bytes[i])); };
   for (size_t i = 0; i < kData.size(); ++i) {
-    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex, kData.substr(0, i)); }, {"m.data", "tensor \""}));
-    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex, flipped(kData, i)); }, {"m.data", "tensor \""}));
+    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex, kData.substr(0, i)); },
+                                 {"m.data", "tensor \"", "from byte "}));
+    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex, flipped(kData, i)); },
+                                 {"m.data", "tensor \"", "from byte "}));
   }
   for (size_t i = 0; i < kIndex.size(); ++i) {
-    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex.substr(0, i), kData); }, {"m.index"}));
+    EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, kIndex.substr(0, i), kData); }, {"m.index", "at byte "}));
     try {
       EXPECT_TRUE(read_bytes(scratch, flipped(kIndex, i), kData) == tiny_tensors());  // Padding is never read.
     } catch (const DataLoss& error) {
-      EXPECT_THAT(error.what(), HasSubstr("m.index"));
+      EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("m.index"), HasSubstr("at byte ")));
     }
   }
   const std::string huge_block = std::string(kIndex).replace(kIndex.size() - 45, 7, from_hex("ffffffffffff7f"));
-  EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, huge_block, kData); }, {"m.index"}));
+  EXPECT_TRUE(throws<DataLoss>([&] { read_bytes(scratch, huge_block, kData); }, {"m.index", "at byte "}));
 }
 
 TEST(CheckpointList, IsWrittenAsTensorFlowDoes) {
