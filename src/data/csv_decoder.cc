@@ -39,7 +39,9 @@ MissingValues::MissingValues(const std::vector<std::string>& spellings) : spelli
 
 CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table)
     : table_(table), missing_(options.na_values), has_label_(!options.label.empty()) {
-  for (const CsvField& field : options.fields) features_.push_back({&field, find_cell(table, source_of(field))});
+  for (const CsvField& field : options.fields) {
+    for (const std::string& source : sources_of(field)) features_.push_back({&field, find_cell(table, source)});
+  }
   for (const auto& [name, replacements] : options.replace) {
     // A file to predict from may lack fields, but in one with labels an unknown name is a slip.
     const std::optional<size_t> cell = has_label_ ? find_cell(table, name) : table.find(name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -61,7 +62,12 @@ class CsvDecoder {
   std::vector<std::string_view> partner_items_;
 };
 
-/// The table's field that a feature reads.
+/// The table's field that a feature reads, or for one with `sources` what they are called together.
 inline const std::string& source_of(const CsvField& field) { return field.source.empty() ? field.name : field.source; }
+
+/// The table's fields that a feature reads.
+inline std::span<const std::string> sources_of(const CsvField& field) {
+  return field.sources.empty() ? std::span(&source_of(field), 1) : std::span(field.sources);
+}
 
 }  // namespace reckon

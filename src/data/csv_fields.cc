@@ -51,11 +51,14 @@ void check(const CsvField& field, const std::vector<CsvField>& all) {
       !(std::abs(field.default_value) < limit && field.default_value == std::trunc(field.default_value))) {
     refuse("is an integer, so its default_value must be one");
   }
-  if (field.size && (*field.size < 1 || !field.separator)) {
+  if (field.size && field.sources.empty() && (*field.size < 1 || !field.separator)) {
     refuse("has a size, which must be positive and needs a separator");
   }
   if (field.verbatim && (field.dtype != DType::kString || field.separator)) {
     refuse("is verbatim, so it must be a plain string");
+  }
+  if (!field.sources.empty() && (field.separator || (field.size && field.size != std::ssize(field.sources)))) {
+    refuse("has sources, so it can have neither a separator nor another size");
   }
   if (field.parallel_to.empty()) return;
   const auto partner = std::ranges::find(all, field.parallel_to, &CsvField::name);
@@ -66,6 +69,7 @@ void check(const CsvField& field, const std::vector<CsvField>& all) {
 
 Nest structure_of(const CsvField& field) {
   if (field.size) return stand_in({field.dtype, {*field.size}});
+  if (!field.sources.empty()) return stand_in({field.dtype, {std::ssize(field.sources)}});
   if (!field.separator) return stand_in({field.dtype, {}});
   return RaggedTensor{stand_in({field.dtype, {Shape::kUnknown}}), stand_in({DType::kInt64, {2}})};
 }
@@ -81,7 +85,7 @@ TableReader::Options reader_options(const CsvOptions& options, bool notices) {
   TableReader::Options result{
       {options.names, options.delimiter, options.skip_rows}, {}, options.optional_name, notices};
   result.keeps_empty_rows = options.label.empty();
-  for (const CsvField& field : options.fields) result.wanted.push_back(source_of(field));
+  for (const CsvField& field : options.fields) std::ranges::copy(sources_of(field), std::back_inserter(result.wanted));
   if (options.fields.empty() && !options.label.empty()) result.wanted.push_back(options.label);
   return result;
 }
@@ -100,6 +104,9 @@ Nest settle_fields(const std::string& path, CsvOptions& options) {
   if (options.label.empty()) return features;
   if (!is_label(options.fields.back())) {
     fail("{} has no field {} to be the label. {}", path, quote(options.label), suggest(options.label, features.keys()));
+  }
+  if (!options.fields.back().sources.empty()) {
+    fail("The label {} has sources. Read it as a feature, and make it the label in a map().", quote(options.label));
   }
   return Nest::tuple({features, structure_of(options.fields.back())});
 }

@@ -17,7 +17,9 @@ struct ColumnType {
 
 const Choices<ColumnType> kColumnTypes = {
     {"numeric",
-     {read_numeric, {"key", "shape", "default_value", "dtype", "transform", "mean", "stddev"}, {"normalizer_fn"}}},
+     {read_numeric,
+      {"key", "fields", "shape", "default_value", "dtype", "transform", "mean", "stddev"},
+      {"normalizer_fn"}}},
     {"bucketized", {read_bucketized, {"source_column", "boundaries"}}},
     {"identity", {read_identity, {"key", "num_buckets", "default_value"}}},
     {"vocabulary_list",

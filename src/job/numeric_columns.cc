@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -18,11 +20,15 @@ const Choices<Transform> kTransforms = {
 const Choices<DType> kNumericTypes = {
     {"float32", DType::kFloat32}, {"float64", DType::kFloat64}, {"int32", DType::kInt32}, {"int64", DType::kInt64}};
 
-Shape read_shape(const Setting& setting) {
+Shape read_shape(const Setting& setting, const Names& fields) {
   Shape shape;
   for (const Setting& size : setting.items()) shape.push_back(size.integer(1, kMostElements));
   if (shape.num_elements() > kMostElements) setting.refuse("has over {} elements. Make it smaller.", kMostElements);
-  return shape.rank() == 0 ? Shape{1} : shape;
+  if (shape.rank() == 0) return {std::max<int64_t>(std::ssize(fields), 1)};
+  if (!fields.empty() && shape.num_elements() != std::ssize(fields)) {
+    setting.refuse("is {}, but fields lists {}. List one for each element.", shape, fields.size());
+  }
+  return shape;
 }
 
 // One number for all elements, or one for each.
@@ -36,14 +42,17 @@ std::vector<double> read_elements(const Setting& setting, const Shape& shape) {
 }
 
 // A field can be read in several ways at once, so the feature's key says how. The plain key is left to its ids.
-CsvField numeric_field(const std::string& key, DType dtype, const std::vector<double>& defaults, const Data& data) {
+CsvField numeric_field(const std::string& key, const Names& fields, DType dtype, const std::vector<double>& defaults,
+                       const Data& data) {
   const bool has_one_default = std::ranges::count(defaults, defaults.front()) == std::ssize(defaults);
   CsvField field{.dtype = has_one_default ? dtype : DType::kFloat64,
                  .source = key,
                  .default_value = has_one_default ? defaults.front() : std::numeric_limits<double>::quiet_NaN(),
-                 .separator = data.separator(key)};
-  if (field.separator) field.size = std::ssize(defaults);
+                 .separator = fields.empty() ? data.separator(key) : std::nullopt,
+                 .sources = fields};
+  if (field.separator || !fields.empty()) field.size = std::ssize(defaults);
   field.name = fmt::format("{} ({} {}, or {})", key, defaults.size(), field.dtype, field.default_value);
+  if (!fields.empty()) field.name += fmt::format(" from {}", fmt::join(fields, ", "));
   return field;
 }
 
@@ -74,13 +83,18 @@ void read_standardization(DeclaredColumn& declared, const std::vector<double>& d
 FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
   const Setting& entry = declared.entry;
   const std::string key = read_key(declared);
-  NumericOptions options{.shape = read_shape(entry["shape"]),
+  const Names fields = entry["fields"].texts();
+  for (const Setting& field : entry["fields"].items()) {
+    if (columns.data().separator(field.text()))
+      field.refuse("is in data.lists, but must hold one number in each cell.");
+  }
+  NumericOptions options{.shape = read_shape(entry["shape"], fields),
                          .dtype = entry["dtype"].choose_or_first(kNumericTypes).second};
   const int64_t size = options.shape.num_elements();
-  if (size > 1 && !columns.data().separator(key)) {
+  if (size > 1 && fields.empty() && !columns.data().separator(key)) {
     entry["shape"].refuse(
         "is {}, so each cell of the field must list {} numbers. Name their separator with data.lists: {{{}: \"|\"}}, "
-        "or give each number a field and a column of its own.",
+        "or give each number a field of its own, and list those in the column's fields.",
         options.shape, size, quote(key));
   }
 
@@ -89,12 +103,13 @@ FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
   if (is_integer(options.dtype) && std::ranges::any_of(defaults, [](double x) { return x != std::trunc(x); })) {
     entry["default_value"].refuse("must be whole, since the dtype is {}.", options.dtype);
   }
-  declared.field = numeric_field(key, options.dtype, defaults, columns.data());
+  declared.field = numeric_field(key, fields, options.dtype, defaults, columns.data());
   declared.number_type = options.dtype;
   options.feature = declared.field->name;
   if (std::isnan(declared.field->default_value)) options.default_value = constant(defaults, options.shape);
 
   const auto [name, transform] = entry["transform"].choose_or_first(kTransforms);
+  declared.traits.emplace_back(entry["fields"], fields);
   declared.traits.emplace_back(entry["shape"], options.shape);
   declared.traits.emplace_back(entry["default_value"], defaults);
   declared.traits.emplace_back(entry["transform"], name);

@@ -62,8 +62,9 @@ std::optional<int64_t> first_good_line(const std::string& path, const CsvOptions
 bool has_header(const std::string& path, const CsvOptions& options) {
   try {
     const TableReader table(path, reader_options(options, /*notices=*/false));
+    const auto is_there = [&](const std::string& name) { return table.find(name).has_value(); };
     return std::ranges::all_of(options.fields,
-                               [&](const CsvField& field) { return table.find(source_of(field)).has_value(); });
+                               [&](const CsvField& field) { return std::ranges::all_of(sources_of(field), is_there); });
   } catch (const InvalidArgument&) {
     return false;
   }

@@ -36,6 +36,8 @@ struct CsvField {
   /// For a string that is only carried along, such as a row's key: `na_values` and `replace` do not apply.
   bool verbatim = false;
   bool required = false;  ///< A missing value makes the row bad, instead of taking the default.
+  /// In place of `source`: several of the table's fields, which make the feature a vector with an element for each.
+  std::vector<std::string> sources;
 };
 
 struct CsvOptions {
