@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "base/fingerprint.h"
+#include "checkpoint/folder.h"
 #include "formats/bundle.h"
 #include "formats/vocabulary_file.h"
 #include "graph/op.h"
+#include "graph/variable_table.h"
 #include "ops/vocabulary.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
@@ -13,7 +15,7 @@
 namespace reckon {
 namespace {
 
-thread_local bool restoring = false;
+thread_local RestoringScope* restoring = nullptr;
 
 struct Source : AttrObject {
   Source(CheckpointReader reader, std::string name) : reader(std::move(reader)), name(std::move(name)) {}
@@ -151,10 +153,29 @@ bool is_stored_tensor(const Tensor& tensor) {
   return tensor.defined() && (tensor.node()->is(kRestore) || tensor.node()->is(kLoadAndRemap));
 }
 
-RestoringScope::RestoringScope(bool will_restore) : outer_(std::exchange(restoring, will_restore)) {}
+RestoringScope::RestoringScope(bool will_restore, std::string checkpoint)
+    : outer_(std::exchange(restoring, this)),
+      will_restore_(will_restore),
+      path_(std::move(checkpoint)),
+      table_(&current_table()) {}
 
 RestoringScope::~RestoringScope() { restoring = outer_; }
 
-bool RestoringScope::will_restore() { return restoring && !executing_eagerly(); }
+bool RestoringScope::will_restore() { return restoring != nullptr && restoring->will_restore_ && !executing_eagerly(); }
+
+const CheckpointReader* RestoringScope::checkpoint() {
+  if (!will_restore() || restoring->table_ != &current_table()) return nullptr;
+  std::optional<CheckpointReader>& reader = restoring->reader_;
+  try {
+    if (!reader) read_checkpoint(restoring->path_, [&](const std::string& prefix) { reader.emplace(prefix); });
+  } catch (const NotFound&) {
+    return nullptr;  // Restoring will say so, unless there is one by then.
+  }
+  return &*reader;
+}
+
+void RestoringScope::notice_once(const std::string& message) {
+  if (!std::exchange(restoring->has_given_notice_, true)) notice("{}", message);
+}
 
 }  // namespace reckon

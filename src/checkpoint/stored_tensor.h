@@ -1,6 +1,7 @@
 // Tensors of a checkpoint as initial values. These are ops, so a graph reads them only if it runs its initializers.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,8 @@
 #include "reckon/checkpoint/warm_start.h"
 
 namespace reckon {
+
+struct VariableTable;
 
 /// What a stored tensor is for.
 struct Destination {
@@ -29,16 +32,27 @@ bool is_stored_tensor(const Tensor& tensor);
 /// If so, a warm start is pointless and does nothing, and the checkpoint that it names may be long gone.
 class RestoringScope {
  public:
-  explicit RestoringScope(bool will_restore);
+  /// `checkpoint` is a prefix, or a folder for its newest one.
+  RestoringScope(bool will_restore, std::string checkpoint);
   ~RestoringScope();
   RestoringScope(const RestoringScope&) = delete;
   RestoringScope& operator=(const RestoringScope&) = delete;
 
   /// Never true eagerly.
   static bool will_restore();
+  /// What the variables of the graph that is being built will be restored from, or null. It is for what TF 1 and TF 2
+  /// name differently, and which takes the name that it has there.
+  static const CheckpointReader* checkpoint();
+  /// Gives the notice, unless one was given in this scope.
+  static void notice_once(const std::string& message);
 
  private:
-  bool outer_;
+  RestoringScope* outer_;
+  bool will_restore_;
+  std::string path_;
+  const VariableTable* table_;
+  std::optional<CheckpointReader> reader_;
+  bool has_given_notice_ = false;
 };
 
 }  // namespace reckon

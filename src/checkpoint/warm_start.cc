@@ -148,7 +148,10 @@ void warn_about_batch_norm(const CheckpointReader& reader, const WarmStartResult
 // "3 (a, b, c)". An optimizer's slots would crowd out the names that matter.
 std::string summarize(std::vector<std::string> names) {
   const size_t count = names.size();
-  const size_t slots = std::erase_if(names, [](const std::string& name) { return name.starts_with("training/"); });
+  const size_t slots = std::erase_if(names, [](const std::string& name) {
+    static const auto is_v1_slot = name_matcher(".*(/(Adagrad|Adam|Ftrl|Momentum|RMSProp)|beta[12]_power)(_[0-9]+)?:0");
+    return name.starts_with("training/") || is_v1_slot(name);
+  });
   if (slots > 0) names.push_back(fmt::format("{} of the optimizer's", slots));
   return count == 0 ? "none" : fmt::format("{} ({})", count, list_names(names));
 }

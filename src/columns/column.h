@@ -33,6 +33,9 @@ class Column {
   [[nodiscard]] const Description& description() const { return description_; }
   [[nodiscard]] const std::string& name() const { return description_.name; }
 
+  /// What the scope of its variables is named after.
+  [[nodiscard]] virtual std::string scope_name() const { return name(); }
+
   [[nodiscard]] virtual Ids ids(const Nest& features) const;
   /// Float32 [batch, width]. Variables go in the current scope.
   [[nodiscard]] virtual Tensor dense(const Nest& features) const;

@@ -7,6 +7,7 @@
 #include "base/messages.h"
 #include "checkpoint/stored_tensor.h"
 #include "columns/column.h"
+#include "formats/bundle.h"
 #include "nn/placement.h"
 #include "ops/sparse.h"
 #include "reckon/ops/array.h"
@@ -39,15 +40,34 @@ Initializer checkpoint_initializer(const std::string& checkpoint, const std::str
   };
 }
 
+struct Sharing {
+  std::string name;  // Empty if the table is the column's own.
+  bool prefers_v1 = false;
+
+  // TF 2 has the table at the top, under the bare name. TF 1 has it in the scope of its first user, and names the
+  // scopes of all its users after it.
+  [[nodiscard]] bool is_v1() const {
+    const CheckpointReader* checkpoint = name.empty() ? nullptr : RestoringScope::checkpoint();
+    if (checkpoint == nullptr) return prefers_v1;
+    if (checkpoint->has_tensor(name)) return false;
+    return prefers_v1 || !v1_table_among(checkpoint->bundle().entries()).empty();
+  }
+
+  [[nodiscard]] std::string v1_table_among(const auto& by_name) const {
+    const std::string ending = fmt::format("/{}/embedding_weights", name);
+    const auto found = std::ranges::find_if(by_name, [&](const auto& entry) { return entry.first.ends_with(ending); });
+    return found == by_name.end() ? "" : found->first;
+  }
+};
+
 class EmbeddingColumn : public Column {
  public:
-  // Without a `shared_name`, the table is the column's own.
-  EmbeddingColumn(const FeatureColumn& column, int64_t dimension, EmbeddingOptions options, std::string shared_name)
+  EmbeddingColumn(const FeatureColumn& column, int64_t dimension, EmbeddingOptions options, Sharing sharing)
       : Column(
-            {.name = column.name() + (shared_name.empty() ? "_embedding" : "_shared_embedding"), .width = dimension}),
+            {.name = column.name() + (sharing.name.empty() ? "_embedding" : "_shared_embedding"), .width = dimension}),
         column_(column),
         options_(std::move(options)),
-        shared_name_(std::move(shared_name)) {
+        sharing_(std::move(sharing)) {
     expect_positive(name(), "dimension", dimension);
     if (options_.max_norm && !(*options_.max_norm > 0)) {
       fail("The column {} has max_norm {}; it must be positive.", quote(name()), *options_.max_norm);
@@ -62,6 +82,8 @@ class EmbeddingColumn : public Column {
     }
   }
 
+  [[nodiscard]] std::string scope_name() const override { return sharing_.is_v1() ? sharing_.name : name(); }
+
   [[nodiscard]] Tensor dense(const Nest& features) const override { return look_up(get_table(), features); }
 
   [[nodiscard]] Tensor dense_with_variables(const Nest& features, Variables& used) const override {
@@ -75,9 +97,12 @@ class EmbeddingColumn : public Column {
     const Shape shape = {*column_.num_buckets(), *description().width};
     const GetVariableOptions options{.initializer = options_.initializer,
                                      .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState};
-    if (shared_name_.empty()) return get_variable("embedding_weights", shape, options);
-    const Placement top(require_table("A shared embedding column"), {.may_reuse = true});
-    return get_variable(shared_name_, shape, options);
+    if (sharing_.name.empty()) return get_variable("embedding_weights", shape, options);
+    VariableTable& table = require_table("A shared embedding column");
+    std::string name = sharing_.is_v1() ? sharing_.v1_table_among(table.by_name) : sharing_.name;
+    if (name.empty()) name = table.place.prefix + "embedding_weights";
+    const Placement top(table, {.may_reuse = true});
+    return get_variable(name, shape, options);
   }
 
   [[nodiscard]] Tensor look_up(const Variable& table, const Nest& features) const {
@@ -92,24 +117,11 @@ class EmbeddingColumn : public Column {
 
   FeatureColumn column_;
   EmbeddingOptions options_;
-  std::string shared_name_;
+  Sharing sharing_;
 };
 
-}  // namespace
-
-FeatureColumn indicator_column(const FeatureColumn& categorical_column) {
-  return FeatureColumn(std::make_shared<IndicatorColumn>(categorical_column));
-}
-
-FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::optional<int64_t> dimension,
-                               const EmbeddingOptions& options) {
-  const auto buckets = static_cast<double>(expect_categorical(categorical_column, "An embedding column"));
-  return FeatureColumn(std::make_shared<EmbeddingColumn>(
-      categorical_column, dimension.value_or(std::llround(std::pow(buckets, 0.25))), options, /*shared_name=*/""));
-}
-
-FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
-                                        const SharedEmbeddingOptions& options) {
+FeatureColumns share_embedding(const FeatureColumns& categorical_columns, int64_t dimension,
+                               const SharedEmbeddingOptions& options, bool prefers_v1) {
   if (categorical_columns.empty()) fail("shared_embedding_columns needs at least one categorical column.");
   const FeatureColumn& first = categorical_columns[0];
   std::vector<std::string> names;
@@ -129,9 +141,32 @@ FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_column
                               options.max_norm,          options.trainable};
   FeatureColumns columns;
   for (const FeatureColumn& column : categorical_columns) {
-    columns.emplace_back(std::make_shared<EmbeddingColumn>(column, dimension, each, table_name));
+    columns.emplace_back(std::make_shared<EmbeddingColumn>(column, dimension, each, Sharing{table_name, prefers_v1}));
   }
   return columns;
+}
+
+}  // namespace
+
+FeatureColumn indicator_column(const FeatureColumn& categorical_column) {
+  return FeatureColumn(std::make_shared<IndicatorColumn>(categorical_column));
+}
+
+FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::optional<int64_t> dimension,
+                               const EmbeddingOptions& options) {
+  const auto buckets = static_cast<double>(expect_categorical(categorical_column, "An embedding column"));
+  return FeatureColumn(std::make_shared<EmbeddingColumn>(
+      categorical_column, dimension.value_or(std::llround(std::pow(buckets, 0.25))), options, Sharing()));
+}
+
+FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
+                                        const SharedEmbeddingOptions& options) {
+  return share_embedding(categorical_columns, dimension, options, /*prefers_v1=*/false);
+}
+
+FeatureColumns v1::shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
+                                            const SharedEmbeddingOptions& options) {
+  return share_embedding(categorical_columns, dimension, options, /*prefers_v1=*/true);
 }
 
 }  // namespace reckon

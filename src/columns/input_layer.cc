@@ -17,7 +17,7 @@ namespace {
 // As in TF, each character that a variable's name cannot hold becomes "_". Names that then clash get a number.
 std::string scope_for(const FeatureColumn& column) {
   std::string name;
-  for (const char c : column.name()) {
+  for (const char c : column.column().scope_name()) {
     const bool is_allowed =
         (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' || c == '-';
     const bool continues_character = (static_cast<unsigned char>(c) & 0xC0) == 0x80 && !name.empty();

@@ -15,8 +15,10 @@ namespace {
 // The model on one receiver. Only the first receiver has no name.
 class ServingGraph {
  public:
-  ServingGraph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn, const std::string& name)
-      : model_([&] { return receive(receiver_fn); }, state.model_fn, Mode::kPredict, state.options()) {
+  ServingGraph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn, const std::string& name,
+               const std::string& checkpoint_path)
+      : model_([&] { return receive(receiver_fn); }, state.model_fn, Mode::kPredict, state.options(), {},
+               /*is_new_model=*/false, checkpoint_path) {
     ExportOutputs outputs = complete_outputs(model_.spec.export_outputs, model_.spec.predictions);
     const std::string prefix = name.empty() ? "" : name + ":";
     if (!name.empty()) {
@@ -55,8 +57,9 @@ class ServingGraph {
 void for_each_graph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn,
                     const ExportOptions& options, FunctionRef<void(const ServingGraph&)> use) {
   if (options.other_receivers.contains("")) fail("Each of the other_receivers needs a name.");
-  use(ServingGraph(state, receiver_fn, ""));
-  for (const auto& [name, other] : options.other_receivers) use(ServingGraph(state, other, name));
+  use(ServingGraph(state, receiver_fn, "", options.checkpoint_path));
+  for (const auto& [name, other] : options.other_receivers)
+    use(ServingGraph(state, other, name, options.checkpoint_path));
 }
 
 ExportWriter writer_with_extras(const ExportOptions& options) {

@@ -79,12 +79,14 @@ void check_spec(EstimatorSpec& spec, Mode mode) {
 }  // namespace
 
 ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mode, const EstimatorOptions& options,
-                       const Strategy& strategy, bool is_new_model)
-    : is_new(is_new_model), step(make_step(graph)) {
+                       const Strategy& strategy, bool is_new_model, const std::string& checkpoint_path)
+    : is_new(is_new_model),
+      built_for(checkpoint_path.empty() ? options.model_dir : checkpoint_path),
+      step(make_step(graph)) {
   if (!input_fn) fail("The input function is not set.");
   if (options.config.threads) set_num_threads(*options.config.threads);
   const Graph::Scope building(graph);
-  const RestoringScope restoring(!is_new);
+  const RestoringScope restoring(!is_new, built_for);
   const Nest batch = input_fn(mode, options.params, options.config).batch;
   features = split_batch(batch).first;
   batch_size = count_rows(batch).value_or(int64_t{1});
@@ -98,7 +100,7 @@ ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mo
 
 void ModelGraph::begin(const Hooks& hooks) const {
   const Graph::Scope building(graph);
-  const RestoringScope restoring(!is_new);
+  const RestoringScope restoring(!is_new, built_for);
   for (const Shared<Hook>& hook : hooks) hook->begin();
 }
 

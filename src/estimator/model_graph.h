@@ -11,8 +11,9 @@ namespace reckon {
 /// The graph of one call of train, evaluate or predict: the input, with the model on top.
 struct ModelGraph {
   /// Calls the two functions, and checks that the spec has what the mode needs. Only a new model is warm-started.
+  /// Another is built for `checkpoint_path`, or if that is empty for its folder's newest checkpoint.
   ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mode, const EstimatorOptions& options,
-             const Strategy& strategy = {}, bool is_new_model = false);
+             const Strategy& strategy = {}, bool is_new_model = false, const std::string& checkpoint_path = "");
 
   /// Lets the hooks add their ops to the graph.
   void begin(const Hooks& hooks) const;
@@ -27,6 +28,7 @@ struct ModelGraph {
   [[nodiscard]] RunContext context(const Session& session, Mode mode, std::string output_dir) const;
 
   bool is_new = false;
+  std::string built_for;
   Graph graph;
   Variable step;
   Nest features;

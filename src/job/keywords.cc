@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "nn/optimizer_recipe.h"
+#include "reckon/nn/v1_optimizers.h"
 #include "reckon/ops/nn.h"
 
 namespace reckon::job {
@@ -91,39 +93,40 @@ struct SlottedOptimizer {
   std::string slots;
 };
 
-using Rate = std::optional<double>;
-
 template <class Options>
-Options with_rate(Rate rate) {
+Options with_rate(const OptimizerDefaults& defaults) {
   Options options;
-  if (rate) options.learning_rate = *rate;
+  if (defaults.learning_rate) options.learning_rate = *defaults.learning_rate;
   return options;
 }
 
-SlottedOptimizer take_sgd(Arguments& arguments, Rate rate) {
-  auto options = with_rate<SGDOptions>(rate);
+SlottedOptimizer take_sgd(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<SGDOptions>(defaults);
   arguments.take("momentum", options.momentum);
   arguments.take("nesterov", options.nesterov);
   return {SGD(options), options.momentum > 0 ? "momentum" : "sgd"};
 }
 
-SlottedOptimizer take_momentum(Arguments& arguments, Rate rate) {
-  auto options = with_rate<MomentumOptions>(rate);
+SlottedOptimizer take_momentum(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<MomentumOptions>(defaults);
   arguments.take("momentum", options.momentum);
   arguments.take("use_nesterov", options.use_nesterov);
   arguments.take("nesterov", options.use_nesterov);
-  return {Momentum(options), options.momentum > 0 ? "momentum" : "sgd"};
+  const std::string slots = options.momentum > 0 ? "momentum" : "sgd";
+  if (!defaults.is_v1) return {Momentum(options), slots};
+  return {v1::MomentumOptimizer({options.learning_rate, options.momentum, "Momentum", options.use_nesterov}), slots};
 }
 
-SlottedOptimizer take_adagrad(Arguments& arguments, Rate rate) {
-  auto options = with_rate<AdagradOptions>(rate);
+SlottedOptimizer take_adagrad(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<AdagradOptions>(defaults);
   arguments.take("initial_accumulator_value", options.initial_accumulator_value);
+  if (defaults.is_v1 && options.initial_accumulator_value > 0) options.epsilon = 0;
   arguments.take("epsilon", options.epsilon);
   return {Adagrad(options), "adagrad"};
 }
 
-SlottedOptimizer take_ftrl(Arguments& arguments, Rate rate) {
-  auto options = with_rate<FtrlOptions>(rate);
+SlottedOptimizer take_ftrl(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<FtrlOptions>(defaults);
   arguments.take("learning_rate_power", options.learning_rate_power);
   arguments.take("initial_accumulator_value", options.initial_accumulator_value);
   arguments.take("l1_regularization_strength", options.l1_regularization_strength);
@@ -133,8 +136,12 @@ SlottedOptimizer take_ftrl(Arguments& arguments, Rate rate) {
   return {Ftrl(options), "ftrl"};
 }
 
-SlottedOptimizer take_rmsprop(Arguments& arguments, Rate rate) {
-  auto options = with_rate<RMSpropOptions>(rate);
+SlottedOptimizer take_rmsprop(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<RMSpropOptions>(defaults);
+  if (defaults.is_v1) {
+    options.epsilon = v1::RMSPropOptions().epsilon;
+    arguments.take("decay", options.rho);
+  }
   arguments.take("rho", options.rho);
   arguments.take("momentum", options.momentum);
   arguments.take("epsilon", options.epsilon);
@@ -142,17 +149,28 @@ SlottedOptimizer take_rmsprop(Arguments& arguments, Rate rate) {
 }
 
 template <class AdamKind>
-SlottedOptimizer take_adam(Arguments& arguments, Rate rate) {
-  auto options = with_rate<AdamOptions>(rate);
+SlottedOptimizer take_adam(Arguments& arguments, const OptimizerDefaults& defaults) {
+  auto options = with_rate<AdamOptions>(defaults);
+  if (defaults.is_v1) {
+    options.epsilon = v1::AdamOptions().epsilon;
+    arguments.take("beta1", options.beta_1);
+    arguments.take("beta2", options.beta_2);
+  }
   arguments.take("beta_1", options.beta_1);
   arguments.take("beta_2", options.beta_2);
   arguments.take("epsilon", options.epsilon);
   return {AdamKind(options), "adam"};
 }
 
-const Choices<SlottedOptimizer (*)(Arguments&, Rate)> kOptimizers = {
-    {"sgd", take_sgd},         {"momentum", take_momentum}, {"adagrad", take_adagrad},         {"ftrl", take_ftrl},
-    {"rmsprop", take_rmsprop}, {"adam", take_adam<Adam>},   {"lazy_adam", take_adam<LazyAdam>}};
+const Choices<SlottedOptimizer (*)(Arguments&, const OptimizerDefaults&)> kOptimizers = {
+    {"sgd", take_sgd},
+    {"momentum", take_momentum},
+    {"adagrad", take_adagrad},
+    {"ftrl", take_ftrl},
+    {"rmsprop", take_rmsprop},
+    {"adam", take_adam<Adam>},
+    {"lazy_adam", take_adam<LazyAdam>},
+    {"gradient_descent", take_sgd}};
 
 }  // namespace
 
@@ -179,19 +197,19 @@ Initializer read_initializer(const Setting& setting) {
   return initializer;
 }
 
-Optimizer read_optimizer(const Setting& setting, const OptimizerDefaults& defaults, Traits& traits) {
+Optimizer read_optimizer(const Setting& setting, OptimizerDefaults defaults, Traits& traits) {
   Arguments arguments(setting);
   const Setting type = arguments.type();
   const auto take = type ? type.choose(kOptimizers).second
                          : std::ranges::find(kOptimizers, defaults.type, [](auto& c) { return c.first; })->second;
   // A map with a type stands for one of TF's optimizer objects, which the model does not touch.
-  Rate rate = setting.is_map() && type ? std::nullopt : defaults.learning_rate;
-  if (const Setting given = arguments.take("learning_rate")) rate = given.number();
+  if (setting.is_map() && type) defaults.learning_rate.reset();
+  if (const Setting given = arguments.take("learning_rate")) defaults.learning_rate = given.number();
 
-  const auto [optimizer, slots] = setting.blame([&] { return take(arguments, rate); });
+  const auto [optimizer, slots] = setting.blame([&] { return take(arguments, defaults); });
   arguments.refuse_others({"amsgrad", "centered", "clipnorm", "clipvalue", "global_clipnorm", "decay"});
   traits.emplace_back(setting, slots);
-  return optimizer;
+  return defaults.is_v1 ? OptimizerInternals::as_v1(optimizer) : optimizer;
 }
 
 }  // namespace reckon::job

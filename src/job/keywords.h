@@ -22,7 +22,8 @@ struct OptimizerDefaults {
   std::string type;
   /// As in TF, a model may give its own rate to any optimizer that is only named. Unset: the optimizer's.
   std::optional<double> learning_rate;
+  bool is_v1 = false;  ///< The optimizers are those of tf.compat.v1.train, and take its keywords too.
 };
-Optimizer read_optimizer(const Setting& setting, const OptimizerDefaults& defaults, Traits& traits);
+Optimizer read_optimizer(const Setting& setting, OptimizerDefaults defaults, Traits& traits);
 
 }  // namespace reckon::job

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <variant>
 
+#include "data/csv_decoder.h"
 #include "job/features.h"
 #include "job/head.h"
 #include "job/keywords.h"
@@ -15,13 +16,13 @@ using Network = std::variant<LinearOptions, DNNOptions, DNNLinearCombinedOptions
 // Reads the keys that say how features become logits, and notes the columns and traits on the way.
 class NetworkReader {
  public:
-  NetworkReader(Setting model, Columns& columns, Traits& traits)
-      : model_(std::move(model)), columns_(columns), traits_(traits) {}
+  NetworkReader(Setting model, bool is_v1, Columns& columns, Traits& traits)
+      : model_(std::move(model)), is_v1_(is_v1), columns_(columns), traits_(traits) {}
 
   [[nodiscard]] const std::vector<const DeclaredColumn*>& used() const { return used_; }
 
   Network read_linear() { return linear("feature_columns", "", 0.2); }
-  Network read_dnn() { return dnn("feature_columns", "", std::nullopt); }
+  Network read_dnn() { return dnn("feature_columns", "", is_v1_ ? std::optional(0.05) : std::nullopt); }
 
   Network read_combined() {
     const LinearOptions wide = linear("linear_feature_columns", "linear_", 0.005);
@@ -40,14 +41,14 @@ class NetworkReader {
  private:
   LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {
     return {.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/false),
-            .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate}, traits_),
+            .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate, is_v1_}, traits_),
             .sparse_combiner = read_combiner(model_[prefix + "sparse_combiner"], Combiner::kSum, traits_)};
   }
 
   DNNOptions dnn(const std::string& columns_key, const std::string& prefix, std::optional<double> rate) {
     const Setting hidden_units = model_[prefix + "hidden_units"], dropout = model_[prefix + "dropout"];
     DNNOptions options{.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/true),
-                       .optimizer = read_optimizer(model_[prefix + "optimizer"], {"adagrad", rate}, traits_),
+                       .optimizer = read_optimizer(model_[prefix + "optimizer"], {"adagrad", rate, is_v1_}, traits_),
                        .activation_fn = read_activation(model_[prefix + "activation_fn"], traits_),
                        .dropout = dropout.number_or(0),
                        .batch_norm = model_["batch_norm"].boolean_or(false)};
@@ -93,6 +94,7 @@ class NetworkReader {
   }
 
   Setting model_;
+  bool is_v1_;
   Columns& columns_;
   Traits& traits_;
   std::vector<const DeclaredColumn*> used_;
@@ -140,8 +142,18 @@ const Choices<ModelType> kModelTypes = {
      {kCombined, kRegressor, make<DNNLinearCombinedRegressor, DNNLinearCombinedOptions, RegressorOptions>}},
 };
 
+const Choices<bool> kIsV1 = {{"v2", false}, {"v1", true}};
+
+void take_v1_defaults(Head& head, const Setting& model) {
+  if (!model["loss_reduction"])
+    std::visit([](auto& options) { options.loss_reduction = Reduction::kSum; }, head.options);
+  if (auto* classifier = std::get_if<ClassifierOptions>(&head.options)) {
+    classifier->auc_summation_method = metrics::SummationMethod::kTrapezoidal;
+  }
+}
+
 void check_keys(const Setting& model, std::initializer_list<Names> groups) {
-  Names keys = {"type", "weight_column", "loss_reduction", "warm_start_from"};
+  Names keys = {"type", "compat", "weight_column", "loss_reduction", "warm_start_from"};
   for (const Names& group : groups) keys.insert(keys.end(), group.begin(), group.end());
   model.allow_keys(keys, {"partitioner", "input_layer_partitioner"});
 }
@@ -149,7 +161,8 @@ void check_keys(const Setting& model, std::initializer_list<Names> groups) {
 void refuse_label_as_feature(const std::vector<const DeclaredColumn*>& used, const Names& label) {
   for (const DeclaredColumn* declared : with_parts(used)) {
     for (const std::string& name : label) {
-      if ((declared->field && declared->field->source == name) || std::ranges::count(declared->raw_keys, name) > 0) {
+      if ((declared->field && std::ranges::count(sources_of(*declared->field), name) > 0) ||
+          std::ranges::count(declared->raw_keys, name) > 0) {
         declared->entry.refuse("reads the label {}, so the model would be shown the answer. Take it out of the model.",
                                quote(name));
       }
@@ -182,12 +195,14 @@ Model read_model(const Setting& job, Columns& columns) {
   check_keys(section, {type.network.keys, type.head.keys});
 
   Model model{.traits = {Trait(section["type"], name)}};
-  NetworkReader reader(section, columns, model.traits);
+  const bool is_v1 = section["compat"].choose_or_first(kIsV1).second;
+  NetworkReader reader(section, is_v1, columns, model.traits);
   const Network network = (reader.*type.network.read)();
   std::vector<const DeclaredColumn*> used = reader.used();
   if (used.empty()) section[type.network.keys.front()].refuse("must list some of the names under columns.");
   refuse_label_as_feature(used, columns.data().label);
   Head head = type.head.read(job, columns.data(), model.traits);
+  if (is_v1) take_v1_defaults(head, section);
 
   Features features = gather_features(used, columns);
   model.features = features.fields;

@@ -41,6 +41,17 @@ struct MomentumStep {
   }
 };
 
+struct V1MomentumStep {
+  static constexpr int kSlots = 1;
+  Momentum rule;
+  float rate;
+
+  HWY_INLINE void operator()(Vec g, Vec& w, Vec& v) const {
+    v = hn::Add(times(rule.momentum, v), g);
+    w = hn::Sub(w, rule.nesterov ? hn::Add(times(rate, g), times(rate, times(rule.momentum, v))) : times(rate, v));
+  }
+};
+
 struct AdagradStep {
   static constexpr int kSlots = 1;
   Adagrad rule;
@@ -118,14 +129,16 @@ struct AdamStep {
 template <class Body>
 void with_step(const Rule& rule, float rate, const Body& body) {
   static_assert(std::variant_size_v<Rule> == 6);
-  if (const auto* momentum = std::get_if<Momentum>(&rule)) return body(MomentumStep{*momentum, rate});
+  if (const auto* momentum = std::get_if<Momentum>(&rule)) {
+    return momentum->is_v1 ? body(V1MomentumStep{*momentum, rate}) : body(MomentumStep{*momentum, rate});
+  }
   if (const auto* adagrad = std::get_if<Adagrad>(&rule)) return body(AdagradStep{*adagrad, rate});
   if (const auto* adam = std::get_if<Adam>(&rule)) return body(AdamStep{*adam, rate});
   if (const auto* ftrl = std::get_if<Ftrl>(&rule)) {
     return ftrl->learning_rate_power == -0.5F ? body(FtrlStep<true>{*ftrl, rate}) : body(FtrlStep<false>{*ftrl, rate});
   }
   if (const auto* rms = std::get_if<RmsProp>(&rule)) {
-    return rms->momentum == 0 ? body(RmsPropStep{*rms, rate}) : body(RmsPropMomentumStep{*rms, rate});
+    return rms->momentum == 0 && !rms->is_v1 ? body(RmsPropStep{*rms, rate}) : body(RmsPropMomentumStep{*rms, rate});
   }
   body(SgdStep{rate});
 }

@@ -12,9 +12,11 @@ namespace reckon::kernels {
 struct Sgd {};
 
 /// Slot v. v = μ·v − η·g; w += v, or with `nesterov` w += μ·v − η·g.
+/// In TF 1 the slot is without the rate: v = μ·v + g; w -= η·v, or with `nesterov` w -= η·(g + μ·v).
 struct Momentum {
   float momentum;
   bool nesterov;
+  bool is_v1;
 };
 
 /// Slot a. a += g²; w -= η·g / (√a + ε).
@@ -33,11 +35,12 @@ struct Ftrl {
 };
 
 /// Slot r, and p if momentum is not 0. r = ρ·r + (1 − ρ)·g². Without momentum w -= η·g / (√r + ε); with it,
-/// p = μ·p + η·g / √(r + ε); w -= p.
+/// p = μ·p + η·g / √(r + ε); w -= p. TF 1 has only that second form.
 struct RmsProp {
   float rho;
   float momentum;
   float epsilon;
+  bool is_v1;
 };
 
 /// Slots m, v. m = β₁·m + (1 − β₁)·g; v = β₂·v + (1 − β₂)·g²; w -= η·m / (√v + ε). The caller corrects η for bias.

@@ -16,8 +16,9 @@ struct Step {
   void operator()(Sgd) const { w -= rate * g; }
 
   void operator()(Momentum rule) const {
-    first = rule.momentum * first - rate * g;
-    w += rule.nesterov ? rule.momentum * first - rate * g : first;
+    const double push = rule.is_v1 ? g : -rate * g;
+    first = rule.momentum * first + push;
+    w += (rule.is_v1 ? -rate : 1) * (rule.nesterov ? rule.momentum * first + push : first);
   }
 
   void operator()(Adagrad rule) const {
@@ -36,7 +37,7 @@ struct Step {
 
   void operator()(RmsProp rule) const {
     first = rule.rho * first + (1 - rule.rho) * g * g;
-    if (rule.momentum == 0) {
+    if (rule.momentum == 0 && !rule.is_v1) {
       w -= rate * g / (std::sqrt(first) + rule.epsilon);
     } else {
       second = rule.momentum * second + rate * g / std::sqrt(first + rule.epsilon);

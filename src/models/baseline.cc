@@ -1,5 +1,6 @@
 #include "base/messages.h"
 #include "models/make_head.h"
+#include "nn/optimizer_recipe.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -21,7 +22,11 @@ ModelFn baseline_model_fn(const BaselineOptions& model, const AnyHead& head) {
     const int64_t units = head->logits_dimension();
     const Variable bias = get_variable("baseline/bias", {units}, {.initializer = zeros_initializer()});
     const Tensor logits = bias_add(zeros({batch_size(features), units}), bias);
-    return head->create_estimator_spec(features, mode, logits, labels, {.optimizer = model.optimizer});
+    const auto train_op_fn = [&](const Tensor& loss) {
+      return OptimizerInternals::apply_gradients(model.optimizer, Optimizer::compute_gradients(loss), global_step(),
+                                                 {.v1_scope = "head/"});
+    };
+    return head->create_estimator_spec(features, mode, logits, labels, {.train_op_fn = train_op_fn});
   };
 }
 

@@ -22,11 +22,13 @@ std::vector<double> checked_thresholds(std::vector<double> thresholds) {
 
 // Both areas, with `suffix` after their keys, and the metrics at each threshold.
 Head::Metrics ranking_metrics(const Tensor& labels, const Tensor& probabilities, const Tensor& weights,
-                              const std::vector<double>& thresholds, const std::string& suffix = "") {
+                              const std::vector<double>& thresholds, const std::string& suffix = "",
+                              metrics::SummationMethod method = {}) {
   Head::Metrics result = {
-      {"auc" + suffix, metrics::auc(labels, probabilities, {.weights = weights})},
+      {"auc" + suffix, metrics::auc(labels, probabilities, {.weights = weights, .summation_method = method})},
       {"auc_precision_recall" + suffix,
-       metrics::auc(labels, probabilities, {.weights = weights, .curve = metrics::Curve::kPrecisionRecall})}};
+       metrics::auc(labels, probabilities,
+                    {.weights = weights, .curve = metrics::Curve::kPrecisionRecall, .summation_method = method})}};
   for (const double threshold : thresholds) {
     const Tensor called = cast(greater(probabilities, threshold), DType::kFloat32);
     const std::string at = fmt::format("/positive_threshold_{:g}", threshold);
@@ -53,7 +55,8 @@ ExportOutputs classifier_outputs(const Nest& predictions, std::string_view all_c
 BinaryClassHead::BinaryClassHead(const BinaryClassHeadOptions& options)
     : WeightedHead(1, {options.weight_column, options.loss_reduction, options.loss_fn, options.name}),
       classes_(std::make_shared<ClassSet>(2, options.label_vocabulary)),
-      thresholds_(checked_thresholds(options.thresholds)) {}
+      thresholds_(checked_thresholds(options.thresholds)),
+      auc_summation_method_(options.auc_summation_method) {}
 
 Nest BinaryClassHead::predictions(const Nest& logits) const {
   const Tensor outputs = checked_logits(logits);
@@ -80,7 +83,7 @@ Tensor BinaryClassHead::example_losses(const Tensor& labels, const Tensor& logit
 Head::Metrics BinaryClassHead::example_metrics(const Examples& examples) const {
   const auto& [labels, logits, weights] = examples;
   const Tensor classes = cast(greater(logits, 0), DType::kFloat32), logistic = sigmoid(logits);
-  Metrics result = ranking_metrics(labels, logistic, weights, thresholds_);
+  Metrics result = ranking_metrics(labels, logistic, weights, thresholds_, "", auc_summation_method_);
   result["accuracy"] = metrics::accuracy(labels, classes, {.weights = weights});
   result["precision"] = metrics::precision(labels, classes, {.weights = weights});
   result["recall"] = metrics::recall(labels, classes, {.weights = weights});

@@ -6,6 +6,7 @@
 #include "base/messages.h"
 #include "columns/column_list.h"
 #include "models/make_head.h"
+#include "nn/optimizer_recipe.h"
 #include "reckon/columns/input_layer.h"
 #include "reckon/nn/summary.h"
 #include "reckon/nn/variable_scope.h"
@@ -18,7 +19,12 @@ namespace {
 struct Halves {
   std::optional<LinearOptions> linear;
   std::optional<DNNOptions> dnn;
+  ReadyMadeSlots slots;
 };
+
+// In TF 1 every variable of these models is partitioned, if only in one part, and its slots bear a trace of that.
+Halves only(const LinearOptions& linear) { return {.linear = linear, .slots = {"part_0/", "linear/head/"}}; }
+Halves only(const DNNOptions& dnn) { return {.dnn = dnn, .slots = {"t_0/", "dnn/head/"}}; }
 
 void summarize_layer(const std::string& name, const Tensor& outputs) {
   const NameScope scope(name);
@@ -65,15 +71,18 @@ Tensor linear_logits(const Nest& features, const LinearOptions& options, int64_t
 // As in TF, the global step is the first optimizer's counter, and a second one keeps its own.
 Tensor train_op(const Halves& model, const Variables& of_dnn, const Tensor& loss) {
   std::vector<Gradient> dnn, linear;
+  ReadyMadeSlots slots = model.slots;
   for (Gradient& gradient : variable_gradients(loss, trainable_variables())) {
-    const bool is_deep = std::ranges::find(of_dnn, gradient.variable.name(), &Variable::name) != of_dnn.end();
+    const std::string& name = gradient.variable.name();
+    if (!name.starts_with("dnn/") && !name.starts_with("linear/")) slots.shared_tables.push_back(gradient.variable);
+    const bool is_deep = std::ranges::find(of_dnn, name, &Variable::name) != of_dnn.end();
     (is_deep ? dnn : linear).push_back(std::move(gradient));
   }
   Tensors ops;
-  if (model.dnn) ops.push_back(model.dnn->optimizer.apply_gradients(dnn, global_step()));
+  if (model.dnn) ops.push_back(OptimizerInternals::apply_gradients(model.dnn->optimizer, dnn, global_step(), slots));
   if (model.linear) {
-    ops.push_back(
-        model.linear->optimizer.apply_gradients(linear, model.dnn ? std::nullopt : std::optional(global_step())));
+    const std::optional<Variable> step = model.dnn ? std::nullopt : std::optional(global_step());
+    ops.push_back(OptimizerInternals::apply_gradients(model.linear->optimizer, linear, step, slots));
   }
   return group(ops);
 }
@@ -104,7 +113,7 @@ ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
 }
 
 Halves split(const DNNLinearCombinedOptions& options) {
-  Halves model;
+  Halves model{.slots = {"", "head/"}};
   if (!options.linear_feature_columns.empty()) {
     model.linear = {options.linear_feature_columns, options.linear_optimizer, options.linear_sparse_combiner};
   }
@@ -122,10 +131,13 @@ Halves split(const DNNLinearCombinedOptions& options) {
 }  // namespace
 
 AnyHead make_head(const ClassifierOptions& options) {
-  const auto& [n_classes, weight_column, vocabulary, reduction] = options;
+  const auto& [n_classes, weight_column, vocabulary, reduction, summation] = options;
   const int64_t classes = n_classes.value_or(vocabulary.empty() ? 2 : std::ssize(vocabulary));
   if (classes != 2) return MultiClassHead(classes, {weight_column, vocabulary, reduction});
-  return BinaryClassHead({.weight_column = weight_column, .label_vocabulary = vocabulary, .loss_reduction = reduction});
+  return BinaryClassHead({.weight_column = weight_column,
+                          .label_vocabulary = vocabulary,
+                          .loss_reduction = reduction,
+                          .auc_summation_method = summation});
 }
 
 AnyHead make_head(const RegressorOptions& options) {
@@ -133,24 +145,24 @@ AnyHead make_head(const RegressorOptions& options) {
 }
 
 LinearEstimator::LinearEstimator(const AnyHead& head, const LinearOptions& model, const EstimatorOptions& options)
-    : Estimator(make_model_fn({.linear = model}, head), options) {}
+    : Estimator(make_model_fn(only(model), head), options) {}
 
 LinearClassifier::LinearClassifier(const LinearOptions& model, const ClassifierOptions& head,
                                    const EstimatorOptions& options)
-    : Estimator(make_model_fn({.linear = model}, make_head(head)), options) {}
+    : Estimator(make_model_fn(only(model), make_head(head)), options) {}
 
 LinearRegressor::LinearRegressor(const LinearOptions& model, const RegressorOptions& head,
                                  const EstimatorOptions& options)
-    : Estimator(make_model_fn({.linear = model}, make_head(head)), options) {}
+    : Estimator(make_model_fn(only(model), make_head(head)), options) {}
 
 DNNEstimator::DNNEstimator(const AnyHead& head, const DNNOptions& model, const EstimatorOptions& options)
-    : Estimator(make_model_fn({.dnn = model}, head), options) {}
+    : Estimator(make_model_fn(only(model), head), options) {}
 
 DNNClassifier::DNNClassifier(const DNNOptions& model, const ClassifierOptions& head, const EstimatorOptions& options)
-    : Estimator(make_model_fn({.dnn = model}, make_head(head)), options) {}
+    : Estimator(make_model_fn(only(model), make_head(head)), options) {}
 
 DNNRegressor::DNNRegressor(const DNNOptions& model, const RegressorOptions& head, const EstimatorOptions& options)
-    : Estimator(make_model_fn({.dnn = model}, make_head(head)), options) {}
+    : Estimator(make_model_fn(only(model), make_head(head)), options) {}
 
 DNNLinearCombinedEstimator::DNNLinearCombinedEstimator(const AnyHead& head, const DNNLinearCombinedOptions& model,
                                                        const EstimatorOptions& options)

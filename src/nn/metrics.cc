@@ -133,7 +133,8 @@ Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& op
   const Tensor counts = threshold_counts(is_positive(labels, scores), scores,
                                          align_example_weights(options.weights, scores), options.num_thresholds);
   return accumulate("auc", {counts}, [&](const Tensors& sums) {
-    return area_under_curve(sums[0], options.curve == Curve::kPrecisionRecall);
+    return area_under_curve(sums[0], options.curve == Curve::kPrecisionRecall,
+                            options.summation_method == SummationMethod::kTrapezoidal);
   });
 }
 

@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nn/optimizer_recipe.h"
-#include "nn/placement.h"
+#include "nn/optimizer_workshop.h"
 #include "ops/apply.h"
 #include "ops/sparse.h"
 #include "reckon/autodiff/tape.h"
@@ -42,69 +41,14 @@ Tensor apply(const Update& update, const Gradient& gradient, bool touches_all_ro
   return apply_sparse(update, distinct.ids, sum_by_index(gradient.values, distinct.positions, distinct.count));
 }
 
+Variables variables_of(const Gradients& gradients) {
+  Variables variables;
+  variables.reserve(gradients.size());
+  for (const Gradient& gradient : gradients) variables.push_back(gradient.variable);
+  return variables;
+}
+
 }  // namespace
-
-// Finds or makes an optimizer's variables, in the graph that is being built or else in its own table.
-class Optimizer::Workshop {
- public:
-  explicit Workshop(const std::shared_ptr<const Recipe>& recipe)
-      : recipe_(*recipe),
-        table_(executing_eagerly() ? *recipe->eager_table : current_table()),
-        made_(open(executing_eagerly() ? nullptr : recipe)) {}
-
-  Variable counter() { return own("iter", {.dtype = DType::kInt64, .role = VariableRole::kState}); }
-
-  Variable slot(const Variable& variable, const Recipe::Named& slot) {
-    return find_or_make({variable.resource(), slot.name}, fmt::format("{}/{}", variable.name(), slot.name),
-                        variable.shape(), {variable.dtype(), constant_initializer(slot.value), VariableRole::kState});
-  }
-
-  // The scalars that TF expects to find in a checkpoint.
-  void record_settings() {
-    const auto record = [&](const std::string& name, const Tensor& value) {
-      own(name, {.initializer = constant_initializer(value), .role = VariableRole::kSetting});
-    };
-    const Tensor& rate = recipe_.learning_rate.fixed();
-    if (rate.defined() && rate.has_value()) record("learning_rate", rate);
-    record("decay", 0);
-    for (const auto& [name, value] : recipe_.settings) record(name, value);
-  }
-
-  [[nodiscard]] const std::string& scope() const { return made_.scope; }
-
- private:
-  using Key = std::pair<std::shared_ptr<VariableResource>, std::string>;
-  struct Made {
-    std::string scope;
-    std::map<Key, Variable> variables;
-  };
-
-  Made& open(const std::shared_ptr<const void>& owner) {
-    std::shared_ptr<void>& made = table_.belongings[owner];
-    if (!made) {
-      const Placement here(table_, table_.place);
-      const std::string scope = table_.place.prefix + VariableScope::name_or_unique("", "training/" + recipe_.name);
-      made = std::make_shared<Made>(scope);
-      table_.held_scopes[scope] = {made};
-    }
-    return *static_cast<Made*>(made.get());
-  }
-
-  Variable own(const std::string& name, const GetVariableOptions& options) {
-    return find_or_make({nullptr, name}, name, {}, options);
-  }
-
-  Variable find_or_make(const Key& key, const std::string& name, const Shape& shape,
-                        const GetVariableOptions& options) {
-    Variable& variable = made_.variables[key];
-    const Placement in_scope(table_, {.prefix = made_.scope + '/'});
-    return variable.defined() ? variable : variable = make_variable(name, shape, options);
-  }
-
-  const Recipe& recipe_;
-  VariableTable& table_;
-  Made& made_;
-};
 
 Optimizer::Optimizer(Recipe recipe) {
   if (recipe.learning_rate.fixed().defined()) checked_rate(recipe.learning_rate.fixed());
@@ -139,65 +83,91 @@ Gradients Optimizer::compute_gradients(const LossFn& loss, const VariablesToTrai
 }
 
 Tensor Optimizer::apply_gradients(const Gradients& gradients, const std::optional<Variable>& global_step) const {
-  const Recipe& recipe = *recipe_;
+  return OptimizerInternals::apply_gradients(*this, gradients, global_step, {});
+}
+
+Tensor OptimizerInternals::apply_gradients(const Optimizer& optimizer, const Gradients& gradients,
+                                           const std::optional<Variable>& global_step,
+                                           const ReadyMadeSlots& ready_made) {
+  const Optimizer::Recipe& recipe = *optimizer.recipe_;
   if (gradients.empty()) {
-    fail("{} has nothing to train: the loss depends on no trainable variable{}.", recipe.name,
+    fail("{} has nothing to train: the loss depends on no trainable variable{}.", recipe.keras.name,
          executing_eagerly() ? "" : " of this graph");
   }
   std::ranges::for_each(gradients, check);
-  Workshop workshop(recipe_);
+  Optimizer::Workshop workshop(optimizer.recipe_, variables_of(gradients), ready_made);
+  const Optimizer::Recipe::Form& form = workshop.form();
   const NameScope scope(workshop.scope());
-  if (!executing_eagerly() && !recipe.own_rule) workshop.record_settings();
-  const Variable counter = global_step ? *global_step : workshop.counter();
+  if (!executing_eagerly() && !recipe.own_rule && !workshop.is_v1()) workshop.record_settings();
+  const Variable own_counter = workshop.needs_counter(global_step.has_value()) ? workshop.counter() : Variable();
+  const Variable counter = global_step.value_or(own_counter);
+  const Variables& powers = workshop.powers();
 
   Tensor rate = checked_rate(recipe.learning_rate.at(counter));
-  if (const auto* adam = std::get_if<kernels::Adam>(&recipe.rule)) {
-    rate = adam_rate(cast(rate, DType::kFloat32), counter, *adam);
+  const auto* adam = std::get_if<kernels::Adam>(&form.rule);
+  if (adam != nullptr) {
+    rate = cast(rate, DType::kFloat32);
+    rate =
+        powers.empty() ? adam_rate(rate, counter, *adam) : rate * sqrt(1 - powers[1].read()) / (1 - powers[0].read());
   }
-  const auto rule = std::make_shared<RuleAttr>(recipe.rule);
+  const auto rule = std::make_shared<RuleAttr>(form.rule);
   std::map<DType, Tensor> rates;  // Updates are packed together only if they share their rate's node.
   Tensors updates;
   for (const Gradient& gradient : gradients) {
     const Variable& variable = gradient.variable;
+    const Variables& slots = workshop.slots(variable);
     Tensor& own_rate = rates[variable.dtype()];
     if (!own_rate.defined()) own_rate = cast(rate, variable.dtype());
     if (recipe.own_rule) {
       VariableUpdate update{variable, gradient, {}, own_rate, counter};
-      for (const Recipe::Named& slot : recipe.slots) update.slots[slot.name] = workshop.slot(variable, slot);
+      for (size_t i = 0; i < slots.size(); ++i) update.slots[form.slots[i].name] = slots[i];
       updates.push_back(group(recipe.own_rule(update)));
     } else {
       Update update{rule, own_rate, {variable}};
-      for (const Recipe::Named& slot : recipe.slots) update.variables.push_back(workshop.slot(variable, slot));
-      updates.push_back(apply(update, gradient, recipe.touches_all_rows));
+      update.variables.insert(update.variables.end(), slots.begin(), slots.end());
+      updates.push_back(apply(update, gradient, form.touches_all_rows));
     }
   }
+  if (!powers.empty()) {
+    updates.push_back(powers[0].assign(powers[0].read() * adam->beta_1));
+    updates.push_back(powers[1].assign(powers[1].read() * adam->beta_2));
+  }
+  if (global_step && own_counter.defined()) updates.push_back(own_counter.assign_add(1));
+  if (!counter.defined()) return group(updates);
   const ControlDependencies after(updates);
   return counter.assign_add(1);
 }
 
+Optimizer OptimizerInternals::as_v1(const Optimizer& optimizer, const std::string& name) {
+  Optimizer::Recipe recipe = *optimizer.recipe_;
+  recipe.prefers_v1 = true;
+  if (!name.empty()) recipe.v1.name = name;
+  return Optimizer(std::move(recipe));
+}
+
 Variable Optimizer::get_slot(const Variable& variable, std::string_view name) const {
+  Workshop workshop(recipe_, {variable});
   std::vector<std::string> names;
-  for (const Recipe::Named& slot : recipe_->slots) {
-    if (slot.name == name) return Workshop(recipe_).slot(variable, slot);
+  for (const Recipe::Named& slot : workshop.form().slots) {
+    if (slot.name == name) return workshop.slots(variable)[names.size()];
     names.push_back(slot.name);
   }
-  fail<NotFound>("{} has no slot {}. {}", recipe_->name, quote(name), suggest(name, names));
+  fail<NotFound>("{} has no slot {}. {}", workshop.form().name, quote(name), suggest(name, names));
 }
 
 Variables Optimizer::variables(const Variables& var_list) const {
-  Workshop workshop(recipe_);
-  Variables all{workshop.counter()};
-  for (const Variable& variable : var_list) {
-    for (const Recipe::Named& slot : recipe_->slots) all.push_back(workshop.slot(variable, slot));
-  }
+  Workshop workshop(recipe_, var_list);
+  Variables all = workshop.powers();
+  if (workshop.needs_counter(/*has_global_step=*/false)) all.push_back(workshop.counter());
+  for (const Variable& variable : var_list) std::ranges::copy(workshop.slots(variable), std::back_inserter(all));
   return all;
 }
 
 CustomOptimizer::CustomOptimizer(const CustomOptimizerOptions& options)
     : Optimizer([&] {
         if (options.name.empty() || !options.update) fail("A CustomOptimizer needs a name and an update function.");
-        Recipe recipe{.name = options.name, .learning_rate = options.learning_rate, .own_rule = options.update};
-        for (const auto& [name, value] : options.slots) recipe.slots.push_back({name, value});
+        Recipe recipe{.learning_rate = options.learning_rate, .keras = {options.name}, .own_rule = options.update};
+        for (const auto& [name, value] : options.slots) recipe.keras.slots.push_back({name, value});
         return recipe;
       }()) {}
 

@@ -58,6 +58,19 @@ double precision_recall_strip(const Called& fewer, const Called& more) {
   return slope * (gained + intercept * std::log(growth));
 }
 
+// TF 1 adds a little to each ratio, so that with nothing called positive the precision is 1.
+double trapezoid(const Called& fewer, const Called& more, const Called& all, bool precision_recall) {
+  constexpr double kLittle = 1e-6;
+  const auto point = [&](const Called& called) {
+    const double recall = (called.rightly + kLittle) / (all.rightly + kLittle);
+    if (precision_recall) return std::pair(recall, (called.rightly + kLittle) / (called.all() + kLittle));
+    return std::pair(called.wrongly / (all.wrongly + kLittle), recall);
+  };
+  const auto [left, low] = point(fewer);
+  const auto [right, high] = point(more);
+  return (right - left) * (low + high) / 2;
+}
+
 const OpDef kAreaUnderCurve{
     .name = "AreaUnderCurve",
     .infer = [](const Node&) { return Types{{DType::kFloat32, {}}}; },
@@ -66,15 +79,21 @@ const OpDef kAreaUnderCurve{
           const bool precision_recall = args.attrs().get<bool>("precision_recall");
           const auto counts = args.input(0).data<double>();
           const size_t bins = counts.size() / 2;
-          Called called;
+          const auto add = [&](const Called& fewer, size_t bin) {
+            return Called{fewer.wrongly + counts[bin], fewer.rightly + counts[bins + bin]};
+          };
+          Called all, called;
+          for (size_t bin = bins - 1; bin > 0; --bin) all = add(all, bin);
+          const bool trapezoidal = args.attrs().get<bool>("trapezoidal");
+          const auto strip = precision_recall ? precision_recall_strip : roc_strip;
           double area = 0;
           for (size_t bin = bins - 1; bin > 0; --bin) {
-            const Called more{called.wrongly + counts[bin], called.rightly + counts[bins + bin]};
-            area += precision_recall ? precision_recall_strip(called, more) : roc_strip(called, more);
+            const Called more = add(called, bin);
+            area += trapezoidal ? trapezoid(called, more, all, precision_recall) : strip(called, more);
             called = more;
           }
-          const double whole = precision_recall ? called.rightly : called.rightly * called.wrongly;
-          args.output(0, {}).mutable_data<float>()[0] = static_cast<float>(ratio(area, whole));
+          if (!trapezoidal) area = ratio(area, precision_recall ? all.rightly : all.rightly * all.wrongly);
+          args.output(0, {}).mutable_data<float>()[0] = static_cast<float>(area);
         },
 };
 
@@ -90,8 +109,8 @@ Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const T
   return make_op(kThresholdCounts, {labels, predictions, weights}, {{"thresholds", Value::of(edges)}});
 }
 
-Tensor area_under_curve(const Tensor& counts, bool precision_recall) {
-  return make_op(kAreaUnderCurve, {counts}, {{"precision_recall", precision_recall}});
+Tensor area_under_curve(const Tensor& counts, bool precision_recall, bool trapezoidal) {
+  return make_op(kAreaUnderCurve, {counts}, {{"precision_recall", precision_recall}, {"trapezoidal", trapezoidal}});
 }
 
 }  // namespace reckon

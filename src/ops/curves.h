@@ -10,6 +10,6 @@ namespace reckon {
 Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights, int64_t thresholds);
 
 /// The float32 area under the ROC curve of such counts, or under the precision-recall curve.
-Tensor area_under_curve(const Tensor& counts, bool precision_recall);
+Tensor area_under_curve(const Tensor& counts, bool precision_recall, bool trapezoidal);
 
 }  // namespace reckon

@@ -143,4 +143,11 @@ struct SharedEmbeddingOptions {
 FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
                                         const SharedEmbeddingOptions& options = {});
 
+namespace v1 {
+/// As the other, but the table is named as in TF 1: it lies in the input layer or linear model that uses it first.
+/// A model that is restored from a checkpoint follows that, whichever of the two made its columns.
+FeatureColumns shared_embedding_columns(const FeatureColumns& categorical_columns, int64_t dimension,
+                                        const SharedEmbeddingOptions& options = {});
+}  // namespace v1
+
 }  // namespace reckon

@@ -27,6 +27,7 @@ struct BinaryClassHeadOptions {
   Reduction loss_reduction = Reduction::kSumOverBatchSize;
   HeadLossFn loss_fn;  ///< Of float32 labels. Unset: sigmoid cross entropy.
   std::string name;
+  metrics::SummationMethod auc_summation_method = metrics::SummationMethod::kInterpolation;
 };
 
 /// Two classes, from one logit. Predictions: those of MultiClassHead, and "logistic". Metrics: "accuracy",
@@ -45,6 +46,7 @@ class BinaryClassHead : public WeightedHead {
 
   std::shared_ptr<const ClassSet> classes_;
   std::vector<double> thresholds_;
+  metrics::SummationMethod auc_summation_method_;
 };
 
 struct MultiClassHeadOptions {

@@ -1,6 +1,7 @@
 // The ready-made models. Each is an ordinary model function: a network that gives logits, and a head that turns them
 // into a loss, predictions and metrics. A constructor takes the options of those two and of the Estimator, and throws
-// InvalidArgument for a wrong one. Defaults, variable names and keys are those of TF 2.15's tf.estimator.
+// InvalidArgument for a wrong one. Defaults, variable names and keys are those of TF 2.15's tf.estimator;
+// v1_models.h has the defaults of TF 1.
 //
 //   DNNClassifier iris({.hidden_units = {30, 10}, .feature_columns = columns}, {.n_classes = 3}, {"models/iris"});
 //   DNNEstimator tags(MultiLabelHead(20), {.hidden_units = {64}, .feature_columns = columns}, {"models/tags"});
@@ -28,6 +29,7 @@ struct ClassifierOptions {
   /// The classes of string labels. Empty: labels are class ids, or with two classes any number in [0, 1].
   std::vector<std::string> label_vocabulary;
   Reduction loss_reduction = Reduction::kSumOverBatchSize;
+  metrics::SummationMethod auc_summation_method = metrics::SummationMethod::kInterpolation;
 };
 
 /// Of a RegressionHead.

@@ -43,12 +43,19 @@ Metric false_negatives(const Tensor& labels, const Tensor& predictions, const Th
 
 enum class Curve { kRoc, kPrecisionRecall };
 
+/// How the area between two thresholds is found. For ROC curves the two hardly differ.
+enum class SummationMethod {
+  kInterpolation,  ///< As in Keras.
+  kTrapezoidal,    ///< As in TF 1, which overrates a precision-recall curve.
+};
+
 struct AucOptions {
   Tensor weights;
   int64_t num_thresholds = 200;  ///< Spread evenly over [0, 1]. More come nearer to the exact area.
   Curve curve = Curve::kRoc;
+  SummationMethod summation_method = SummationMethod::kInterpolation;
 };
-/// The area under a curve, for `predictions` in [0, 1], interpolated as in Keras.
+/// The area under a curve, for `predictions` in [0, 1].
 Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& options = {});
 
 }  // namespace metrics

@@ -26,6 +26,9 @@ struct VariablesToTrain : std::optional<Variables> {
 ///
 /// It keeps its slots in each graph that it is used in. Eagerly it keeps them itself, and copies share them. The steps
 /// that a schedule and Adam count are those of `global_step`, or without one those of this optimizer.
+///
+/// In an Estimator whose checkpoint has the slots of the same rule under other names, such as those of TF 1, it goes on
+/// with them and keeps those names.
 class Optimizer {
  public:
   /// Computes the loss. This is the form that works eagerly too.
@@ -45,7 +48,7 @@ class Optimizer {
   /// These two make what does not exist yet, so that a Saver can restore it before the first step.
   /// Throws NotFound for a slot that the rule does not have.
   [[nodiscard]] Variable get_slot(const Variable& variable, std::string_view name) const;
-  /// The optimizer's own count of steps, and the slots of `var_list`.
+  /// What the optimizer counts its own steps in, and the slots of `var_list`.
   [[nodiscard]] Variables variables(const Variables& var_list) const;
 
  protected:
@@ -53,6 +56,7 @@ class Optimizer {
   explicit Optimizer(Recipe recipe);
 
  private:
+  friend struct OptimizerInternals;
   class Workshop;
   std::shared_ptr<const Recipe> recipe_;
 };
