@@ -3,3 +3,8 @@ add_executable(reckon_cases ${sources})
 target_compile_options(reckon_cases PRIVATE -O0)
 target_link_libraries(reckon_cases PRIVATE reckon::reckon reckon_internal)
 reckon_precompile(reckon_cases)
+
+add_executable(reckon_folders folders/main.cc)
+target_compile_options(reckon_folders PRIVATE -O0)
+target_link_libraries(reckon_folders PRIVATE reckon::reckon)
+add_dependencies(reckon_cases reckon_folders)

@@ -29,6 +29,10 @@ def make_job(columns: Settings, model: Settings, tables: Mapping[str, Table], la
     }
 
 
+def until(job: Settings, step: int) -> Settings:
+    return job | {"train": job["train"] | {"max_steps": step}}
+
+
 def field_readers(columns: Settings, model: Settings) -> dict[str, Settings]:
     """For each field that the job mentions, a column that says how to read it."""
     declared: dict[str, Settings] = {}

@@ -1,14 +1,12 @@
 """A folder that Reckon starts from scratch is one that TensorFlow and TensorBoard can use."""
 
-import shutil
-
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from command import Reckon
 from compare import TOLERANCE, assert_close, layout, read_checkpoint
-from jobs import make_job
+from jobs import make_job, until
 from oracle import Oracle
 from shoppers import DEEP, WIDE, shopper_job, tables
 
@@ -25,10 +23,6 @@ COMBINED = {
 }
 
 
-def until(job, step):
-    return job | {"train": job["train"] | {"max_steps": step}}
-
-
 def test_tensorflow_evaluates_it(record_property):
     job = shopper_job(COMBINED | {"dnn_dropout": 0.3, "batch_norm": True})
     ours = Reckon(job, "reckon")
@@ -38,17 +32,6 @@ def test_tensorflow_evaluates_it(record_property):
     assert expected["global_step"] == 100
     assert expected["auc"] > 0.75
     record_property("metrics", assert_close(ours.evaluate(), expected))
-
-
-def test_tensorflow_goes_on_training_it(record_property):
-    job = shopper_job(COMBINED)
-    job["train"]["batch_size"] = 26  # The first run ends with an epoch, because TensorFlow restarts its input.
-    Reckon(job, "reckon").train()
-    shutil.copytree("reckon", "tf")
-
-    Oracle(until(job, 200), "tf").train()
-    Reckon(until(job, 200), "reckon").train()
-    record_property("weights and slots", assert_close(read_checkpoint("reckon", 200), read_checkpoint("tf", 200)))
 
 
 def read_events(folder):

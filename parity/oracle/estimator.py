@@ -12,17 +12,20 @@ from oracle.inputs import read_rows
 from oracle.optimizers import make_optimizer
 
 MODELS = {
-    "linear_classifier": tf.estimator.LinearClassifier,
-    "linear_regressor": tf.estimator.LinearRegressor,
-    "dnn_classifier": tf.estimator.DNNClassifier,
-    "dnn_regressor": tf.estimator.DNNRegressor,
-    "dnn_linear_combined_classifier": tf.estimator.DNNLinearCombinedClassifier,
-    "dnn_linear_combined_regressor": tf.estimator.DNNLinearCombinedRegressor,
+    "linear_classifier": "LinearClassifier",
+    "linear_regressor": "LinearRegressor",
+    "dnn_classifier": "DNNClassifier",
+    "dnn_regressor": "DNNRegressor",
+    "dnn_linear_combined_classifier": "DNNLinearCombinedClassifier",
+    "dnn_linear_combined_regressor": "DNNLinearCombinedRegressor",
 }
 
 # Optimizing and saving a graph take longer than running it for 100 small steps.
 QUICK_START = {
-    "session_config": tf.compat.v1.ConfigProto(graph_options={"rewrite_options": {"disable_meta_optimizer": True}}),
+    "session_config": tf.compat.v1.ConfigProto(
+        device_count={"CPU": 2},  # A checkpoint has a shard for each device that holds variables.
+        graph_options={"rewrite_options": {"disable_meta_optimizer": True}},
+    ),
     "checkpoint_save_graph_def": False,
 }
 
@@ -32,10 +35,13 @@ class Oracle:
 
     def __init__(self, job: Settings, folder: str) -> None:
         self.job, self.folder = job, folder
-        options = {key: _argument(key, value, job["columns"]) for key, value in job["model"].items()}
+        is_v1 = job["model"].get("compat") == "v1"
+        options = {key: _argument(key, value, job["columns"], is_v1) for key, value in job["model"].items()}
+        options.pop("compat", None)
         # TensorFlow keeps one event writer for each spelling of a path, so a relative one would outlive its folder.
         config = tf.estimator.RunConfig(Path(folder).resolve(), **job["run"], **QUICK_START)
-        self._estimator = MODELS[options.pop("type")](**options, config=config)
+        model = getattr(tf.compat.v1.estimator if is_v1 else tf.estimator, MODELS[options.pop("type")])
+        self._estimator = model(**options, config=config)
 
     def train(self, copy_start_to: str | None = None) -> None:
         """Trains to `max_steps`. The copy is of the folder as it is before the first step, less its events."""
@@ -78,13 +84,15 @@ class _CopyStart(tf.estimator.CheckpointSaverListener):  # type: ignore[misc]
             shutil.copytree(self._source, self._target, ignore=shutil.ignore_patterns("events.*"))
 
 
-def _argument(key: str, value: Any, columns: Settings) -> Any:
+def _argument(key: str, value: Any, columns: Settings, is_v1: bool) -> Any:
     if key.endswith("feature_columns"):
         return [make_column(name, columns) for name in value]
     if key.endswith("optimizer"):
-        return make_optimizer(value)
+        return make_optimizer(value, is_v1)
     if key.endswith("activation_fn"):
         return None if value in ("linear", "none") else getattr(tf.nn, value)
+    if key == "loss_reduction" and is_v1:
+        return getattr(tf.compat.v1.losses.Reduction, value.upper())
     if key == "weight_column" and value in columns:
         return make_column(value, columns)
     return value

@@ -1,4 +1,4 @@
-"""A job's optimizers as the legacy Keras ones, which tf.estimator takes."""
+"""A job's optimizers as the legacy Keras ones, which tf.estimator takes, or as those of tf.compat.v1.train."""
 
 import functools
 from typing import Any
@@ -39,11 +39,12 @@ OPTIMIZERS = {
     "adam": legacy.Adam,
     "lazy_adam": LazyAdam,
 }
+V1_OPTIMIZERS = {"momentum": tf.compat.v1.train.MomentumOptimizer, "adam": tf.compat.v1.train.AdamOptimizer}
 
 
-def make_optimizer(setting: Settings | str) -> Any:
+def make_optimizer(setting: Settings | str, is_v1: bool) -> Any:
     """A bare name goes to the estimator as it is, so that TensorFlow chooses the rate."""
     if isinstance(setting, str):
         return setting
     options = dict(setting)
-    return functools.partial(OPTIMIZERS[options.pop("type")], **options)
+    return functools.partial((V1_OPTIMIZERS if is_v1 else OPTIMIZERS)[options.pop("type")], **options)
