@@ -49,6 +49,17 @@ TEST_F(Docs, TheGuidesProgramLearnsAndPrintsWhatItSays) {
   EXPECT_THAT(out, testing::ContainsRegex("\n(2|1\\.99|2\\.00)[0-9]*\n6\n\\[2, 4]\n$"));
 }
 
+// In place of TensorFlow's folder and tables, which are not ours to keep here, ones of the same form.
+TEST_F(Docs, TheMigrationsCommandsAndProgramRun) {
+  write("iris.yaml", fenced_blocks("docs/migrating.md", "yaml").at(0));
+  write("iris_training.csv", "3,4,setosa,versicolor,virginica\n5,3.4,1.5,0.2,0\n6,2.8,4.3,1.3,1\n6.6,3,5.6,2,2\n");
+  ok("cp iris_training.csv iris_test.csv; reckon train iris.yaml --model-dir iris --set train.max_steps=2000; "
+     "rm iris/job.yaml iris/*.reckon");
+  const Outcome outcome = ok(fenced_blocks("docs/migrating.md", "sh").at(0));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("global_step +2000.*global_step +2500"));
+  EXPECT_THAT(ok("docs_migrating_0").out, testing::HasSubstr("line/bias/Adam\n"));
+}
+
 TEST_F(Docs, EachOfOurNamesIsInAPublicHeader) {
   const Outcome unknown = ok(fmt::format(
       R"(cd '{}'; grep '^|' docs/names.md | cut -d'|' -f3 | grep -o '`[^`]*`' | grep -oE '\w+' | sort -u |
