@@ -84,10 +84,6 @@ FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
   const Setting& entry = declared.entry;
   const std::string key = read_key(declared);
   const Names fields = entry["fields"].texts();
-  for (const Setting& field : entry["fields"].items()) {
-    if (columns.data().separator(field.text()))
-      field.refuse("is in data.lists, but must hold one number in each cell.");
-  }
   NumericOptions options{.shape = read_shape(entry["shape"], fields),
                          .dtype = entry["dtype"].choose_or_first(kNumericTypes).second};
   const int64_t size = options.shape.num_elements();

@@ -6,6 +6,7 @@
 #include "data/csv_decoder.h"
 #include "formats/numbers.h"
 #include "formats/table/field_names.h"
+#include "reckon/ops/array.h"
 
 namespace reckon::job {
 namespace {
@@ -44,6 +45,21 @@ bool replaces_text(const ServedField& field, const Data& data) {
   });
 }
 
+// A column with `fields` is one input, under its key, and all its elements are treated alike.
+void check_vector(const DeclaredColumn& declared, const std::vector<CsvField>& readings, const Data& data) {
+  const CsvField& vector = *declared.field;
+  const auto is_other = [&](const CsvField& reading) { return reading.sources != vector.sources; };
+  if (data.separator(vector.source) || std::ranges::any_of(readings, is_other)) {
+    declared.entry.refuse("has fields, so its key {} must name nothing else that is read. Give it another key.",
+                          quote(vector.source));
+  }
+  for (const Setting& field : declared.entry["fields"].items()) {
+    if (data.separator(field.text()) || !replacements_of(field.text(), data).empty()) {
+      field.refuse("is in data.lists or data.replace, but must hold a plain number. Give it a column of its own.");
+    }
+  }
+}
+
 void choose_types(ServedField& field, const Columns& columns) {
   std::vector<FeatureUse> uses;
   uses.reserve(field.readings.size());
@@ -58,7 +74,8 @@ void choose_types(ServedField& field, const Columns& columns) {
   // TF's make_parse_example_spec gives these types. It refuses a field that is read in two ways.
   const DType stored = is_text ? DType::kString : is_whole ? DType::kInt64 : DType::kFloat32;
   if (!first.separator && std::ranges::all_of(uses, &FeatureUse::is_numeric_column)) {
-    field.stored = FixedLenFeature{{}, stored, is_whole ? Tensor(kAbsentInteger) : Tensor(NAN)};
+    const Shape shape = first.size ? Shape{*first.size} : Shape();
+    field.stored = FixedLenFeature{shape, stored, fill(shape, is_whole ? Tensor(kAbsentInteger) : Tensor(NAN))};
   } else {
     field.stored = VarLenFeature{stored};
   }
@@ -81,6 +98,11 @@ void choose_types(ServedField& field, const Columns& columns) {
 std::vector<ServedField> served_fields(const std::vector<CsvField>& features, const Columns& columns) {
   std::map<std::string, std::vector<CsvField>> by_source;
   for (const CsvField& feature : features) by_source[source_of(feature)].push_back(feature);
+  for (const auto& [name, declared] : columns.all()) {
+    if (!declared.field || declared.field->sources.empty()) continue;
+    const auto readings = by_source.find(declared.field->source);
+    if (readings != by_source.end()) check_vector(declared, readings->second, columns.data());
+  }
   std::vector<ServedField> fields;
   fields.reserve(by_source.size());
   for (auto& [name, readings] : by_source) {

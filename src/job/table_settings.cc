@@ -33,19 +33,25 @@ Yaml describe_feature(const CsvField& feature) {
     entry.set("default_value", plain(feature.default_value));
   }
   if (feature.size) entry.set("size", plain(*feature.size));
+  if (!feature.sources.empty()) {
+    Yaml fields{.kind = Yaml::Kind::kList};
+    std::ranges::transform(feature.sources, std::back_inserter(fields.items), Yaml::string);
+    entry.set("fields", std::move(fields));
+  }
   if (!feature.parallel_to.empty()) entry.set("parallel_to", Yaml::string(feature.parallel_to));
   return entry;
 }
 
 CsvField read_feature(const Setting& entry, const Data& data) {
-  entry.allow_keys({"field", "dtype", "default_value", "size", "parallel_to"});
+  entry.allow_keys({"field", "fields", "dtype", "default_value", "size", "parallel_to"});
   return {.name = entry.key(),
           .dtype = entry["dtype"].choose(kFeatureTypes).second,
           .source = entry["field"].text(),
           .default_value = entry["default_value"].number_or(NAN),
           .separator = data.separator(entry["field"].text()),
           .size = entry["size"].maybe_integer(1),
-          .parallel_to = entry["parallel_to"] ? entry["parallel_to"].text() : ""};
+          .parallel_to = entry["parallel_to"] ? entry["parallel_to"].text() : "",
+          .sources = entry["fields"].texts()};
 }
 
 void expect_table_key(const std::string& assignment) {

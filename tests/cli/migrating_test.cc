@@ -3,6 +3,7 @@
 
 #include "cli/workspace.h"
 #include "reckon/checkpoint/checkpoint.h"
+#include "reckon/saved_model/predictor.h"
 
 namespace reckon {
 namespace {
@@ -36,10 +37,14 @@ columns:
   x: {type: numeric, fields: [visits, age], transform: standardize}
 model: {type: linear_regressor, feature_columns: [x]}
 )");
-  ok("reckon train job.yaml --model-dir m; reckon predict m --data test.csv");
+  ok("reckon train job.yaml --model-dir m");
+  const std::string folder = ok("ls -d \"$PWD\"/m/export/final/* | tr -d '\\n'").out;
+  EXPECT_EQ(ok("reckon predict m --data test.csv").out, ok("reckon predict " + folder + " --data test.csv").out);
+  EXPECT_EQ(Predictor(folder).signatures().at("raw:predict").inputs.at("x").shape, Shape({-1, 2}));
   EXPECT_EQ(list_variables(path("m")).at("linear/linear_model/x/weights"), Shape({2, 1}));
   EXPECT_THAT(read("m/job.yaml"), testing::ContainsRegex("mean: .[12]\\.[0-9]+, [45][0-9]\\."));
   EXPECT_TRUE(refuses("reckon evaluate m --set 'columns.x.fields=[age, visits]'", {"fields does not fit"}));
+  EXPECT_TRUE(refuses("reckon train job.yaml --model-dir n --set 'data.replace={age: {1: 2}}'", {"a plain number"}));
   EXPECT_TRUE(refuses("reckon train job.yaml --model-dir n --set columns.x.shape=3", {"but fields lists 2"}));
   EXPECT_TRUE(
       refuses("reckon train job.yaml --model-dir n --set 'columns.x.fields=[age, spend]'", {"reads the label"}));
