@@ -1,4 +1,4 @@
-"""TensorFlow and TensorBoard read Reckon's summaries, and Reckon reads TensorFlow's. Reckon's side is cases/events.cc."""
+"""TensorFlow and TensorBoard read Reckon's summaries, and Reckon reads TensorFlow's. Our side is cases/events.cc."""
 
 import json
 import subprocess

@@ -65,8 +65,9 @@ size_t characters_in(std::string_view text) {
 void append_grid(std::string& out, const Grid& rows, const std::string& indent) {
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i)
+    for (size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], std::min(characters_in(row[i]), kWidestColumn));
+    }
   }
   for (const auto& row : rows) {
     out += indent;

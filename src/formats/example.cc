@@ -153,8 +153,9 @@ FeatureList parse_steps(std::string_view steps, std::string_view example) {
   if (!for_each_step(steps, keep)) refuse(example);
   FeatureList parsed;
   parsed.reserve(lists.size());
-  for (const WireList& list : lists)
+  for (const WireList& list : lists) {
     parsed.push_back(parse_feature(list.kind == WireList::Kind::kNone ? empty : list, example));
+  }
   return parsed;
 }
 

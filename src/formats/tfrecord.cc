@@ -72,7 +72,9 @@ void append_tfrecord(std::string& out, std::string_view payload) {
   append_fixed(out, Checksum().add(payload).masked());
 }
 
-ByteReader open_tfrecords(std::string path) { return {std::move(path), std::nullopt, &detect_tfrecord_compression}; }
+ByteReader open_tfrecords(std::string path) {
+  return {std::move(path), std::nullopt, [](std::string_view start) { return detect_tfrecord_compression(start); }};
+}
 
 std::optional<std::string_view> read_tfrecord(ByteReader& file) {
   try {

@@ -45,7 +45,8 @@ bool ends_as_index(const std::string& path) {
 
 // The files of a bundle find each other by name, and its data has no mark at all.
 std::optional<std::string> bundle_of(const std::string& path) {
-  const std::string prefix = path.substr(0, path.rfind('.')), ending = path.substr(prefix.size());
+  std::string prefix = path.substr(0, path.rfind('.'));
+  const std::string ending = path.substr(prefix.size());
   if (ending.starts_with(".data-") && ending.size() == ".data-00000-of-00001"sv.size()) return prefix;
   if (ending == ".meta" && path_exists(prefix + std::string(kIndexEnding))) return prefix;
   if (ending != kIndexEnding) return std::nullopt;
@@ -149,12 +150,14 @@ Description describe_folder(const std::string& folder) {
   for (const std::string& name : names) {
     const std::string path = join_path(folder, name);
     if (type_at(path) == fs::file_type::directory) add_event_files(path, name, events);
-    if (type_at(path) == fs::file_type::regular && name.ends_with(kIndexEnding) && bundle_of(path))
+    if (type_at(path) == fs::file_type::regular && name.ends_with(kIndexEnding) && bundle_of(path)) {
       indexes.push_back(name);
+    }
   }
   if (indexes.size() == 1) return describe_checkpoint(join_path(folder, indexes.front()));
-  if (indexes.size() > 1)
+  if (indexes.size() > 1) {
     fail("{} holds several checkpoints and no list of them. Name one: {}.", folder, list_names(indexes));
+  }
   if (!events.empty()) return describe_events(events);
   fail("The folder {} holds no checkpoint, export or event file. {}", folder,
        names.empty() ? "It is empty; check the path." : fmt::format("Name something in it: {}.", list_names(names)));
@@ -165,8 +168,9 @@ Description describe_folder(const std::string& folder) {
 Description describe(const std::string& path) {
   const fs::file_type type = type_at(path);
   if (type == fs::file_type::directory) return describe_folder(path);
-  if (type == fs::file_type::not_found && path_exists(path + std::string(kIndexEnding)))
+  if (type == fs::file_type::not_found && path_exists(path + std::string(kIndexEnding))) {
     return describe_checkpoint(path);
+  }
   if (type != fs::file_type::regular && path_exists(path)) {
     fail("{} is a pipe or a device, and inspect reads its input more than once. Save it to a file first.", path);
   }

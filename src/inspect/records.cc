@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <ranges>
 
 #include "formats/example.h"
 #include "formats/tfrecord.h"
@@ -70,11 +71,11 @@ class ExampleSurvey {
 
     ++examples_;
     // Of two with one key, the later one counts.
-    for (auto feature = found_.rbegin(); feature != found_.rend(); ++feature) {
-      FeatureTally* tally = feature->group->find_or_add(feature->key);
+    for (const auto& [group, key, holdings] : std::views::reverse(found_)) {
+      FeatureTally* tally = group->find_or_add(key);
       if (!tally || std::exchange(tally->last_record, examples_) == examples_) continue;
-      tally->all.add(feature->holdings);
-      if (feature->holdings.values.most > 0) ++tally->records;
+      tally->all.add(holdings);
+      if (holdings.values.most > 0) ++tally->records;
     }
     return true;
   }

@@ -161,8 +161,9 @@ TensorType values_type(const Node& node) {
   const std::string& key = node.attrs.get<std::string>("key");
   const Value& padding = node.attrs.get<Value>("padding");
   expect_storable(key, padding.dtype());
-  if (padding.size() != 1)
+  if (padding.size() != 1) {
     node.reject("the default_value of {} must be one value, not {}.", quote(key), padding.shape());
+  }
   const Shape* shape = node.attrs.find<Shape>("shape");
   if (!shape) return {padding.dtype(), {Shape::kUnknown}};
   if (shape->num_elements() < 1) {

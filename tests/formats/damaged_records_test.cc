@@ -100,7 +100,7 @@ TEST_P(DamagedRecords, EveryFlippedBitIsReportedOrChangesNothing) {
 TEST_P(DamagedRecords, ALengthIsNotBelievedBeyondTheFile) {
   const std::string filler(1 << 20, '\0');
   for (const std::string& header : long_headers()) {
-    const std::string path = scratch.write("bad", packed(framed({"first"}) + header + filler));
+    const std::string path = scratch.write("bad", packed(framed({"first"}).append(header).append(filler)));
     ByteReader file = open_tfrecords(path);
     EXPECT_EQ(read_tfrecord(file), "first");
     EXPECT_TRUE(throws<DataLoss>([&] { read_tfrecord(file); }, {"at byte 21", "(record 2)", "cut short"}));

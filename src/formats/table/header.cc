@@ -117,8 +117,9 @@ TableHead find_header(const Sample& sample, const TableReader::Options& options,
   }
   if (!by_names && holds_values(sample, header)) {
     if (options.may_lack_header && sample.count_numbers(header).words == 0) {
-      if (options.notices)
+      if (options.notices) {
         notice("{}:{}: The table has no header. In a job, list its fields in data.names.", path, header.line);
+      }
       for (size_t i = 0; i < head.names.size(); ++i) head.names[i] = fmt::format("column_{}", i + 1);
       head.has_header = false;
       return head;
