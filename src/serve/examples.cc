@@ -29,7 +29,7 @@ class FeatureWriter {
   /// Without a `row`, it is the context.
   void append_features(std::string& out, const Json& object, std::optional<size_t> row) {
     row_ = row;
-    if (!object.is(kObject)) fail("The {} must be an object, not {}.", place(), object.describe());
+    if (!object.is(kObject)) fail("Expected an object for {}, not {}.", place(), object.describe());
     for (const Json& feature : object.members()) {
       if (feature.is(kNull)) continue;
       const DType dtype = dtype_of(feature);
@@ -55,7 +55,7 @@ class FeatureWriter {
   }
 
  private:
-  [[nodiscard]] std::string place() const { return row_ ? fmt::format("example {}", *row_) : "context"; }
+  [[nodiscard]] std::string place() const { return row_ ? fmt::format("example {}", *row_) : "the context"; }
 
   template <class Visit>
   static void for_each_value(const Json& feature, const Visit& visit) {

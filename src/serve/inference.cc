@@ -20,6 +20,12 @@ std::string_view signature_name(const Json& request) {
   return name ? name->text() : "";
 }
 
+// For a request that fits no signature: an error about features helps more than one about serialized Examples.
+const NamedSignature& raw_or_usual(const LoadedExport& model) {
+  const auto raw = model.signatures().find("raw:predict");
+  return raw == model.signatures().end() ? model.signature_for({}) : *raw;
+}
+
 // For values without names, which may be serialized Examples or a model's only feature.
 const NamedSignature& signature_for_bare(const LoadedExport& model, const Json& sample) {
   const Json* leaf = &sample;
@@ -34,7 +40,7 @@ const NamedSignature& signature_for_bare(const LoadedExport& model, const Json& 
   const auto other = std::ranges::find_if(model.signatures(), [&](const NamedSignature& signature) {
     return signature.second.method_name == kPredictMethod && fits(signature);
   });
-  return other == model.signatures().end() ? usual : *other;
+  return other == model.signatures().end() ? raw_or_usual(model) : *other;
 }
 
 // `sample` is the first instance, or the columns.
@@ -57,7 +63,7 @@ const NamedSignature& signature_for_predict(const LoadedExport& model, std::stri
     if (names.size() >= kMostNames) break;
   }
   std::ranges::sort(names);
-  return model.signature_for(names);
+  return std::ranges::any_of(names, is_input) ? model.signature_for(names) : raw_or_usual(model);
 }
 
 const NamedSignature& signature_for_examples(const LoadedExport& model, std::string_view key, std::string_view method) {

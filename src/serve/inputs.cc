@@ -1,33 +1,24 @@
 #include "serve/inputs.h"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "base/messages.h"
-#include "serve/scalars.h"
+#include "serve/field.h"
 
 namespace reckon::serve {
 namespace {
 
 using enum Json::Kind;
 
-// A job's signature for raw features reads NaN, "" and the id -1 as missing, so there null can stand for them.
-constexpr std::string_view kRawSignaturePrefix = "raw:";
-constexpr int64_t kMostNullElements = 10'000'000;
-
-// What a request gives under one name: an input, or the two of a ragged one.
-struct Field {
-  std::string_view name;
-  const TensorInfo* info;
-  size_t place;
-  std::optional<size_t> splits_place;
-};
+// Its inputs are the fields of a table, in which NaN, "" and the id -1 are missing values.
+bool takes_raw_features(const NamedSignature& signature) { return signature.first.starts_with("raw:"); }
 
 std::vector<Field> fields_of(const NamedSignature& signature) {
   const auto& inputs = signature.second.inputs;
   std::vector<Field> fields;
   fields.reserve(inputs.size());
-  for (const auto& [name, info] : inputs) fields.push_back({name, &info, fields.size()});
+  for (const auto& [name, info] : inputs) fields.push_back({name, &info, takes_raw_features(signature), fields.size()});
   return fields;
 }
 
@@ -51,160 +42,6 @@ std::vector<std::string> names_of(const std::vector<Field>& fields) {
   for (const Field& field : fields) names.emplace_back(field.name);
   return names;
 }
-
-std::vector<const Json*> items_of(const Json& list) {
-  std::vector<const Json*> items;
-  items.reserve(list.size());
-  for (const Json& item : list.items()) items.push_back(&item);
-  return items;
-}
-
-// Fills the inputs of one field.
-class FieldReader {
- public:
-  /// `unit` is what messages call a row.
-  FieldReader(const NamedSignature& signature, const Field& field, std::string_view unit, Values& inputs)
-      : field_(field), unit_(unit), takes_null_(signature.first.starts_with(kRawSignaturePrefix)), inputs_(inputs) {}
-
-  void read_rows(Rows rows) {
-    if (!field_.splits_place) return stack(rows);
-    Value& splits = inputs_[*field_.splits_place];
-    splits.reset(DType::kInt64, {std::ssize(rows) + 1});
-    const std::span<int64_t> ends = splits.mutable_data<int64_t>();
-    ends[0] = 0;
-    std::vector<const Json*> items;
-    for (size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row]->is(kList)) {
-        for (const Json& item : rows[row]->items()) items.push_back(&item);
-      } else if (!rows[row]->is(kNull)) {
-        items.push_back(rows[row]);
-      }
-      ends[row + 1] = std::ssize(items);
-    }
-    row_ends_ = ends.subspan(1);
-    stack(items);
-  }
-
-  void read_column(const Json& column) {
-    const Shape& declared = field_.info->shape;
-    if (column.is(kList) && declared.rank() != 0) {
-      if (declared[0] == Shape::kUnknown && column.size() > kMostRows && !field_.name.ends_with(kValuesSuffix)) {
-        refuse_whole(fmt::format("has {} rows, and the limit is {}", column.size(), kMostRows));
-      }
-      return read_rows(items_of(column));
-    }
-    if (declared.rank() > 0) refuse_whole(fmt::format("must be a list of rows, not {}", column.describe()));
-    unit_ = {};
-    fill({{&column}}, {});
-    inputs_[field_.place].reshape({});
-  }
-
- private:
-  void stack(Rows parts) {
-    const Shape& declared = field_.info->shape;
-    if (declared.rank() == 0) refuse_whole(R"(is a scalar, which only a request with "inputs" can give)");
-    Shape shape = declared.has_rank() ? declared.slice(1) : Shape::unknown_rank();
-    if (!shape.is_fully_defined()) shape = parts.empty() ? without_elements(shape) : shape_of(*parts[0], shape);
-    fill(parts, shape);
-  }
-
-  static Shape without_elements(const Shape& declared) {
-    Shape shape;
-    for (const int64_t size : declared.dims()) shape.push_back(std::max<int64_t>(size, 0));
-    return shape;
-  }
-
-  // What `declared` leaves open is taken from the first item of each list.
-  [[nodiscard]] Shape shape_of(const Json& first, const Shape& declared) const {
-    Shape shape;
-    const Json* level = &first;
-    for (int axis = 0; declared.has_rank() ? axis < declared.rank() : level && level->is(kList); ++axis) {
-      if (axis == Shape::kMaxRank - 1) refuse(fmt::format("has more than {} dimensions", Shape::kMaxRank));
-      const int64_t found = !level ? 0 : level->is(kList) ? level->size() : 1;
-      shape.push_back(declared[axis] == Shape::kUnknown ? found : declared[axis]);
-      if (level && level->is(kList)) level = found > 0 ? &*level->items().begin() : nullptr;
-    }
-    return shape;
-  }
-
-  // The shapes are checked first, so that a few long lists cannot claim the memory of a great many.
-  void fill(Rows parts, const Shape& shape) {
-    int64_t nulls = 0;
-    for (part_ = 0; part_ < std::ssize(parts); ++part_) {
-      if (takes_null_ && parts[part_]->is(kNull)) {
-        nulls += shape.num_elements();
-        if (nulls > kMostNullElements)
-          refuse(fmt::format("is null, and nulls may stand for {} elements", kMostNullElements));
-      } else {
-        check_shape(*parts[part_], shape.dims());
-      }
-    }
-    Value& value = inputs_[field_.place];
-    value.reset(field_.info->dtype, Shape{std::ssize(parts)}.concatenate(shape));
-    const auto each_element = [&](const auto& store) {
-      for (part_ = 0; part_ < std::ssize(parts); ++part_) {
-        const int64_t copies = parts[part_]->is(kNull) ? shape.num_elements() : 1;
-        for (int64_t copy = 0; copy < copies; ++copy) visit_leaves(*parts[part_], store);
-      }
-    };
-    if (value.dtype() == DType::kString) {
-      std::string scratch;
-      return each_element([&](const Json& leaf) { value.append_string(or_missing(bytes_of(leaf, scratch), leaf)); });
-    }
-    visit_type(value.dtype(), [&]<class T>(T) {
-      T* next = value.mutable_data<T>().data();
-      each_element([&](const Json& leaf) { *next++ = or_missing(scalar_of<T>(leaf), leaf); });
-    });
-  }
-
-  // A single value and a list of one stand for each other.
-  void check_shape(const Json& json, std::span<const int64_t> dims) const {
-    if (dims.empty()) {
-      if (json.is(kList) && (json.size() != 1 || (*json.items().begin()).is(kList))) {
-        refuse(
-            fmt::format("has {} where a single value belongs. Its shape is {}", json.describe(), field_.info->shape));
-      }
-    } else if ((json.is(kList) ? json.size() : 1) != dims[0]) {
-      refuse(fmt::format("has {} where a list of {} belongs. Its shape is {}", json.describe(), dims[0],
-                         field_.info->shape));
-    } else if (json.is(kList)) {
-      for (const Json& item : json.items()) check_shape(item, dims.subspan(1));
-    } else {
-      check_shape(json, dims.subspan(1));
-    }
-  }
-
-  template <class Visit>
-  static void visit_leaves(const Json& json, const Visit& visit) {
-    if (!json.is(kList)) return visit(json);
-    for (const Json& item : json.items()) visit_leaves(item, visit);
-  }
-
-  template <class T>
-  [[nodiscard]] T or_missing(const std::optional<T>& element, const Json& leaf) const {
-    if (element) return *element;
-    if (takes_null_ && leaf.is(kNull)) {
-      if constexpr (std::floating_point<T>) return std::numeric_limits<T>::quiet_NaN();
-      if constexpr (std::same_as<T, std::string_view>) return "";
-      if constexpr (std::same_as<T, int64_t>) return -1;
-    }
-    refuse(misfit(leaf, field_.info->dtype));
-  }
-
-  [[noreturn]] void refuse_whole(std::string_view fault) const { fail("Input {} {}.", quote(field_.name), fault); }
-  [[noreturn]] void refuse(std::string_view fault) const {
-    if (unit_.empty()) refuse_whole(fault);
-    const int64_t row = field_.splits_place ? std::ranges::upper_bound(row_ends_, part_) - row_ends_.begin() : part_;
-    refuse_whole(fmt::format("of {} {} {}", unit_, row, fault));
-  }
-
-  const Field& field_;
-  std::string_view unit_;
-  bool takes_null_;
-  Values& inputs_;
-  std::span<const int64_t> row_ends_;  // Of a ragged field, whose parts are the items of its rows.
-  int64_t part_ = 0;
-};
 
 // Sorts the members of the instances by field: all of the first field's, then all of the second's, and so on.
 std::vector<const Json*> cells_of(const NamedSignature& signature, const std::vector<Field>& fields, Rows instances) {
@@ -234,6 +71,20 @@ std::vector<const Json*> cells_of(const NamedSignature& signature, const std::ve
   return cells;
 }
 
+// A model might broadcast a column of one row, and answer as if nothing were wrong.
+void expect_equal_rows(const std::vector<Field>& fields, const Values& values) {
+  std::optional<std::pair<std::string_view, int64_t>> first;
+  for (const Field& field : fields) {
+    const Shape& shape = values[field.splits_place.value_or(field.place)].shape();
+    if (shape.rank() == 0 || field.name.ends_with(kValuesSuffix)) continue;
+    const int64_t rows = shape[0] - (field.splits_place || field.name.ends_with(kSplitsSuffix) ? 1 : 0);
+    if (!first) first = {field.name, rows};
+    if (rows == first->second) continue;
+    fail("Input {} has {} rows, and {} has {}. Give each as many.", quote(first->first), first->second,
+         quote(field.name), rows);
+  }
+}
+
 }  // namespace
 
 std::vector<const Json*> rows_of(const Json& member) {
@@ -242,7 +93,7 @@ std::vector<const Json*> rows_of(const Json& member) {
   if (member.size() > kMostRows) {
     fail("{} has {} rows, and the limit is {}. Send fewer at a time.", quote(member.key()), member.size(), kMostRows);
   }
-  return items_of(member);
+  return member.item_places();
 }
 
 Values read_instances(const NamedSignature& signature, Rows instances) {
@@ -253,7 +104,7 @@ Values read_instances(const NamedSignature& signature, Rows instances) {
   Values inputs(signature.second.inputs.size());
   for (size_t i = 0; i < fields.size(); ++i) {
     const Rows column = Rows(cells).subspan(i * instances.size(), instances.size());
-    FieldReader(signature, fields[i], "instance", inputs).read_rows(column);
+    read_field_by_rows(fields[i], column, inputs);
   }
   return inputs;
 }
@@ -272,8 +123,9 @@ Values read_columns(const NamedSignature& signature, const Json& inputs) {
       fail("Missing named input: {} in 'inputs' object. The signature {} takes {}.", field.name, quote(signature.first),
            list_names(names_of(fields)));
     }
-    FieldReader(signature, field, "row", values).read_column(*column);
+    read_field_as_column(field, *column, values);
   }
+  if (takes_raw_features(signature)) expect_equal_rows(fields, values);
   return values;
 }
 

@@ -173,6 +173,13 @@ JsonDocument::JsonDocument(std::string text) : text_(std::move(text)) {
   JsonParser(text_, values_).parse();
 }
 
+std::vector<const Json*> Json::item_places() const {
+  std::vector<const Json*> places;
+  places.reserve(size());
+  for (const Json& item : items()) places.push_back(&item);
+  return places;
+}
+
 const Json* Json::find(std::string_view key) const {
   if (!is(kObject)) return nullptr;
   for (const Json& member : members()) {

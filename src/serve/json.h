@@ -42,6 +42,7 @@ class Json {
 
   /// Of a list.
   [[nodiscard]] Parts<false> items() const { return {this}; }
+  [[nodiscard]] std::vector<const Json*> item_places() const;
   /// The values of an object, each of which knows its `key`.
   [[nodiscard]] Parts<true> members() const { return {this}; }
   [[nodiscard]] std::string_view key() const { return this[-1].text(); }

@@ -114,7 +114,7 @@ TEST_F(ServeApi, TakesRaggedInputsAsListsOrInParts) {
 }
 
 TEST_F(ServeApi, NullIsAMissingValueOnlyAmongRawFeatures) {
-  EXPECT_EQ(rows(R"({"x": null, "id": null, "city": null, "tags": null})", "raw:predict").body,
+  EXPECT_EQ(rows(R"({"x": null, "id": null, "city": NaN, "tags": null})", "raw:predict").body,
             R"({"predictions": [{"city": "", "id": -1, "sum": NaN}]})");
   EXPECT_TRUE(rows("null", "predict").is_error(400, {R"("examples" of instance 0 must be a string, not null)"}));
 }
@@ -175,6 +175,9 @@ TEST_F(ServeApi, ABadRequestGets400) {
   EXPECT_TRUE(predict(R"({"signature_name": 1})").is_error(400, {R"("signature_name" must be a string)"}));
   EXPECT_TRUE(
       predict(R"({"inputs": {"x": [[1, 2]], "id": [1], "tags": [[]]}})").is_error(400, {"Missing named input: city"}));
+  EXPECT_TRUE(predict(R"({"inputs": {"x": [[1, 2]], "id": [1], "city": [""], "tags": [[], []]}})")
+                  .is_error(400, {R"("city" has 1 rows, and "tags" has 2)"}));
+  EXPECT_TRUE(rows(R"({"cty": ""})").is_error(400, {R"(Did you mean "city"?)"}));
   EXPECT_TRUE(rows("").is_error(400, {R"("instances" is empty)"}));
   EXPECT_TRUE(rows(kRow, "predct").is_error(400, {R"(Did you mean "predict"?)"}));
   EXPECT_TRUE(rows(fmt::format("{}", fmt::join(std::vector(100'001, 0), ","))).is_error(400, {"the limit is 100000"}));
@@ -185,7 +188,7 @@ TEST_F(ServeApi, ABadRequestGets400) {
       classify(R"({"examples": [{"x": [1, 2]}, {"x": "a"}]})").is_error(400, {R"("x" of example 1 must be a number)"}));
   EXPECT_TRUE(
       classify(R"({"examples": [{"x": [1, 2]}, {}]})").is_error(400, {"example 1", R"(lacks the feature "x")"}));
-  EXPECT_TRUE(classify(R"({"context": 1, "examples": [{}]})").is_error(400, {"The context must be an object"}));
+  EXPECT_TRUE(classify(R"({"context": 1, "examples": [{}]})").is_error(400, {"Expected an object for the context"}));
   EXPECT_TRUE(classify(fmt::format(R"({{"context": {{"city": "{}"}}, "examples": [{}]}})", std::string(100'000, 'a'),
                                    fmt::join(std::vector<std::string>(10'000, "{}"), ",")))
                   .is_error(400, {"passes the limit"}));
