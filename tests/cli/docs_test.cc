@@ -60,6 +60,26 @@ TEST_F(Docs, TheMigrationsCommandsAndProgramRun) {
   EXPECT_THAT(ok("docs_migrating_0").out, testing::HasSubstr("line/bias/Adam\n"));
 }
 
+TEST_F(Docs, TheServingPagesProgramPredicts) { EXPECT_EQ(ok("docs_serving_0").out, "[[\"yes\"], [\"no\"]]\n"); }
+
+TEST_F(Docs, TheServingPagesRequestsAreAnswered) {
+  write("job.yaml", fenced_blocks("docs/serving.md", "yaml").at(0));
+  const std::vector<std::string> scripts = fenced_blocks("docs/serving.md", "sh");
+  ASSERT_EQ(scripts.size(), 3);
+  write("serve.sh", scripts[1]);
+  write("ask.sh", scripts[2]);
+  ok(scripts[0]);
+  const Outcome replies = ok(R"sh(
+      source <(sed 's/8501/0 >address/' serve.sh); server=$!; trap 'kill $server' EXIT
+      until grep -qs . address; do kill -0 $server; sleep 0.02; done
+      curl() { command curl --fail --silent --show-error --noproxy localhost "$@"; }
+      source <(sed "s/8501/$(sed 's|.*:||; s|/.*||' address)/" ask.sh))sh");
+  for (const char* part : {R"("classes": ["yes"])", R"("classes": [["yes"], ["no"]])", R"({"results": [[["no", 0.)",
+                           R"({"results": [0.9)", R"("raw:predict": )", R"(status="OK"} 4)"}) {
+    EXPECT_THAT(replies.out, testing::HasSubstr(part));
+  }
+}
+
 TEST_F(Docs, EachOfOurNamesIsInAPublicHeader) {
   const Outcome unknown = ok(fmt::format(
       R"(cd '{}'; grep '^|' docs/names.md | cut -d'|' -f3 | grep -o '`[^`]*`' | grep -oE '\w+' | sort -u |
