@@ -12,6 +12,7 @@ import yaml
 
 import measure
 import report
+import serving
 from report import Target
 
 HERE = Path(__file__).resolve().parent
@@ -123,11 +124,17 @@ def compare_custom(workload: Workload, rounds: int) -> list[str]:
     return report.print_comparison(custom, ready_made, targets, sides=("Custom", "Ready-made"))
 
 
+def compare_serving(compare: serving.Comparison, name: str, workload: Workload, rounds: int) -> list[str]:
+    return compare(workload.train, workload.eval, counted(name, rounds))
+
+
 BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "census": lambda data, rounds: compare_job("census", census(data), rounds),
     "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
     "custom": lambda data, rounds: compare_custom(census(data), rounds),
     "records": lambda data, rounds: compare_records(census(data), rounds),
+    "predictor": lambda data, rounds: compare_serving(serving.compare_predictor, "predictor", census(data), rounds),
+    "serve": lambda data, rounds: compare_serving(serving.compare_serve, "serve", census(data), rounds),
 }
 
 

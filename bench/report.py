@@ -12,6 +12,12 @@ from measure import Figures
 FORMATS = {
     "rows_per_sec": ("Rows per second", ",.0f"),
     "examples_per_sec": ("Examples per second", ",.0f"),
+    "example_calls_per_sec": ("Calls per second, with an Example", ",.0f"),
+    "raw_calls_per_sec": ("Calls per second, with raw features", ",.0f"),
+    "requests_per_sec": ("Requests per second", ",.0f"),
+    "p50_ms": ("Median latency, ms", ".2f"),
+    "p99_ms": ("99th percentile, ms", ".2f"),
+    "right_share": ("Answered, and rightly", ".4%"),
     "first_step_s": ("Launch to first step, s", ".2f"),
     "wall_s": ("Whole run, s", ".1f"),
     "peak_mb": ("Peak memory, MB", ",.0f"),
