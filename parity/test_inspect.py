@@ -46,6 +46,15 @@ def test_a_saved_model_is_described_with_the_way_to_export_again():
     assert (found["parameters"], found["assets"]) == (8, [{"name": "words.txt", "bytes": 4}])
 
 
+def test_a_tensor_of_a_type_that_reckon_lacks_is_checked_too():
+    tf.raw_ops.SaveV2(prefix="m", tensor_names=["half"], shape_and_slices=[""], tensors=[tf.ones([3], tf.float16)])
+    assert json.loads(inspect("m").stdout)["tensors"][0]["shape"] == [3]
+    Path("m.data-00000-of-00001").write_bytes(bytes(6))
+    result = inspect("m")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert '"half"' in result.stderr
+
+
 def test_the_summaries_of_tensorflow_2_have_their_kinds():
     with tf.summary.create_file_writer("logs/train").as_default(step=3):
         tf.summary.scalar("a", 2.5)

@@ -140,27 +140,29 @@ class BundleReader::Impl {
       fail<Unimplemented>("Tensor {} in {} has a type or a rank that Reckon lacks (TensorFlow's type {}, rank {}).",
                           quote(name), prefix_, static_cast<int>(own.entry.dtype()), own.entry.shape().dim_size());
     }
-    if (named.empty()) {
-      expect_bytes(name, {&own});
-      return read_bytes(name, own.entry);
-    }
-
-    std::vector<TensorSlice> slices;
-    std::vector<const Stored*> parts;
-    for (const auto& [lister, slice] : named) {
-      const auto part = stored_.find(slice_key(lister, slice));
-      if (part == stored_.end() || describe(part->second.entry).dtype != dtype ||
-          describe(part->second.entry).shape != slice_shape(slice, shape)) {
-        refuse(stored_.at(lister).at, lister, fmt::format("its slice {} has no entry that fits", format_slice(slice)));
-      }
-      slices.push_back(slice);
-      parts.push_back(&part->second);
-    }
-    if (const std::string fault = find_gap_or_overlap(slices, shape); !fault.empty()) {
-      refuse(own.at, name, "its slices " + fault);
-    }
-    expect_bytes(name, parts);
+    const std::vector<const Stored*> parts = checked_parts(name, named);
+    if (named.empty()) return read_bytes(name, own.entry);
+    std::vector<TensorSlice> slices(named.size());
+    std::ranges::transform(named, slices.begin(), &NamedSlice::slice);
     return join_slices(dtype, shape, slices, [&](size_t i) { return read_bytes(named[i].name, parts[i]->entry); });
+  }
+
+  void verify(const std::string& name) const {
+    const std::vector<NamedSlice> named = slices_of(name);
+    const auto& [dtype, shape] = entries_.at(name);
+    if (!shape.has_rank() || stored_.at(name).entry.dtype() == proto::DT_VARIANT) return;
+    const std::vector<const Stored*> parts = checked_parts(name, named);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (!named.empty() && named[i].name != name) continue;
+      const proto::BundleEntry& entry = parts[i]->entry;
+      if (dtype == DType::kString) {
+        std::ignore = read_bytes(name, entry);
+        continue;
+      }
+      InputFile file(data_path(prefix_, entry.shard_id(), header_.num_shards()));
+      file.seek(entry.offset());
+      if (!has_checksum(file, {entry.size(), entry.masked_crc()})) refuse_bytes(file, name, entry);
+    }
   }
 
   [[nodiscard]] std::vector<NamedSlice> slices_of(const std::string& name) const {
@@ -223,6 +225,33 @@ class BundleReader::Impl {
     return names;
   }
 
+  // The entry of each of these slices, or if there are none the tensor's own.
+  [[nodiscard]] std::vector<const Stored*> checked_parts(const std::string& name,
+                                                         const std::vector<NamedSlice>& named) const {
+    const Stored& own = stored_.at(name);
+    if (named.empty()) {
+      expect_bytes(name, {&own});
+      return {&own};
+    }
+    const auto& [dtype, shape] = entries_.at(name);
+    std::vector<TensorSlice> slices;
+    std::vector<const Stored*> parts;
+    for (const auto& [lister, slice] : named) {
+      const auto part = stored_.find(slice_key(lister, slice));
+      if (part == stored_.end() || describe(part->second.entry).dtype != dtype ||
+          describe(part->second.entry).shape != slice_shape(slice, shape)) {
+        refuse(stored_.at(lister).at, lister, fmt::format("its slice {} has no entry that fits", format_slice(slice)));
+      }
+      slices.push_back(slice);
+      parts.push_back(&part->second);
+    }
+    if (const std::string fault = find_gap_or_overlap(slices, shape); !fault.empty()) {
+      refuse(own.at, name, "its slices " + fault);
+    }
+    expect_bytes(name, parts);
+    return parts;
+  }
+
   // Before anything is allocated: each part has the bytes that its shape needs, and shares none with another.
   void expect_bytes(const std::string& name, std::vector<const Stored*> parts) const {
     std::ranges::sort(parts, {}, [](const Stored* part) {
@@ -231,7 +260,7 @@ class BundleReader::Impl {
     std::pair<int, int64_t> end_of_last;
     for (const Stored* part : parts) {
       const auto& [entry, at] = *part;
-      if (const auto [dtype, shape] = describe(entry); !can_hold(entry.size(), dtype, shape)) {
+      if (const auto [dtype, shape] = describe(entry); dtype != DType::kVoid && !can_hold(entry.size(), dtype, shape)) {
         refuse(at, name, fmt::format("{} {} cannot be {} bytes", dtype, shape, entry.size()));
       }
       const std::string path = data_path(prefix_, entry.shard_id(), header_.num_shards());
@@ -254,11 +283,14 @@ class BundleReader::Impl {
     file.seek(entry.offset());
     const auto [dtype, shape] = describe(entry);
     std::optional<Value> tensor = read_tensor_bytes(file, dtype, shape, {entry.size(), entry.masked_crc()});
-    if (!tensor) {
-      fail<DataLoss>("{} is damaged: tensor {}, in the {} bytes from byte {}, fails its checksum. {}", file.path(),
-                     quote(name), entry.size(), entry.offset(), kRemedy);
-    }
+    if (!tensor) refuse_bytes(file, name, entry);
     return *std::move(tensor);
+  }
+
+  [[noreturn]] static void refuse_bytes(const InputFile& file, const std::string& name,
+                                        const proto::BundleEntry& entry) {
+    fail<DataLoss>("{} is damaged: tensor {}, in the {} bytes from byte {}, fails its checksum. {}", file.path(),
+                   quote(name), entry.size(), entry.offset(), kRemedy);
   }
 
   std::string prefix_;
@@ -274,6 +306,8 @@ BundleReader::~BundleReader() = default;
 const std::map<std::string, BundleReader::Entry>& BundleReader::entries() const { return impl_->entries(); }
 
 Value BundleReader::read(const std::string& name) const { return impl_->read(name); }
+
+void BundleReader::verify(const std::string& name) const { impl_->verify(name); }
 
 std::vector<NamedSlice> BundleReader::slices_of(const std::string& name) const { return impl_->slices_of(name); }
 

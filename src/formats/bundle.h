@@ -39,6 +39,9 @@ class BundleReader {
   /// Throws NotFound for an unknown name, and DataLoss if the bytes are cut short or fail their checksum.
   /// A partitioned tensor comes whole, by any of its names. Several threads may read at once.
   [[nodiscard]] Value read(const std::string& name) const;
+  /// Throws for damage as `read` does, but keeps no numbers in memory, and takes the types that Reckon lacks too. It
+  /// passes over a variant, and a tensor of too high a rank.
+  void verify(const std::string& name) const;
   /// What `read` puts it together from. None if it is not partitioned.
   [[nodiscard]] std::vector<NamedSlice> slices_of(const std::string& name) const;
 

@@ -101,4 +101,15 @@ std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape
   return checksum.masked() == stored.masked_crc ? std::optional(tensor) : std::nullopt;
 }
 
+bool has_checksum(InputFile& file, StoredBytes stored) {
+  std::vector<std::byte> room(std::min<size_t>(kChunkSize, stored.size));
+  Checksum checksum;
+  for (size_t left = stored.size; left > 0; left -= room.size()) {
+    room.resize(std::min(left, room.size()));
+    if (file.read(room) != room.size()) return false;
+    checksum.add(as_text(room));
+  }
+  return checksum.masked() == stored.masked_crc;
+}
+
 }  // namespace reckon

@@ -23,5 +23,7 @@ bool can_hold(int64_t size, DType dtype, const Shape& shape);
 /// Reads from where `file` stands. The caller has checked `can_hold`, and that the file has `stored.size` more bytes.
 /// Nothing if they fail their checksum.
 std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored);
+/// The same check alone, for numbers of any type.
+bool has_checksum(InputFile& file, StoredBytes stored);
 
 }  // namespace reckon

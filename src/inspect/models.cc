@@ -36,7 +36,7 @@ void describe_bundle(const std::string& prefix, const char* list_name, Descripti
   int64_t parameters = 0;
   Descriptions tensors;
   for (const auto& [name, entry] : bundle.entries()) {
-    if (entry.dtype != DType::kVoid) std::ignore = bundle.read(name);
+    bundle.verify(name);
     if (name == "global_step" && is_integer(entry.dtype) && entry.shape.num_elements() == 1) {
       global_step = bundle.read(name).number<int64_t>();
     }

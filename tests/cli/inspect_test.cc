@@ -141,7 +141,7 @@ TEST_F(Inspect, ACheckpointIsFoundByAnyOfItsPaths) {
     EXPECT_THAT(json(name), HasSubstr(tensors));
   }
   flip(data, read(data).size() - 1);
-  EXPECT_TRUE(refuses("reckon inspect model", {data, "tensor \"", "checksum"}));
+  EXPECT_TRUE(refuses("reckon inspect model", {data, "tensor \"", "byte ", "checksum"}));
   write(prefix + ".index", read(prefix + ".index").substr(0, 100));
   EXPECT_TRUE(refuses("reckon inspect model/model.ckpt-60.index", {"model.ckpt-60.index", "cut short"}));
   EXPECT_TRUE(refuses("rm model/*60.index; reckon inspect model/*60.data*", {"model.ckpt-60.index", "not exist"}));
@@ -153,6 +153,14 @@ TEST_F(Inspect, ALoneBundleNeedsNoListOrStep) {
                                       {"w/Adam", Value::zeros(DType::kFloat32, {2, 3})},
                                       {"words", Value::of<std::string>({"a"})}});
   EXPECT_THAT(json("bert"), HasSubstr(R"("checkpoints": ["weights"], "global_step": null, "parameters": 6,)"));
+}
+
+TEST_F(Inspect, EachSliceOfATensorIsChecked) {
+  write_bundle(path("m"), {{"w", Value::zeros(DType::kFloat32, {300'000})}},
+               {{"w", {{"w", {{0, 100'000}}}, {"w", {{100'000, 200'000}}}}}});
+  EXPECT_THAT(json("m"), HasSubstr(R"("parameters": 300000, "tensors": [{"name": "w", "dtype": "float32")"));
+  flip("m.data-00000-of-00001", 1'199'999);
+  EXPECT_TRUE(refuses("reckon inspect m", {"tensor \"w\"", "from byte 400000", "checksum"}));
 }
 
 TEST_F(Inspect, EventsAreSummedUpByRunAndTag) {
