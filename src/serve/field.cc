@@ -86,8 +86,9 @@ class FieldReader {
     for (part_ = 0; part_ < std::ssize(parts); ++part_) {
       if (field_.takes_null && parts[part_]->is(kNull)) {
         nulls += shape.num_elements();
-        if (nulls > kMostNullElements)
-          refuse(fmt::format("is null, and nulls may stand for {} elements", kMostNullElements));
+        if (nulls > kMostNullElements) {
+          refuse(fmt::format("is null, and nulls may stand for at most {} elements", kMostNullElements));
+        }
       } else {
         check_shape(*parts[part_], shape.dims());
       }

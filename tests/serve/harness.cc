@@ -52,8 +52,9 @@ testing::AssertionResult HttpReply::is_error(int code, std::initializer_list<std
   std::string message = body;
   std::erase(message, '\\');
   for (const std::string_view part : parts) {
-    if (message.find(part) == std::string::npos)
+    if (message.find(part) == std::string::npos) {
       return testing::AssertionFailure() << part << " is not in: " << message;
+    }
   }
   return testing::AssertionSuccess();
 }

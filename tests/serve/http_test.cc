@@ -86,8 +86,9 @@ TEST_F(ServeHttp, SlowAndIdleClientsStarveNobody) {
   }
   // These ask for more than a socket's buffers hold, and never read it.
   const std::vector<std::string> greedy(4000, "GET /metrics HTTP/1.1\r\n\r\n");
-  for (int i = 0; i < 10; ++i)
+  for (int i = 0; i < 10; ++i) {
     ASSERT_TRUE(crowd.emplace_back(server.port()).send(fmt::to_string(fmt::join(greedy, ""))));
+  }
   ASSERT_TRUE(crowd.emplace_back(server.port()).send(large_request));
   EXPECT_EQ(server.post(":predict", kQuestion).body, kAnswer);
   EXPECT_EQ(crowd[100].exchange(request.substr(20)).body, kAnswer);
