@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 import measure
+import predicting
 import report
 import serving
 from report import Target
@@ -124,6 +125,12 @@ def compare_custom(workload: Workload, rounds: int) -> list[str]:
     return report.print_comparison(custom, ready_made, targets, sides=("Custom", "Ready-made"))
 
 
+def compare_predict(workload: Workload, rounds: int) -> list[str]:
+    return predicting.compare(
+        BIN / "reckon", workload.train, workload.eval, workload.source, counted("predict", rounds)
+    )
+
+
 def compare_serving(compare: serving.Comparison, name: str, workload: Workload, rounds: int) -> list[str]:
     return compare(workload.train, workload.eval, counted(name, rounds))
 
@@ -132,6 +139,7 @@ BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "census": lambda data, rounds: compare_job("census", census(data), rounds),
     "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
     "custom": lambda data, rounds: compare_custom(census(data), rounds),
+    "predict": lambda data, rounds: compare_predict(census(data), rounds),
     "records": lambda data, rounds: compare_records(census(data), rounds),
     "predictor": lambda data, rounds: compare_serving(serving.compare_predictor, "predictor", census(data), rounds),
     "serve": lambda data, rounds: compare_serving(serving.compare_serve, "serve", census(data), rounds),

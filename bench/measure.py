@@ -18,7 +18,7 @@ Command = Sequence[str | Path]
 
 
 def run(command: Command) -> Figures:
-    """The JSON object that the program prints, with `wall_s` and `peak_mb` added."""
+    """The JSON object that the program prints, if any, with `wall_s` and `peak_mb` added."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(command, stdout=output, stderr=errors)
@@ -29,7 +29,7 @@ def run(command: Command) -> Figures:
         errors.seek(0)
         if process.returncode != 0:
             sys.exit(f"{errors.read()}\n{' '.join(map(str, command))} exited with {process.returncode}.")
-        return {**json.load(output), "wall_s": seconds, "peak_mb": usage.ru_maxrss * 1024 / 1e6}
+        return {**json.loads(output.read() or "{}"), "wall_s": seconds, "peak_mb": usage.ru_maxrss * 1024 / 1e6}
 
 
 def train(command: Command) -> Figures:

@@ -28,6 +28,9 @@ class Task:
     parse: Callable[[Any], tuple[dict[str, Any], Any]]
     lines: Callable[[str], Any] = tf.data.TextLineDataset
 
+    def batches(self, lines: Any, size: int) -> Any:
+        return lines.batch(size).map(self.parse, tf.data.AUTOTUNE).prefetch(tf.data.AUTOTUNE)
+
 
 def census(job: dict[str, Any]) -> Task:
     names, columns = job["data"]["names"], job["columns"]
@@ -82,6 +85,24 @@ class Clock(tf.estimator.SessionRunHook):  # type: ignore[misc]
         return (len(ticks) - 1) / (ticks[-1] - ticks[0])
 
 
+def read_job(name: str) -> Any:
+    return yaml.safe_load((Path(__file__).parent / f"jobs/{name}.yaml").read_text())
+
+
+def make_model(job: dict[str, Any], task: Task, model_dir: str, **options: Any) -> Any:
+    settings, optimizers = job["model"], tf.keras.optimizers.legacy
+    return tf.estimator.DNNLinearCombinedClassifier(
+        model_dir,
+        linear_feature_columns=task.wide,
+        linear_optimizer=lambda: optimizers.Ftrl(settings["linear_optimizer"]["learning_rate"]),
+        dnn_feature_columns=task.deep,
+        dnn_hidden_units=settings["dnn_hidden_units"],
+        dnn_optimizer=lambda: optimizers.Adagrad(settings["dnn_optimizer"]["learning_rate"]),
+        config=tf.estimator.RunConfig(tf_random_seed=job["run"]["tf_random_seed"]),
+        **options,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=TASKS)
@@ -89,28 +110,16 @@ def main() -> None:
         parser.add_argument(option, required=True)
     args = parser.parse_args()
 
-    job = yaml.safe_load((Path(__file__).parent / f"jobs/{args.job}.yaml").read_text())
-    task, settings, train, seed = TASKS[args.job](job), job["model"], job["train"], job["run"]["tf_random_seed"]
-    optimizers = tf.keras.optimizers.legacy
-    model = tf.estimator.DNNLinearCombinedClassifier(
-        args.model_dir,
-        linear_feature_columns=task.wide,
-        linear_optimizer=lambda: optimizers.Ftrl(settings["linear_optimizer"]["learning_rate"]),
-        dnn_feature_columns=task.deep,
-        dnn_hidden_units=settings["dnn_hidden_units"],
-        dnn_optimizer=lambda: optimizers.Adagrad(settings["dnn_optimizer"]["learning_rate"]),
-        config=tf.estimator.RunConfig(tf_random_seed=seed),
-    )
-
-    def batches(lines: Any, size: int) -> Any:
-        return lines.batch(size).map(task.parse, tf.data.AUTOTUNE).prefetch(tf.data.AUTOTUNE)
+    job = read_job(args.job)
+    task, train, seed = TASKS[args.job](job), job["train"], job["run"]["tf_random_seed"]
+    model = make_model(job, task, args.model_dir)
 
     def training_batches() -> Any:
-        return batches(task.lines(args.train).shuffle(train["shuffle_buffer"], seed).repeat(), train["batch_size"])
+        return task.batches(task.lines(args.train).shuffle(train["shuffle_buffer"], seed).repeat(), train["batch_size"])
 
     clock = Clock()
     model.train(training_batches, max_steps=train["max_steps"], hooks=[clock])
-    metrics = model.evaluate(lambda: batches(task.lines(args.eval), EVAL_BATCH_SIZE))
+    metrics = model.evaluate(lambda: task.batches(task.lines(args.eval), EVAL_BATCH_SIZE))
     metrics["examples_per_sec"] = clock.steps_per_sec() * train["batch_size"]
     print(json.dumps({key: float(value) for key, value in metrics.items()}))
 
