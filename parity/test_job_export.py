@@ -21,7 +21,7 @@ STORED_TYPES = dict.fromkeys(["age", "smoker", "position", "share", "tag_weights
 
 
 def read_rows(job):
-    with open(job["data"]["eval"], encoding="utf-8") as file:
+    with Path(job["data"]["eval"]).open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
@@ -93,6 +93,8 @@ def test_a_folder_of_tensorflows_with_its_own_parse_spec(record_property):
     loaded = tf.saved_model.load(Reckon(job, "model").export("exports"))
 
     spec = tf.feature_column.make_parse_example_spec([make_column(name, job["columns"]) for name in WIDE + DEEP])
-    examples = [as_example(row, job, {field: feature.dtype for field, feature in spec.items()}) for row in read_rows(job)]
+    examples = [
+        as_example(row, job, {field: feature.dtype for field, feature in spec.items()}) for row in read_rows(job)
+    ]
     outputs = as_arrays(loaded.signatures["serving_default"](inputs=tf.constant(examples)))
     record_property("exports", assert_close(outputs, {"outputs": theirs.predict()["predictions"]}, tolerance=1e-5))

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <new>
 
@@ -150,7 +151,8 @@ int run(const Arguments& arguments) {
     case Arguments::Command::kEvaluate:
       return evaluate(arguments);
     case Arguments::Command::kPredict:
-      return predict(arguments);
+      // Its output is closed by now, and LibTorch's destructors would take a fifth of a short run.
+      std::_Exit(predict(arguments));
     case Arguments::Command::kExport:
       return export_model(arguments);
     case Arguments::Command::kServe:

@@ -140,8 +140,8 @@ std::string PredictionFormatter::format(const Nest& batch) {
   }
   for (size_t i = 0; format_ == Format::kCsv && i < all.size(); ++i) {
     if (rows_ == 0) widths_.push_back(all[i].width);
-    if (widths_[i] != all[i].width)
-      fail("The size of {} varies, so it fits no CSV file. Use --json.", quote(all[i].name));
+    if (widths_[i] == all[i].width) continue;
+    fail("The size of {} varies, so it fits no CSV file. Use --json.", quote(all[i].name));
   }
   const int64_t rows = batch.items().front().tensor().shape()[0];
   for (int64_t row = 0; row < rows; ++row) (format_ == Format::kCsv ? append_csv_row : append_json_row)(out, all, row);

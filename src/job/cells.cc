@@ -1,5 +1,6 @@
 #include "job/cells.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <ranges>

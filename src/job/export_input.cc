@@ -80,14 +80,18 @@ std::optional<std::string> feature_as_text(std::string_view example, std::string
   return text;
 }
 
+bool any_example_has(const Dataset& records, std::string_view name) {
+  for (const Nest& record : records) {
+    if (feature_as_text(record.tensor().item<std::string>(), name)) return true;
+  }
+  return false;
+}
+
 Dataset example_batches(const Names& paths, const std::string& input, const Names& kept, int64_t batch_size) {
   const Dataset records = tfrecord_dataset(paths);
   for (const std::string& name : kept) {
-    bool is_there = false;
-    for (const Nest& record : records) {
-      if ((is_there = feature_as_text(record.tensor().item<std::string>(), name).has_value())) break;
-    }
-    if (!is_there) fail("--keep {}: no Example in {} has that feature.", quote(name), list_names(paths));
+    if (!any_example_has(records, name))
+      fail("--keep {}: no Example in {} has that feature.", quote(name), list_names(paths));
   }
   return records.batch(batch_size).map([&](const Tensor& examples) {
     Nest batch = {{input, examples}};
@@ -172,15 +176,14 @@ ExportInput export_input(const LoadedExport& model, std::string signature, const
             prediction_rows(settings.data, settings.features, files, kept).batch(settings.batch_size)};
   }
 
-  const std::string owner =
-      signature.empty() ? "The export " + model.folder() : fmt::format("The signature {}", quote(signature));
-  if (signature.empty()) signature = choose_signature(model, has_examples);
+  const bool was_chosen = !signature.empty();
+  const std::string owner = was_chosen ? "The signature " + quote(signature) : "The export " + model.folder();
+  if (!was_chosen) signature = choose_signature(model, has_examples);
   const SignatureDef& def = model.signature(signature).second;
   if (takes_examples(model, signature) && !has_examples) {
-    fail(
-        "{} takes only serialized Examples, and {} is not a TFRecord file of them. For tables, export the model with "
-        "build_raw_serving_input_receiver_fn.",
-        owner, paths.front());
+    fail("{} takes only serialized Examples, and {} is not a TFRecord file of them. For tables, {}.", owner,
+         paths.front(),
+         was_chosen ? "leave out --signature" : "export the model with build_raw_serving_input_receiver_fn");
   }
   if (!takes_examples(model, signature) && has_examples) {
     fail("{} takes only raw features, not the Examples of a TFRecord file. Give it a table with the fields {}.", owner,

@@ -123,7 +123,8 @@ class ExportStream {
 }  // namespace
 
 bool holds_exports(const std::string& folder) {
-  if (!is_folder(folder) || latest_checkpoint(folder)) return false;
+  if (!is_folder(folder)) return base_name(folder) == kTfGraphFile;
+  if (latest_checkpoint(folder)) return false;
   if (is_export(folder) || has_versions(folder)) return true;
   return std::ranges::any_of(list_folder(folder),
                              [&](const std::string& name) { return has_versions(join_path(folder, name)); });

@@ -70,8 +70,8 @@ Tensor as_raw(const std::vector<Row>& rows, const std::string& field, const Tens
     texts.push_back("\t" + row.at(field) + " \xC2\xA0");
     std::vector<std::string> items = items_of(field, row.at(field));
     items.resize(input.shape.slice(1).num_elements());
-    for (const std::string& item : items)
-      numbers.push_back(number_in(item).value_or(is_floating(input.dtype) ? NAN : -1));
+    const double missing = is_floating(input.dtype) ? NAN : -1;
+    for (const std::string& item : items) numbers.push_back(number_in(item).value_or(missing));
   }
   return input.dtype == DType::kString ? constant(texts) : constant(numbers, input.shape.with(0, std::ssize(rows)));
 }
