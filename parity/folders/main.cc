@@ -80,8 +80,9 @@ int main(int argc, char** argv) try {
   model.train(input, {.max_steps = std::stoll(argv[3])});
   const EvaluateResult result = model.evaluate(input, {.steps = 1});
   std::cout << std::setprecision(9) << R"({"global_step": )" << result.global_step;
-  for (const auto& [name, value] : result.metrics)
+  for (const auto& [name, value] : result.metrics) {
     std::cout << ", " << std::quoted(name) << ": " << std::showpoint << value;
+  }
   std::cout << "}\n";
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

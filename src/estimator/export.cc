@@ -58,16 +58,19 @@ void for_each_graph(const EstimatorState& state, const ServingInputReceiverFn& r
                     const ExportOptions& options, FunctionRef<void(const ServingGraph&)> use) {
   if (options.other_receivers.contains("")) fail("Each of the other_receivers needs a name.");
   use(ServingGraph(state, receiver_fn, "", options.checkpoint_path));
-  for (const auto& [name, other] : options.other_receivers)
+  for (const auto& [name, other] : options.other_receivers) {
     use(ServingGraph(state, other, name, options.checkpoint_path));
+  }
 }
 
 ExportWriter writer_with_extras(const ExportOptions& options) {
   ExportWriter writer;
-  for (const auto& [name, source] : options.assets_extra)
+  for (const auto& [name, source] : options.assets_extra) {
     writer.add_extra(name, read_file(source), /*is_checked=*/false);
-  for (const auto& [name, contents] : options.assets_extra_contents)
+  }
+  for (const auto& [name, contents] : options.assets_extra_contents) {
     writer.add_extra(name, contents, /*is_checked=*/true);
+  }
   return writer;
 }
 

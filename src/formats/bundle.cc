@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kVersion = 1;
 constexpr size_t kMostSlices = 1 << 14;  // Of one tensor. Each is compared with all the others.
-constexpr std::string_view kRemedy = "Copy it again, or use another checkpoint.";
+constexpr std::string_view kBundleRemedy = "Copy it again, or use another checkpoint.";
 
 // In the order of DType.
 constexpr std::array kStoredTypes{proto::DT_INVALID, proto::DT_BOOL,  proto::DT_UINT8,  proto::DT_INT32,
@@ -44,7 +44,7 @@ BundleReader::Entry describe(const proto::BundleEntry& entry) {
   return {type == kStoredTypes.end() ? DType::kVoid : static_cast<DType>(type - kStoredTypes.begin()), shape};
 }
 
-void set_type(proto::BundleEntry& entry, const Value& tensor) {
+void set_entry_type(proto::BundleEntry& entry, const Value& tensor) {
   entry.set_dtype(kStoredTypes.at(static_cast<size_t>(tensor.dtype())));
   proto::TensorShape& shape = *entry.mutable_shape();
   shape.clear_dim();
@@ -78,7 +78,7 @@ void write_bundle(const std::string& prefix, const std::map<std::string, Value>&
   const auto append = [&](const std::string& key, const Value& tensor) {
     const StoredBytes stored = write_tensor_bytes(data, tensor);
     proto::BundleEntry& entry = entries[key];
-    set_type(entry, tensor);
+    set_entry_type(entry, tensor);
     entry.set_offset(std::exchange(offset, offset + stored.size));
     entry.set_size(stored.size);
     entry.set_masked_crc(stored.masked_crc);
@@ -91,7 +91,7 @@ void write_bundle(const std::string& prefix, const std::map<std::string, Value>&
       continue;
     }
     for (const auto& [lister, slice] : partitions.at(name)) {
-      set_type(entries[lister], tensor);
+      set_entry_type(entries[lister], tensor);
       add_slice(entries[lister], slice);
       append(slice_key(lister, slice), cut_slice(tensor, slice));
     }
@@ -117,7 +117,7 @@ class BundleReader::Impl {
  public:
   explicit Impl(std::string prefix) : prefix_(std::move(prefix)) {
     const std::string path = index_path(prefix_);
-    read_sorted_table(read_file(path), path, kRemedy, [&](const TableRow& row) {
+    read_sorted_table(read_file(path), path, kBundleRemedy, [&](const TableRow& row) {
       if (header_.num_shards() == 0) return read_header(row);
       const std::string key(row.key);
       const bool is_slice = key.starts_with('\0');
@@ -189,7 +189,7 @@ class BundleReader::Impl {
   void read_header(const TableRow& row) {
     if (!row.key.empty() || !header_.ParseFromString(row.value) || header_.num_shards() < 1) {
       fail<DataLoss>("{} is damaged or not the index of a checkpoint: it has no header at byte {}. {}",
-                     index_path(prefix_), row.offset, kRemedy);
+                     index_path(prefix_), row.offset, kBundleRemedy);
     }
     if (header_.big_endian() || header_.version().min_consumer() > kVersion) {
       fail<Unimplemented>("{} is big-endian or of a newer format. Save it again with TensorFlow 2.15.",
@@ -199,7 +199,7 @@ class BundleReader::Impl {
 
   [[noreturn]] void refuse(int64_t at, const std::string& name, std::string_view fault) const {
     fail<DataLoss>("{} is damaged at byte {}, in tensor {}: {}. {}", index_path(prefix_), at, quote(name), fault,
-                   kRemedy);
+                   kBundleRemedy);
   }
 
   // TF names the slot of a part "VARIABLE/" + the last few characters of "VARIABLE/part_N/" + "SLOT". So the names of
@@ -270,7 +270,7 @@ class BundleReader::Impl {
       }
       if (const int64_t size = file_size(path); entry.size() > size - entry.offset()) {
         fail<DataLoss>("{} is cut short: it ends at byte {}, and tensor {} has {} bytes from byte {}. {}", path, size,
-                       quote(name), entry.size(), entry.offset(), kRemedy);
+                       quote(name), entry.size(), entry.offset(), kBundleRemedy);
       }
       if (entry.size() == 0) continue;
       if (std::pair(entry.shard_id(), entry.offset()) < end_of_last) refuse(at, name, "its slices share their bytes");
@@ -290,7 +290,7 @@ class BundleReader::Impl {
   [[noreturn]] static void refuse_bytes(const InputFile& file, const std::string& name,
                                         const proto::BundleEntry& entry) {
     fail<DataLoss>("{} is damaged: tensor {}, in the {} bytes from byte {}, fails its checksum. {}", file.path(),
-                   quote(name), entry.size(), entry.offset(), kRemedy);
+                   quote(name), entry.size(), entry.offset(), kBundleRemedy);
   }
 
   std::string prefix_;

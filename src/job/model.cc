@@ -145,8 +145,9 @@ const Choices<ModelType> kModelTypes = {
 const Choices<bool> kIsV1 = {{"v2", false}, {"v1", true}};
 
 void take_v1_defaults(Head& head, const Setting& model) {
-  if (!model["loss_reduction"])
+  if (!model["loss_reduction"]) {
     std::visit([](auto& options) { options.loss_reduction = Reduction::kSum; }, head.options);
+  }
   if (auto* classifier = std::get_if<ClassifierOptions>(&head.options)) {
     classifier->auc_summation_method = metrics::SummationMethod::kTrapezoidal;
   }

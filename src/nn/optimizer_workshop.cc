@@ -64,8 +64,9 @@ const Variables& Optimizer::Workshop::slots(const Variable& variable) {
   const auto stored = is_v1() ? stored_.v1_slots(form().name, variable) : std::vector<std::string>();
   for (const auto& [slot, value] : form().slots) {
     std::string name = fmt::format("{}/{}/{}", scope(), variable.name(), slot);
-    if (is_v1())
+    if (is_v1()) {
       name = fmt::format("{}{}/{}{}", table_.place.prefix, variable.name(), ready_made_.v1_part, form().name);
+    }
     if (slots.size() < stored.size()) name = stored[slots.size()];
 
     const bool is_new = is_shared && !is_v1() && stored_.has(variable.name()) && !stored_.has(name);

@@ -108,13 +108,14 @@ TEST_F(V1Test, SplitSlotsStaySplit) {
   const TensorSlice first = {{0, 2}, {}}, second = {{2, 1}, {}};
   Partitions partitions = {{weights, {{weights, first}, {weights, second}}}};
   for (const std::string slot : {"Ftrl", "Ftrl_1"}) {
-    partitions[weights + "/part_0/" + slot] = {{weights + "/part_0/" + slot, first},
-                                               {weights + "/part_1/" + slot, second}};
+    const auto name = [&](int part) { return fmt::format("{}/part_{}/{}", weights, part, slot); };
+    partitions[name(0)] = {{name(0), first}, {name(1), second}};
   }
   save_checkpoint(checkpoint_prefix(scratch.path("split"), 3), read("whole"), {.partitions = partitions});
 
-  for (const char* folder : {"whole", "split"})
+  for (const char* folder : {"whole", "split"}) {
     v1::LinearClassifier({{a}}, {}, in(folder)).train(batches, {.steps = 3});
+  }
   const Checkpoint split = read("split");
   for (const auto& [name, value] : read("whole")) EXPECT_TRUE(split.at(name) == value) << name;
   EXPECT_TRUE(split.contains(weights + "/part_1/Ftrl_1"));
