@@ -3,7 +3,7 @@ project(reckon VERSION 0.1.0 LANGUAGES CXX)
 
 option(RECKON_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
-option(RECKON_UNITY_BUILD "Compile the library's sources in batches: a faster first build, and slower small changes" OFF)
+option(RECKON_UNITY_BUILD "Compile the library's sources in batches: a faster first build, and slower small changes" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -27,6 +27,7 @@ dependencies:
   # Tests and linters
   - gtest
   - gmock
+  - curl
   - clang=22 # its built-in headers, for clang-tidy
   - clang-tools=22
   - ruff

@@ -29,7 +29,7 @@ std::string folder_of(const std::string& model_dir, const std::string& name) {
 
 std::string order_of(Goal goal, const std::string& metric) { return (goal == Goal::kMin ? "min " : "max ") + metric; }
 
-std::string to_text(const Ranking& ranking) {
+std::string ranking_text(const Ranking& ranking) {
   std::string text = fmt::format("{}\n{}\n", kFirstLine, ranking.order);
   for (const BestCheckpoint& entry : ranking.checkpoints) {
     text += fmt::format("{} {}\n", entry.global_step, entry.value);
@@ -49,7 +49,7 @@ std::optional<Ranking> read_ranking(const std::string& folder) {
     entry.path = checkpoint_prefix(folder, entry.global_step);
     ranking.checkpoints.push_back(entry);
   }
-  if (to_text(ranking) != text) {
+  if (ranking_text(ranking) != text) {
     fail<DataLoss>("{} is damaged or from a later version of Reckon. Move its folder away to start a new one.", path);
   }
   std::erase_if(ranking.checkpoints, [](const BestCheckpoint& entry) { return !path_exists(entry.path + ".index"); });
@@ -117,7 +117,7 @@ void BestFolder::offer(const std::string& prefix, int64_t global_step, double va
 
 void BestFolder::commit() const {
   make_folder(folder_);
-  write_file(join_path(folder_, kFileName), to_text({order_of(goal_, metric_), ranked_}));
+  write_file(join_path(folder_, kFileName), ranking_text({order_of(goal_, metric_), ranked_}));
   CheckpointList list;
   list.all.reserve(ranked_.size());
   for (const BestCheckpoint& entry : ranked_) list.all.insert(list.all.begin(), base_name(entry.path));
