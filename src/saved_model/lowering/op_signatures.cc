@@ -10,7 +10,7 @@ namespace reckon::tf {
 namespace {
 
 // "Ops = inputs -> results;". A type is a dtype or the attribute that holds one; T*N is N of T, and [T] is a list of
-// the types in T. Lists that we always leave empty are left out. All of these are in TF Serving's own build.
+// the types in T. Lists that we always leave empty are left out. Keep to TF's core ops, for TF Serving's sake.
 constexpr std::string_view kSignatures = R"(
   Abs Ceil Cos Erf Exp Expm1 Floor Log Log1p Neg Rint Rsqrt Sigmoid Sign Sin Sqrt Square Tanh = T -> y:T;
   AddV2 DivNoNan FloorDiv FloorMod Maximum Minimum Mul Pow RealDiv Sub = T T -> z:T;
