@@ -1,5 +1,6 @@
 // Softmax, and the cross-entropies of logits.
 #include <cmath>
+#include <numeric>
 
 #include "ops/aten_kernels.h"
 #include "ops/elementwise.h"
@@ -14,7 +15,27 @@ namespace {
 
 int64_t softmax_axis(const Node& node) { return node.attrs.get<int64_t>("axis"); }
 
-OpDef softmax_op(std::string_view name, at::Tensor (*general)(Aten, int64_t), GradientFn gradient) {
+// For rows of a few classes, ATen's dispatch costs more than the arithmetic. The choice does not depend on the batch,
+// so neither does a row's result.
+bool try_short_softmax(KernelArgs& args, int axis) {
+  constexpr int64_t kMostClasses = 8;
+  const Value& x = args.input(0);
+  const int64_t width = x.shape().back();
+  if (x.dtype() != DType::kFloat32 || axis != x.shape().rank() - 1 || width > kMostClasses) return false;
+  const auto out = args.output(0, x.shape()).mutable_data<float>();
+  for (int64_t first = 0; first < x.size(); first += width) {
+    const auto logits = x.data<float>().subspan(first, width);
+    const auto shares = out.subspan(first, width);
+    std::ranges::transform(logits, shares.begin(),
+                           [most = std::ranges::max(logits)](float logit) { return std::exp(logit - most); });
+    const float total = std::accumulate(shares.begin(), shares.end(), 0.0F);
+    for (float& share : shares) share /= total;
+  }
+  return true;
+}
+
+OpDef softmax_op(std::string_view name, at::Tensor (*general)(Aten, int64_t), bool (*try_directly)(KernelArgs&, int),
+                 GradientFn gradient) {
   return {
       .name = name,
       .infer =
@@ -24,9 +45,9 @@ OpDef softmax_op(std::string_view name, at::Tensor (*general)(Aten, int64_t), Gr
           },
       .kernel =
           [=](KernelArgs& args) {
-            const Value& x = args.input(0);
-            set_output(args,
-                       general(as_aten(x), resolve_axis(args.node(), softmax_axis(args.node()), x.shape().rank())));
+            const int axis = resolve_axis(args.node(), softmax_axis(args.node()), args.input(0).shape().rank());
+            if (try_directly == nullptr || !try_directly(args, axis))
+              set_output(args, general(as_aten(args.input(0)), axis));
           },
       .gradient = std::move(gradient),
   };
@@ -37,13 +58,13 @@ Tensor softmax_gradient(const Tensor& upstream, const Tensor& result, int64_t ax
 }
 
 const OpDef kSoftmax = softmax_op(
-    "Softmax", [](Aten x, int64_t axis) { return x.softmax(axis); },
+    "Softmax", [](Aten x, int64_t axis) { return x.softmax(axis); }, try_short_softmax,
     [](const GradArgs& args) {
       return Tensors{softmax_gradient(args.upstream(), args.output(), softmax_axis(args.node()))};
     });
 
 const OpDef kLogSoftmax = softmax_op(
-    "LogSoftmax", [](Aten x, int64_t axis) { return x.log_softmax(axis); },
+    "LogSoftmax", [](Aten x, int64_t axis) { return x.log_softmax(axis); }, nullptr,
     [](const GradArgs& args) {
       const Tensor total = reduce_sum(args.upstream(), {softmax_axis(args.node()), /*keepdims=*/true});
       return Tensors{args.upstream() - total * exp(args.output())};
