@@ -77,7 +77,7 @@ Tensors uncrop(const GradArgs& args) {
 
 // (x, begin, size), with what is known of the size in the attribute "shape".
 const OpDef kBlock{
-    .name = "Block",
+    .name = "SliceBlock",
     .infer =
         [](const Node& node) {
           const Tensor &begin = node.inputs[1], &size = node.inputs[2];

@@ -168,7 +168,7 @@ Rules array_rules() {
       {"ConcatV2", [](const Site& n) { return op("ConcatV2", {n.inputs, n.integer("axis")}); }},
       {"Split", lower_split},
       {"SplitLike", lower_split_like},
-      {"Block", [](const Site& n) { return op("Slice", {n[0], n[1], n[2]}); }},
+      {"SliceBlock", [](const Site& n) { return op("Slice", {n[0], n[1], n[2]}); }},
       {"Pad", lower_crop_or_pad},
 
       {"Slice", [](const Site& n) { return take_slice(n, n[0]); }},
