@@ -106,13 +106,17 @@ Description describe_export(const std::string& path) {
     versions.push_back(base_name(version.path));
   }
 
+  // Loading comes first, since it knows the length and the checksum of each file, and so says more about damage.
+  const bool has_own_graph = path_exists(join_path(folder, kOwnGraphFile));
+  if (has_own_graph) std::ignore = LoadedExport(folder);
+
   const std::vector<tf::MetaGraphInfo> graphs = tf::read_saved_model(join_path(folder, kTfGraphFile));
   const auto serves = [](const tf::MetaGraphInfo& graph) { return std::ranges::count(graph.tags, "serve") > 0; };
   const tf::MetaGraphInfo& graph =
       std::ranges::any_of(graphs, serves) ? *std::ranges::find_if(graphs, serves) : graphs.front();
-  const bool is_ours = graph.tensorflow_version.empty() || path_exists(join_path(folder, kOwnGraphFile));
+  const bool is_ours = graph.tensorflow_version.empty() || has_own_graph;
   try {
-    const LoadedExport checked(folder);
+    if (!has_own_graph) std::ignore = LoadedExport(folder);
   } catch (const Unimplemented& refusal) {
     if (is_ours) throw;
     notice("{}", refusal.what());

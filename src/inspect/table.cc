@@ -1,11 +1,17 @@
+#include <memory>
+#include <ranges>
+
 #include "base/messages.h"
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
+#include "formats/lines.h"
 #include "formats/numbers.h"
 #include "inspect/kinds.h"
 
 namespace reckon::inspect {
 namespace {
+
+constexpr size_t kLongestCountedHeader = 64 << 10;
 
 struct ColumnTally {
   DType dtype = DType::kInt64;
@@ -21,10 +27,36 @@ struct ColumnTally {
   }
 };
 
+// The names in a header such as "400,9,CRIM,ZN,...", which TF's tutorials start with counts of rows and features.
+std::vector<std::string> names_after_counts(const std::string& path) {
+  ByteReader file(path, std::nullopt, [](std::string_view start) { return detect_text_compression(start); });
+  const std::string_view start = file.peek(kLongestCountedHeader), line = start.substr(0, start.find_first_of("\r\n"));
+  std::vector<std::string> cells;
+  for (const auto cell : std::views::split(line, ',')) cells.emplace_back(cell.begin(), cell.end());
+  if (cells.size() < 3 || !parse_integer(cells[0]) || parse_float(cells[2])) return {};
+  const int64_t features = parse_integer(cells[1]).value_or(-1), names = std::ssize(cells) - 2;
+  if (features != names && features != names - 1) return {};  // The label may be there too.
+  return {cells.begin() + 2, cells.end()};
+}
+
+// A job can be told how to read such a header, but this command has no options.
+std::unique_ptr<TableReader> open_table(const std::string& path) {
+  try {
+    return std::make_unique<TableReader>(path, TableReader::Options{.may_lack_header = true});
+  } catch (const InvalidArgument&) {
+    const std::vector<std::string> names = names_after_counts(path);
+    if (names.empty()) throw;
+    notice("{}:1: The header starts with two counts. In a job, set data.skip_rows to 1 and data.names to [{}].", path,
+           list_names(names, names.size()));
+    return std::make_unique<TableReader>(path, TableReader::Options{.layout = {.names = names, .skip_rows = 1}});
+  }
+}
+
 }  // namespace
 
 Description describe_table(const std::string& path) {
-  TableReader table(path, {.may_lack_header = true});
+  const std::unique_ptr<TableReader> reader = open_table(path);
+  TableReader& table = *reader;
   const CsvOptions defaults;
   const MissingValues missing(defaults.na_values);
   std::vector<ColumnTally> columns(table.names().size());

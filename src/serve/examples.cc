@@ -36,6 +36,10 @@ class FeatureWriter {
       list_.clear();
       for_each_value(feature, [&](const Json& value) {
         if (append_value(value, dtype)) return;
+        if (value.has_fields() || value.is(kList)) {
+          fail("Feature {} of {} has {} where a number or a string belongs. An example's features do not nest.",
+               quote(feature.key()), place(), value.describe());
+        }
         fail("Feature {} of {} {}.", quote(feature.key()), place(), misfit(value, dtype));
       });
       if (dtype != DType::kString && !list_.empty()) wrap(list_, 1);  // Numbers are packed into one field.

@@ -20,6 +20,7 @@ class FieldReader {
       : field_(field), unit_(unit), inputs_(inputs) {}
 
   void read_rows(Rows rows) {
+    if (field_.separator) return join_cells(rows, *field_.separator);
     if (!field_.splits_place) return stack(rows);
     Value& splits = inputs_[*field_.splits_place];
     splits.reset(DType::kInt64, {std::ssize(rows) + 1});
@@ -53,6 +54,28 @@ class FieldReader {
   }
 
  private:
+  // A row is such a cell as the table had, or a list of its items. Numbers go in as they are spelled.
+  void join_cells(Rows rows, char separator) {
+    Value& cells = inputs_[field_.place];
+    cells.reset(DType::kString, {std::ssize(rows)});
+    std::string cell, scratch;
+    const auto append = [&](const Json& item) {
+      const bool is_number = item.is_number() && item.text() != "NaN";
+      cell += is_number ? item.text() : or_missing(bytes_of(item, scratch), item);
+      cell += separator;
+    };
+    for (part_ = 0; part_ < std::ssize(rows); ++part_) {
+      cell.clear();
+      if (rows[part_]->is(kList)) {
+        for (const Json& item : rows[part_]->items()) append(item);
+      } else {
+        append(*rows[part_]);
+      }
+      if (!cell.empty()) cell.pop_back();
+      cells.append_string(cell);
+    }
+  }
+
   void stack(Rows parts) {
     const Shape& declared = field_.info->shape;
     if (declared.rank() == 0) refuse_whole(R"(is a scalar, which only a request with "inputs" can give)");

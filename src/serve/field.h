@@ -15,6 +15,7 @@ struct Field {
   bool takes_null;
   size_t place;  ///< Among the signature's inputs.
   std::optional<size_t> splits_place;
+  std::optional<char> separator;  ///< If each of its strings is a cell that lists items.
 };
 
 /// These two fill the field's places in `inputs`: from its value in each instance, or from its one value in "inputs".

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/function_ref.h"
 #include "base/messages.h"
 #include "serve/inputs.h"
 #include "serve/outputs.h"
+#include "serve/running.h"
 
 namespace reckon::serve {
 namespace {
@@ -78,36 +78,6 @@ const NamedSignature& signature_for_examples(const LoadedExport& model, std::str
        quote(key.empty() ? kDefaultSignatureKey : key), method, list_names(fitting));
 }
 
-// If the model refuses a batch, this looks by halving for the row that it refuses alone. The model knows nothing of
-// rows.
-Values run_rows(const LoadedExport& model, const NamedSignature& signature, Rows rows, std::string_view unit,
-                FunctionRef<Values(Rows)> read) {
-  const Values inputs = read(rows);
-  Values outputs;
-  try {
-    model.run(signature.first, inputs, outputs);
-    return outputs;
-  } catch (const InvalidArgument& error) {
-    const auto is_refused = [&](Rows part) {
-      try {
-        model.run(signature.first, read(part), outputs);
-        return false;
-      } catch (const InvalidArgument&) {
-        return true;
-      }
-    };
-    const auto has_fixed_batch = [](const auto& input) { return input.second.shape[0] != Shape::kUnknown; };
-    if (std::ranges::any_of(signature.second.inputs, has_fixed_batch)) throw;
-    Rows part = rows;
-    while (part.size() > 1) {
-      const size_t half = part.size() / 2;
-      part = is_refused(part.first(half)) ? part.first(half) : part.subspan(half);
-    }
-    if (!is_refused(part)) throw;
-    fail("The model refuses {} {}: {}", unit, part.data() - rows.data(), error.what());
-  }
-}
-
 struct ExampleResults {
   const SignatureDef& signature;
   Values outputs;
@@ -129,7 +99,8 @@ ExampleResults run_examples(const LoadedExport& model, std::string body, std::st
 
 }  // namespace
 
-std::string predict(const LoadedExport& model, std::string body) {
+std::string predict(const ServedVersion& version, std::string body) {
+  const LoadedExport& model = version.model;
   const JsonDocument document(std::move(body));
   const Json& request = document.root();
   const std::string_view key = signature_name(request);
@@ -137,24 +108,22 @@ std::string predict(const LoadedExport& model, std::string body) {
   if (instances && columns) fail(R"(The request has both "instances" and "inputs". Send one of them.)");
   if (columns) {
     const NamedSignature& signature = signature_for_predict(model, key, *columns);
-    Values outputs;
-    model.run(signature.first, read_columns(signature, *columns), outputs);
-    return write_columns(signature.second, outputs);
+    return write_columns(signature.second, run_columns(model, signature, read_columns(version, signature, *columns)));
   }
   if (!instances) fail(R"(Missing 'inputs' or 'instances' key. Send {{"instances": [{{"INPUT": VALUE, ...}}, ...]}}.)");
   const std::vector<const Json*> rows = rows_of(*instances);
   const NamedSignature& signature = signature_for_predict(model, key, *rows[0]);
-  const auto read = [&](Rows part) { return read_instances(signature, part); };
+  const auto read = [&](Rows part) { return read_instances(version, signature, part); };
   return write_predictions(signature.second, run_rows(model, signature, rows, "instance", read));
 }
 
-std::string classify(const LoadedExport& model, std::string body) {
-  const ExampleResults results = run_examples(model, std::move(body), kClassifyMethod);
+std::string classify(const ServedVersion& version, std::string body) {
+  const ExampleResults results = run_examples(version.model, std::move(body), kClassifyMethod);
   return write_classifications(results.signature, results.outputs, results.rows);
 }
 
-std::string regress(const LoadedExport& model, std::string body) {
-  const ExampleResults results = run_examples(model, std::move(body), kRegressMethod);
+std::string regress(const ServedVersion& version, std::string body) {
+  const ExampleResults results = run_examples(version.model, std::move(body), kRegressMethod);
   return write_regressions(results.outputs, results.rows);
 }
 

@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "saved_model/loaded_export.h"
+#include "serve/served_version.h"
 
 namespace reckon::serve {
 
-std::string predict(const LoadedExport& model, std::string body);
-std::string classify(const LoadedExport& model, std::string body);
-std::string regress(const LoadedExport& model, std::string body);
+std::string predict(const ServedVersion& version, std::string body);
+std::string classify(const ServedVersion& version, std::string body);
+std::string regress(const ServedVersion& version, std::string body);
 
 }  // namespace reckon::serve

@@ -14,11 +14,18 @@ using enum Json::Kind;
 // Its inputs are the fields of a table, in which NaN, "" and the id -1 are missing values.
 bool takes_raw_features(const NamedSignature& signature) { return signature.first.starts_with("raw:"); }
 
-std::vector<Field> fields_of(const NamedSignature& signature) {
+std::vector<Field> fields_of(const ServedVersion& version, const NamedSignature& signature) {
   const auto& inputs = signature.second.inputs;
   std::vector<Field> fields;
   fields.reserve(inputs.size());
-  for (const auto& [name, info] : inputs) fields.push_back({name, &info, takes_raw_features(signature), fields.size()});
+  const bool is_raw = takes_raw_features(signature);
+  for (const auto& [name, info] : inputs) {
+    fields.push_back({name, &info, is_raw, fields.size()});
+    const auto separator = version.separators.find(name);
+    if (is_raw && info.dtype == DType::kString && separator != version.separators.end()) {
+      fields.back().separator = separator->second;
+    }
+  }
   return fields;
 }
 
@@ -43,8 +50,43 @@ std::vector<std::string> names_of(const std::vector<Field>& fields) {
   return names;
 }
 
+// For a request that names one signature and has an input of another, such as features in place of an Example.
+std::string advise_on_signature(const LoadedExport& model, const NamedSignature& signature, const Json& given) {
+  const auto is_meant = [&](const SignatureDef& def) {
+    for (const Json& member : given.members()) {
+      if (def.inputs.contains(std::string(member.key()))) return true;
+    }
+    return false;
+  };
+  if (is_meant(signature.second)) return "";
+  for (const auto& [key, other] : model.signatures()) {
+    if (other.method_name != kPredictMethod || !is_meant(other)) continue;
+    return fmt::format(R"(For these fields, leave out "signature_name", or set it to {}.)", quote(key));
+  }
+  return "";
+}
+
+// For an instance whose `member` is no input. Only an input that it lacks can have been misspelt.
+std::string advise_on_extra(const std::vector<Field>& fields, const Json& instance, const Json& member) {
+  std::vector<std::string> lacking;
+  for (const Field& field : fields) {
+    if (!instance.find(field.name)) lacking.emplace_back(field.name);
+  }
+  if (!lacking.empty()) {
+    const std::string guess = suggest(member.key(), lacking);
+    return guess.ends_with('?') ? guess : fmt::format("It lacks {}.", list_names(lacking));
+  }
+  std::vector<std::string> extra;
+  for (const Json& other : instance.members()) {
+    if (!std::ranges::binary_search(fields, other.key(), {}, &Field::name)) extra.emplace_back(other.key());
+  }
+  return fmt::format(R"(Leave out what the model does not read: {}. Or send columns as "inputs", which may have more.)",
+                     list_names(extra));
+}
+
 // Sorts the members of the instances by field: all of the first field's, then all of the second's, and so on.
-std::vector<const Json*> cells_of(const NamedSignature& signature, const std::vector<Field>& fields, Rows instances) {
+std::vector<const Json*> cells_of(const LoadedExport& model, const NamedSignature& signature,
+                                  const std::vector<Field>& fields, Rows instances) {
   const auto takes = [&] { return fmt::format("{} takes {}.", quote(signature.first), list_names(names_of(fields))); };
   std::vector<const Json*> cells(fields.size() * instances.size());
   for (size_t row = 0; row < instances.size(); ++row) {
@@ -57,8 +99,9 @@ std::vector<const Json*> cells_of(const NamedSignature& signature, const std::ve
     for (const Json& member : instance.members()) {
       const auto field = std::ranges::lower_bound(fields, member.key(), {}, &Field::name);
       if (field == fields.end() || field->name != member.key()) {
+        const std::string advice = advise_on_signature(model, signature, instance);
         fail("Instance {} has the field {}, which is no input of the signature {}. {}", row, quote(member.key()),
-             quote(signature.first), suggest(member.key(), names_of(fields)));
+             quote(signature.first), advice.empty() ? advise_on_extra(fields, instance, member) : advice);
       }
       if (std::exchange(cells[(field - fields.begin()) * instances.size() + row], &member) != nullptr) {
         fail("Instance {} has the field {} twice.", row, quote(member.key()));
@@ -96,11 +139,11 @@ std::vector<const Json*> rows_of(const Json& member) {
   return member.item_places();
 }
 
-Values read_instances(const NamedSignature& signature, Rows instances) {
-  std::vector<Field> fields = fields_of(signature);
+Values read_instances(const ServedVersion& version, const NamedSignature& signature, Rows instances) {
+  std::vector<Field> fields = fields_of(version, signature);
   join_ragged(fields, [](std::string_view) { return true; });
   std::ranges::sort(fields, {}, &Field::name);
-  const std::vector<const Json*> cells = cells_of(signature, fields, instances);
+  const std::vector<const Json*> cells = cells_of(version.model, signature, fields, instances);
   Values inputs(signature.second.inputs.size());
   for (size_t i = 0; i < fields.size(); ++i) {
     const Rows column = Rows(cells).subspan(i * instances.size(), instances.size());
@@ -109,8 +152,8 @@ Values read_instances(const NamedSignature& signature, Rows instances) {
   return inputs;
 }
 
-Values read_columns(const NamedSignature& signature, const Json& inputs) {
-  std::vector<Field> fields = fields_of(signature);
+Values read_columns(const ServedVersion& version, const NamedSignature& signature, const Json& inputs) {
+  std::vector<Field> fields = fields_of(version, signature);
   join_ragged(fields, [&](std::string_view key) { return !inputs.find(fmt::format("{}{}", key, kValuesSuffix)); });
   if (!inputs.has_fields() && fields.size() != 1) {
     fail(R"("inputs" must be an object, not {}: {} takes {}.)", inputs.describe(), quote(signature.first),
@@ -120,8 +163,9 @@ Values read_columns(const NamedSignature& signature, const Json& inputs) {
   for (const Field& field : fields) {
     const Json* column = inputs.has_fields() ? inputs.find(field.name) : &inputs;
     if (!column) {
-      fail("Missing named input: {} in 'inputs' object. The signature {} takes {}.", field.name, quote(signature.first),
-           list_names(names_of(fields)));
+      const std::string advice = advise_on_signature(version.model, signature, inputs);
+      fail("Missing named input: {} in 'inputs' object. The signature {} takes {}.{}{}", field.name,
+           quote(signature.first), list_names(names_of(fields)), advice.empty() ? "" : " ", advice);
     }
     read_field_as_column(field, *column, values);
   }

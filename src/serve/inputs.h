@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "saved_model/loaded_export.h"
 #include "serve/json.h"
+#include "serve/served_version.h"
 #include "tensor/value.h"
 
 namespace reckon::serve {
@@ -26,8 +26,8 @@ using Rows = std::span<const Json* const>;
 std::vector<const Json*> rows_of(const Json& member);
 
 /// These two give the inputs in the order of the signature's map.
-Values read_instances(const NamedSignature& signature, Rows instances);
-Values read_columns(const NamedSignature& signature, const Json& inputs);
+Values read_instances(const ServedVersion& version, const NamedSignature& signature, Rows instances);
+Values read_columns(const ServedVersion& version, const NamedSignature& signature, const Json& inputs);
 
 /// A vector of serialized Examples, each with the features of `context` (which may be null) that it lacks. A whole
 /// number becomes a float, and the reverse, where `dtypes` says so.

@@ -134,7 +134,7 @@ Reply Routes::call_model(const Target& target, std::string body) {
   const std::shared_ptr<const ServedVersion> version = find_version(target);
   try {
     const std::lock_guard turn(std::ssize(body) <= kSmallBytes ? small_calls_ : large_calls_);
-    Reply reply{.body = call(version->model, std::move(body))};
+    Reply reply{.body = call(*version, std::move(body))};
     metrics_.count_call(api, kOk.name, Clock::now() - start);
     return reply;
   } catch (const std::exception& error) {

@@ -9,16 +9,9 @@
 #include <vector>
 
 #include "saved_model/folder.h"
-#include "saved_model/loaded_export.h"
+#include "serve/served_version.h"
 
 namespace reckon::serve {
-
-struct ServedVersion {
-  explicit ServedVersion(const ExportVersion& version) : number(version.number), model(version.path) {}
-
-  int64_t number;
-  LoadedExport model;
-};
 
 struct FailedVersion {
   int64_t number;

@@ -69,6 +69,15 @@ TEST_F(Inspect, ATableHasRowsAndTypedFields) {
   EXPECT_TRUE(refuses("echo 1,2 >> test.csv; reckon inspect test.csv", {"test.csv:102:", "2 fields"}));
 }
 
+TEST_F(Inspect, AHeaderMayStartWithCounts) {
+  write("counted", "3,1,rooms,price\n1,2.5\n2,3\n3,4\n");
+  const Outcome counted = ok("reckon inspect --json counted");
+  EXPECT_THAT(counted.out, StartsWith(R"({"kind": "table", "rows": 3, "fields": [{"name": "rooms", "type": "int64")"));
+  EXPECT_THAT(counted.err, HasSubstr("data.skip_rows to 1 and data.names to [rooms, price]"));
+  write("wide", "a,b,rooms,price\n1,2.5\n2,3\n3,4\n");
+  EXPECT_TRUE(refuses("reckon inspect wide", {"wide:1:", "The header has 4 fields"}));
+}
+
 TEST_F(Inspect, ExamplesHaveTypesAndCounts) {
   const std::string no_kind = "\x0A\x07\x0A\x05\x0A\x01n\x12\0"s;
   const std::string first = Example{{"n", Int64List{1, 2, 3}}, {"x", FloatList{1}}}.serialize();
@@ -188,6 +197,8 @@ TEST_F(Inspect, AnExportIsLoadedAndItsSignaturesShown) {
             HasSubstr(R"("parameters": 6, "variables": [)")));
   EXPECT_THAT(ok("reckon inspect base/9").out,
               HasSubstr("  outputs\n    name  dtype    shape\n    y     float32  [?, 2]\n"));
+  EXPECT_TRUE(refuses("cp -r base/9 cut; truncate -s 50 cut/saved_model.pb; reckon inspect cut",
+                      {"saved_model.pb ends at byte 50"}));
   flip("base/9/assets.extra/reckon.graph", 100);
   EXPECT_TRUE(refuses("reckon inspect base/9", {"reckon.graph", "at byte", "damaged"}));
   EXPECT_TRUE(refuses("rm -r base/10/assets.extra; reckon inspect base", {"reckon.graph"}));

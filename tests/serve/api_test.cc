@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "cli/workspace.h"
 #include "reckon/reckon.h"
 #include "serve/harness.h"
 
@@ -159,11 +160,36 @@ TEST_F(ServeApi, ABadInstanceIsNamedWithItsField) {
             R"("tags" of instance 1 must be a string, not 7)"},
            {R"({"x": [1, 2], "id": 1, "tags": []})", R"(Instance 1 lacks the input "city")"},
            {R"({"x": [1, 2], "id": 1, "cty": "", "tags": []})", R"(Did you mean "city"?)"},
+           {R"({"x": [1, 2], "id": 1, "town": "", "tags": []})", "It lacks city."},
+           {R"({"x": [1, 2], "id": 1, "city": "", "tags": [], "y": 0, "row": 7})", "does not read: y, row. Or send"},
            {R"({"x": [1, 2], "id": 1, "id": 1, "tags": []})", R"(Instance 1 has the field "id" twice)"},
            {"[1, 2]", "Instance 1 must be an object"},
            {R"({"x": [1, 2], "id": 2, "city": "", "tags": []})", "The model refuses instance 1: "}}) {
     EXPECT_TRUE(rows(fmt::format("{0}, {1}, {0}", kRow, instance), "raw:lookup").is_error(400, {message}));
   }
+}
+
+TEST_F(ServeApi, FeaturesSentToASignatureOfExamplesArePointedToTheirs) {
+  const std::string_view advice = R"(leave out "signature_name", or set it to "raw:)";
+  EXPECT_TRUE(rows(kRow, "serving_default").is_error(400, {advice}));
+  EXPECT_TRUE(predict(R"({"signature_name": "predict", "inputs": {"id": [1]}})").is_error(400, {advice}));
+}
+
+TEST_F(ServeApi, ARefusedExampleGetsItsOwnReasonAndNoAdviceOnTheModel) {
+  const auto classify = [](std::string_view examples) {
+    return server->post(":classify", fmt::format(R"({{"examples": [{{"x": [1, 2]}}, {}]}})", examples));
+  };
+  // The model reads "id" before "x", so it first meets the fault of the last example.
+  EXPECT_EQ(
+      classify(R"({"x": [1]}, {"x": [1, 2], "id": [1, 2]})").body,
+      R"({"error": "The model refuses example 1: \"x\" has 1 values in the example, and its shape [2] needs 2."})");
+  EXPECT_EQ(classify("{}").body,
+            R"({"error": "The model refuses example 1: the example lacks the feature \"x\", which the model needs."})");
+  EXPECT_TRUE(classify(R"({"X": [1, 2]})").is_error(400, {R"(which the model needs. Did you mean "X"?)"}));
+  EXPECT_TRUE(classify(R"({"features": {"x": 1}})").is_error(400, {R"("features" of example 1 has an object)"}));
+  // An Example whose "x" is the integer 1.
+  EXPECT_THAT(predict(R"({"inputs": [{"b64": "CgwKCgoBeBIFGgMKAQE="}]})").body,
+              testing::EndsWith(R"(holds int64 in example 0 of the batch, and the model takes float32."})"));
 }
 
 TEST_F(ServeApi, ABadRequestGets400) {
@@ -186,8 +212,6 @@ TEST_F(ServeApi, ABadRequestGets400) {
   EXPECT_TRUE(classify("{}").is_error(400, {"Missing 'examples' key"}));
   EXPECT_TRUE(
       classify(R"({"examples": [{"x": [1, 2]}, {"x": "a"}]})").is_error(400, {R"("x" of example 1 must be a number)"}));
-  EXPECT_TRUE(
-      classify(R"({"examples": [{"x": [1, 2]}, {}]})").is_error(400, {"example 1", R"(lacks the feature "x")"}));
   EXPECT_TRUE(classify(R"({"context": 1, "examples": [{}]})").is_error(400, {"Expected an object for the context"}));
   EXPECT_TRUE(classify(fmt::format(R"({{"context": {{"city": "{}"}}, "examples": [{}]}})", std::string(100'000, 'a'),
                                    fmt::join(std::vector<std::string>(10'000, "{}"), ",")))
@@ -204,6 +228,40 @@ TEST_F(ServeApi, AWrongAddressGetsTfServingsError) {
   EXPECT_TRUE(server->get("/v1/models/m:predict").is_error(400, {"Malformed request: GET /v1/models/m:predict"}));
   EXPECT_TRUE(server->post(":explain", "{}").is_error(400, {"Malformed request: POST"}));
   EXPECT_TRUE(server->get("/%FF%0A").is_error(404, {"There is no route"}));
+}
+
+using ServeJob = Workspace;
+
+TEST_F(ServeJob, AListFieldIsACellOrAListOfItsItems) {
+  write("lists.csv", "tags,ids,y\na|b,1 2,0\nc,3,1\nb|c,2,1\n");
+  write("lists.yaml", R"(
+data: {train: lists.csv, eval: lists.csv, label: y, lists: {tags: "|", ids: " "}}
+columns:
+  tags: {type: vocabulary_list, vocabulary_list: [a, b, c]}
+  ids: {type: identity, num_buckets: 4}
+model: {type: linear_regressor, feature_columns: [tags, ids]}
+train: {batch_size: 3, epochs: 5}
+)");
+  ok("reckon train lists.yaml --model-dir lists");
+  const ServerProcess server(path("lists"));
+  const auto predict = [&](std::string_view tags, std::string_view ids) {
+    return server.post(":predict", fmt::format(R"({{"instances": [{{"tags": {}, "ids": {}}}]}})", tags, ids));
+  };
+  const HttpReply both = predict(R"("a|b")", R"("1 2")"), none = predict("null", "null");
+  ASSERT_EQ(both.status, 200) << both.body;
+  ASSERT_EQ(none.status, 200) << none.body;
+  EXPECT_NE(both.body, predict(R"("a")", R"("1 2")").body);
+  EXPECT_EQ(predict(R"(["a", "b"])", "[1, 2]").body, both.body);
+  EXPECT_EQ(predict(R"(["a", null, {"b64": "Yg=="}])", R"([1.0, NaN, "2"])").body, both.body);
+  EXPECT_EQ(predict("[]", "[]").body, none.body);
+  EXPECT_EQ(predict("[]", "3").body, predict("[]", "[3]").body);
+  const HttpReply columns = server.post(":predict", R"({"inputs": {"tags": ["a|b", ""], "ids": ["1 2", "3"]}})");
+  EXPECT_EQ(columns.status, 200);
+  EXPECT_EQ(server.post(":predict", R"({"inputs": {"tags": [["a", "b"], []], "ids": [[1, 2], 3]}})").body,
+            columns.body);
+
+  EXPECT_TRUE(predict(R"([["a"]])", "1").is_error(400, {R"("tags" of instance 0 must be a string, not a list)"}));
+  EXPECT_THAT(predict("[]", "[1, 4]").body, testing::EndsWith(R"x(the id 4 is outside [0, 4)."})x"));
 }
 
 TEST(ServeMetrics, CountRequestsWithoutTheClientsText) {

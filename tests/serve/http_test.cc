@@ -63,6 +63,7 @@ TEST_F(ServeHttp, RefusesWhatIsTooLargeOrMalformedWithoutWaitingForIt) {
            {fmt::format("{}ffff\r\n{:1001}", kChunked, ""), 413, "limit of 1000 bytes"},
            {post_request(":predict", read("bomb.gz"), "Content-Encoding: gzip\r\n"), 413, "limit of 1000 bytes"},
            {post_request(":predict", "{}", "Content-Encoding: br\r\n"), 415, "gzip"},
+           {post_request(":predict", "{}", "Content-Encoding: gzip\r\n"), 400, "not compressed as"},
            {start + "Content-Length: -1\r\n\r\n", 400, "Content-Length"},
            {start + "Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n", 400, "not well-formed"},
            {start + "Transfer-Encoding: compress\r\n\r\n", 501, "chunked"},

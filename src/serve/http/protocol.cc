@@ -140,7 +140,7 @@ class Protocol::Conversation : httplib::Server {
       }
       return !refusal_;
     });
-    if (!is_whole && !refusal_) refuse_unreadable(out.status);
+    if (!is_whole && !refusal_) refuse_unreadable(out.status, in.has_header("Content-Encoding"));
     if (!has_refused(out)) answer(in, std::move(body), out);
   }
 
@@ -186,12 +186,14 @@ class Protocol::Conversation : httplib::Server {
   }
   void refuse_load() { refuse(503, "Too many large requests are in flight. Try again, or send fewer rows at a time."); }
   // `status` is httplib's.
-  void refuse_unreadable(int status) {
+  void refuse_unreadable(int status, bool is_compressed = false) {
     if (connection_.is_late()) {
       refuse(408, fmt::format("The request did not arrive within {} ms{}.", limits_.transfer_ms,
                               connection_.is_draining() ? ", or before the server stopped" : ""));
     } else if (status == 415) {
       refuse(status, "The only Content-Encoding that is understood is gzip.");
+    } else if (is_compressed) {
+      refuse(status, "The body is damaged, or is not compressed as its Content-Encoding says.");
     } else {
       refuse(status, "The request is not well-formed HTTP/1.1, or its line or headers are too long.");
     }
