@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/fingerprint.h"
 #include "estimator/estimator_state.h"
-#include "saved_model/export_writer.h"
 #include "saved_model/folder.h"
 #include "saved_model/own_graph.h"
 
@@ -76,27 +75,35 @@ ExportWriter writer_with_extras(const ExportOptions& options) {
 
 }  // namespace
 
-uint64_t check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn,
-                      const ExportOptions& options) {
-  uint64_t fingerprint = writer_with_extras(options).fingerprint_of_extras();
-  for_each_graph(estimator.state(), receiver_fn, options, [&](const ServingGraph& graph) {
+void check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn, const ExportOptions& options) {
+  std::ignore = writer_with_extras(options);
+  for_each_graph(estimator.state(), receiver_fn, options, [](const ServingGraph&) {});
+}
+
+PreparedExport prepare_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn,
+                              const ExportOptions& options) {
+  EstimatorState& state = estimator.state();
+  std::ignore = state.resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
+  ExportWriter writer = writer_with_extras(options);
+  uint64_t fingerprint = writer.fingerprint_of_extras();
+  std::string checkpoint = options.checkpoint_path;
+  for_each_graph(state, receiver_fn, options, [&](const ServingGraph& graph) {
     fingerprint = fingerprint_cat64(fingerprint, fingerprint_of(graph.signatures()));
+    Session session(graph.model().graph, {estimator.config().tf_random_seed});
+    checkpoint = state.restore(graph.model(), session, checkpoint);
+    writer.add(graph.signatures(), session);
   });
-  return fingerprint;
+  return {std::move(writer), fingerprint};
+}
+
+std::string PreparedExport::add_to(const std::string& base) const {
+  return add_version(base, [&](const std::string& folder) { writer.write(folder); });
 }
 
 std::string Estimator::export_saved_model(const std::string& export_dir_base,
                                           const ServingInputReceiverFn& serving_input_receiver_fn,
                                           const ExportOptions& options) const {
-  std::ignore = state_->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
-  ExportWriter writer = writer_with_extras(options);
-  std::string checkpoint = options.checkpoint_path;
-  for_each_graph(*state_, serving_input_receiver_fn, options, [&](const ServingGraph& graph) {
-    Session session(graph.model().graph, {config().tf_random_seed});
-    checkpoint = state_->restore(graph.model(), session, checkpoint);
-    writer.add(graph.signatures(), session);
-  });
-  return add_version(export_dir_base, [&](const std::string& folder) { writer.write(folder); });
+  return prepare_export(*this, serving_input_receiver_fn, options).add_to(export_dir_base);
 }
 
 }  // namespace reckon

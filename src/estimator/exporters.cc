@@ -11,9 +11,20 @@
 #include "reckon/checkpoint/checkpoint.h"
 #include "reckon/estimator/exporter.h"
 #include "saved_model/folder.h"
+#include "saved_model/own_graph.h"
 
 namespace reckon {
 namespace {
+
+bool is_whole_export(const std::string& folder) {
+  try {
+    std::ignore = read_own_graph(folder);
+    return true;
+  } catch (const Error& error) {
+    notice("Exporting again, since {} cannot be loaded: {}", folder, error.what());
+    return false;
+  }
+}
 
 // Exports what it is offered, unless its newest export is just that.
 class SavedModelExporter : public Exporter {
@@ -42,7 +53,8 @@ class SavedModelExporter : public Exporter {
     if (wants(estimator, export_path, eval_result, is_the_final_export)) {
       path = export_once(estimator, export_path, checkpoint_path, eval_result);
     }
-    // Also without a new export, since a kill may have come just before this.
+    // Also without a new export, since a kill may have come just before this, or in the middle of it.
+    remove_abandoned_drafts(export_path);
     const std::vector<ExportVersion> versions = list_versions(export_path);
     for (int64_t i = 0; keep_ && i < std::ssize(versions) - *keep_; ++i) remove_version(versions[i]);
     return path;
@@ -66,13 +78,15 @@ class SavedModelExporter : public Exporter {
     ExportOptions options = options_;
     options.checkpoint_path = estimator.state().resolve(checkpoint_path);
     // The index holds a checksum of each tensor.
-    const uint64_t fingerprint = fingerprint_cat64(fingerprint64(read_file(options.checkpoint_path + ".index")),
-                                                   check_export(estimator, receiver_fn_, options_));
+    const uint64_t weights = fingerprint64(read_file(options.checkpoint_path + ".index"));
+    PreparedExport prepared = prepare_export(estimator, receiver_fn_, options);
+    const uint64_t fingerprint = fingerprint_cat64(weights, prepared.fingerprint);
     if (const std::optional<std::string> newest = newest_in(export_path)) {
-      if (const auto origin = read_origin(*newest); origin && origin->fingerprint == fingerprint) return *newest;
+      const std::optional<ExportOrigin> origin = read_origin(*newest);
+      if (origin && origin->fingerprint == fingerprint && is_whole_export(*newest)) return *newest;
     }
-    options.assets_extra_contents[ExportOrigin::kFileName] = to_text({fingerprint, eval_name_, result});
-    return estimator.export_saved_model(export_path, receiver_fn_, options);
+    prepared.writer.add_extra(ExportOrigin::kFileName, to_text({fingerprint, eval_name_, result}), /*is_checked=*/true);
+    return prepared.add_to(export_path);
   }
 
   ServingInputReceiverFn receiver_fn_;

@@ -11,6 +11,7 @@
 #include "estimator/exporting.h"
 #include "formats/numbers.h"
 #include "job/changes.h"
+#include "job/export_input.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
 #include "job/input.h"
@@ -248,6 +249,10 @@ Predictions predict(const Request& request, const Names& files, const Names& kep
   if (holds_exports(request.model_dir)) return predict_from_export(request, files, kept);
   const Job job = job_for_inference(request);
   if (!request.signature.empty()) fail("--signature is for an export, and {} is a model folder.", request.model_dir);
+  if (const auto records = std::ranges::find_if(files, is_tfrecord_file); records != files.end()) {
+    fail("{} is a TFRecord file, and a model folder reads only tables. Predict from an export, such as {}.", *records,
+         export_folder(request.model_dir, kFinalExports));
+  }
   PredictOptions options{.yield_single_examples = false};
   std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);
   const Dataset batches = prediction_batches(job, files, kept);

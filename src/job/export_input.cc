@@ -21,18 +21,7 @@ namespace {
 
 constexpr std::string_view kRaggedValues = ".values", kRaggedSplits = ".row_splits";
 constexpr int64_t kMostSpreadFields = 1 << 16;
-
-bool is_tfrecord_file(const std::string& path) {
-  if (has_pipe({path})) return false;
-  try {
-    ByteReader file(path, std::nullopt, [](std::string_view start) { return detect_tfrecord_compression(start); });
-    // The upper half of the first length. No text has that, and a damaged file still does.
-    const std::string_view start = file.peek(8);
-    return start.size() >= 8 && start.substr(4, 4) == std::string(4, '\0');
-  } catch (const Error&) {
-    return false;  // The table's reader says what is wrong with it.
-  }
-}
+constexpr int64_t kSampledExamples = 1000;
 
 bool takes_examples(const LoadedExport& model, const std::string& key) {
   return model.signature(key).second.inputs.size() == 1 && !model.example_features(key).empty();
@@ -85,6 +74,22 @@ bool any_example_has(const Dataset& records, std::string_view name) {
     if (feature_as_text(record.tensor().item<std::string>(), name)) return true;
   }
   return false;
+}
+
+// An absent feature counts as a missing value, so a misnamed one would change each result without a word.
+void tell_of_absent_features(const Names& paths, FeatureTypes absent) {
+  int64_t count = 0;
+  for (const Nest& record : tfrecord_dataset(paths).take(kSampledExamples)) {
+    const bool is_example = for_each_feature(record.tensor().item<std::string>(), [&](std::string_view key, WireList) {
+      if (const auto found = absent.find(key); found != absent.end()) absent.erase(found);
+    });
+    if (!is_example || absent.empty()) return;
+    ++count;
+  }
+  if (count == 0) return;
+  notice("The model reads features that {} of {} lack: {}. Check their names, unless they are meant to be missing.",
+         count < kSampledExamples ? "all the Examples" : fmt::format("the first {} Examples", count), list_names(paths),
+         list_names(keys_of(absent)));
 }
 
 Dataset example_batches(const Names& paths, const std::string& input, const Names& kept, int64_t batch_size) {
@@ -166,6 +171,18 @@ Dataset table_batches(const SignatureDef& signature, const Data& data, const Nam
 
 }  // namespace
 
+bool is_tfrecord_file(const std::string& path) {
+  if (has_pipe({path})) return false;
+  try {
+    ByteReader file(path, std::nullopt, [](std::string_view start) { return detect_tfrecord_compression(start); });
+    // The upper half of the first length. No text has that, and a damaged file still does.
+    const std::string_view start = file.peek(8);
+    return start.size() >= 8 && start.substr(4, 4) == std::string(4, '\0');
+  } catch (const Error&) {
+    return false;  // The table's reader says what is wrong with it.
+  }
+}
+
 ExportInput export_input(const LoadedExport& model, std::string signature, const TableSettings& settings,
                          const Names& files, const Names& kept) {
   Names paths;
@@ -190,6 +207,7 @@ ExportInput export_input(const LoadedExport& model, std::string signature, const
          list_names(keys_of(def.inputs)));
   }
   const int64_t batch_size = batch_size_for(def, settings.batch_size);
+  if (has_examples) tell_of_absent_features(paths, model.example_features(signature));
   return {signature, has_examples ? example_batches(paths, def.inputs.begin()->first, kept, batch_size)
                                   : table_batches(def, settings.data, files, kept, batch_size)};
 }

@@ -18,7 +18,7 @@ class ExportWriter {
   void add_extra(const std::string& path, std::string contents, bool is_checked);
   [[nodiscard]] uint64_t fingerprint_of_extras() const;
 
-  /// Into an empty folder.
+  /// Into a new folder.
   void write(const std::string& folder) const;
 
  private:

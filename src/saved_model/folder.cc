@@ -17,6 +17,7 @@ namespace reckon {
 namespace {
 
 constexpr std::string_view kDraftPrefix = "temp-reckon-";
+constexpr const char* kDraftMark = "unfinished";
 
 std::string new_draft_path(const std::string& parent) {
   return join_path(parent, fmt::format("{}{:016x}", kDraftPrefix, fresh_seed()));
@@ -27,27 +28,32 @@ void remove_tree(const std::string& path) {
   std::filesystem::remove_all(path, ignored);
 }
 
-// A writer locks its draft before it puts anything there, so one that has files and no lock is a killed process's.
-void remove_abandoned_drafts(const std::string& parent) {
-  for (const std::string& name : list_folder(parent)) {
-    if (!name.starts_with(kDraftPrefix)) continue;
-    const std::string path = join_path(parent, name);
-    try {
-      if (!list_folder(path).empty() && FolderLock(path).try_take()) remove_tree(path);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has just been finished, or is not ours to remove.
-    }
-  }
+// Renames it first, so that nobody finds a part of it.
+void discard_folder(const std::string& path) {
+  const std::string hidden = new_draft_path(parent_folder(path));
+  if (std::rename(path.c_str(), hidden.c_str()) != 0 && errno != ENOENT) fail_on_file("remove", path, errno);
+  remove_tree(hidden);
 }
 
 // A folder that is removed again unless it is given its real name.
 class Draft {
  public:
-  explicit Draft(const std::string& parent) : path_(create(parent)), lock_(path_) { std::ignore = lock_.try_take(); }
+  explicit Draft(const std::string& parent) : path_(create(parent)), lock_(path_) {
+    std::ignore = lock_.try_take();
+    make_folder(join_path(path_, kDraftMark));
+  }
   ~Draft() { remove_tree(path_); }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
   [[nodiscard]] const std::string& path() const { return path_; }
+
+  // Writing a file makes its folder anew, so only the mark shows that the draft was not cleared away meanwhile, as
+  // another writer would do on a file system without locks.
+  void finish() const {
+    if (std::error_code ignored; std::filesystem::remove(join_path(path_, kDraftMark), ignored)) return;
+    fail<IoError>("{} was removed while an export was being written there. Export again.", path_);
+  }
 
   // False if something has that name, other than an empty folder.
   [[nodiscard]] bool publish(const std::string& target) const {
@@ -120,6 +126,7 @@ std::string add_version(const std::string& base, FunctionRef<void(const std::str
   if (is_export(base)) fail("{} is an export itself. Give the folder that holds the numbered exports.", base);
   const Draft draft(base);
   fill(draft.path());
+  draft.finish();
   const std::vector<ExportVersion> versions = list_versions(base);
   const uint64_t after_highest = versions.empty() ? 0 : static_cast<uint64_t>(versions.back().number) + 1;
   for (uint64_t number = std::max<uint64_t>(std::time(nullptr), after_highest);; ++number) {
@@ -131,15 +138,24 @@ void create_export(const std::string& path, FunctionRef<void(const std::string& 
   const std::string target = absolute_path(path);
   const Draft draft(parent_folder(target));
   fill(draft.path());
+  draft.finish();
   if (!draft.publish(target))
     fail<FailedPrecondition>("{} exists already. Remove it, or export to a new folder.", path);
 }
 
-void remove_version(const ExportVersion& version) {
-  const std::string hidden = new_draft_path(parent_folder(version.path));
-  if (std::rename(version.path.c_str(), hidden.c_str()) != 0 && errno != ENOENT)
-    fail_on_file("remove", version.path, errno);
-  remove_tree(hidden);
+void remove_version(const ExportVersion& version) { discard_folder(version.path); }
+
+// A writer locks its draft before it puts the mark there, so one that is neither empty nor locked is a killed
+// process's.
+void remove_abandoned_drafts(const std::string& base) {
+  for (const std::string& name : list_folder(base)) {
+    if (!name.starts_with(kDraftPrefix)) continue;
+    const std::string path = join_path(base, name);
+    try {
+      if (!list_folder(path).empty() && FolderLock(path).try_take()) discard_folder(path);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has just been finished, or is not ours to remove.
+    }
+  }
 }
 
 }  // namespace reckon

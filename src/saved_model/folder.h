@@ -36,5 +36,7 @@ void create_export(const std::string& path, FunctionRef<void(const std::string& 
 
 /// Renames it first, so that no reader finds a part of it.
 void remove_version(const ExportVersion& version);
+/// Removes the temporary folders that killed processes left in `base`, as each new export there does.
+void remove_abandoned_drafts(const std::string& base);
 
 }  // namespace reckon

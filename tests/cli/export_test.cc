@@ -96,6 +96,16 @@ TEST_F(ExportCommand, AnExportKnowsHowTheJobsOwnFilesStart) {
   }
 }
 
+TEST_F(ExportCommand, ExamplesNeedAnExportAndAbsentFeaturesAreNamed) {
+  ok("reckon train job.yaml --model-dir model");
+  TFRecordWriter(path("rows.tfrecord"))
+      .write(Example{{"Age", FloatList{30}}, {"plan", BytesList{"basic"}}}.serialize());
+  EXPECT_TRUE(refuses("reckon predict model --data rows.tfrecord", {"is a TFRecord file", "model/export/final"}));
+  const std::string notices = ok("reckon predict model/export/final --data rows.tfrecord").err;
+  EXPECT_THAT(notices, HasSubstr("all the Examples of rows.tfrecord lack: age"));
+  EXPECT_THAT(notices, Not(HasSubstr("plan")));
+}
+
 TEST_F(ExportCommand, FieldsFillTheInputsOfAProgramsExport) {
   save("raw", [] {
     const Tensor x = placeholder(DType::kFloat32, {-1, 2}), flag = placeholder(DType::kBool, {-1, 1});

@@ -131,6 +131,20 @@ TEST_F(ExporterTest, AFinishedRunExportsAgainWhatHasChangedOrIsGone) {
   EXPECT_THAT(exported("best"), ElementsAre(10));
 }
 
+TEST_F(ExporterTest, AFinishedRunReplacesADamagedExportAndClearsDrafts) {
+  const FinalExporter exporter("final", kLineReceiver);
+  for (const char* file : {"variables/variables.data-00000-of-00001", kTfGraphFile, kOwnGraphFile}) {
+    const std::string damaged = *run(10, exporter).export_results[0];
+    std::filesystem::remove(join_path(damaged, file));
+    const std::string whole = *run(10, exporter).export_results[0];
+    EXPECT_NE(whole, damaged);
+    EXPECT_NO_THROW(Predictor{whole});
+  }
+  make_folder(path("model/export/final/temp-reckon-0123/variables"));
+  run(10, exporter);
+  EXPECT_THAT(list("model/export/final"), testing::SizeIs(4));
+}
+
 TEST_F(ExporterTest, NanIsNeverTheBestWhateverTheComparison) {
   scores = {0, NAN, 5, NAN, 6, 4};
   const auto is_no_worse = [](const EvaluateResult& best, const EvaluateResult& current) {

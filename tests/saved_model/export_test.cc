@@ -196,6 +196,16 @@ TEST_F(Export, AFailedOneLeavesNothingAndAKilledOneIsClearedAway) {
   EXPECT_TRUE(throws<IoError>([&] { add_version(path("e"), give_up); }, {"full"}));
   EXPECT_THAT(list("e"), IsEmpty());
 
+  const auto lose_the_start = [](const std::string& folder) {
+    std::filesystem::remove_all(folder);
+    make_folder(folder + "/variables");
+  };
+  EXPECT_TRUE(throws<IoError>([&] { add_version(path("e"), lose_the_start); }, {"was removed while"}));
+  EXPECT_THAT(list("e"), IsEmpty());
+
+  // A kill at any time leaves something that the next export takes for a draft.
+  create_export(path("first"), [](const std::string& folder) { EXPECT_THAT(list_folder(folder), testing::SizeIs(1)); });
+  EXPECT_THAT(list("first"), IsEmpty());
   make_folder(path("e/temp-reckon-0123/variables"));
   make_folder(path("e/temp-1700000000/variables"));  // TensorFlow may be writing this one.
   add_version(path("e"), [&](const std::string& folder) {
