@@ -1,5 +1,9 @@
 #include "checkpoint/restore.h"
 
+#include <fmt/ranges.h>
+
+#include <functional>
+
 #include "base/thread_pool.h"
 #include "formats/bundle.h"
 #include "graph/node.h"
@@ -8,7 +12,25 @@
 namespace reckon {
 namespace {
 
-// Empty if there is none. A changed shape says more than a missing name, so it comes first.
+constexpr std::string_view kMisfitRemedy = "Undo the change to the model or its optimizer, or use a new model folder.";
+
+// If `missing` is the slot of a stored weight, the slots that the checkpoint has for that weight instead.
+std::optional<std::vector<std::string>> other_slots(const BundleReader& bundle, const Variables& variables,
+                                                    const std::string& missing) {
+  for (const Variable& weight : variables) {
+    if (weight.role() != VariableRole::kTrainable) continue;
+    const auto is_slot = [scope = '/' + weight.name() + '/'](const std::string& name) {
+      return ('/' + name).find(scope) != std::string::npos;
+    };
+    if (!is_slot(missing) || !bundle.entries().contains(weight.name())) continue;
+    std::vector<std::string> slots = keys_of(bundle.entries());
+    std::erase_if(slots, std::not_fn(is_slot));
+    return slots;
+  }
+  return std::nullopt;
+}
+
+// With its remedy, or empty if there is none. A changed shape says more than a missing name, so it comes first.
 std::string first_difference(const BundleReader& bundle, const Variables& variables) {
   std::vector<std::string> missing;
   for (const Variable& variable : variables) {
@@ -16,13 +38,18 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
     if (stored == bundle.entries().end()) {
       missing.push_back(variable.name());
     } else if (stored->second.shape != variable.shape() || stored->second.dtype != variable.dtype()) {
-      return fmt::format("{} is {} {} in the model and {} {} in the checkpoint", variable.name(), variable.dtype(),
-                         variable.shape(), stored->second.dtype, stored->second.shape);
+      return fmt::format("{} is {} {} in the model and {} {} in the checkpoint. {}", variable.name(), variable.dtype(),
+                         variable.shape(), stored->second.dtype, stored->second.shape, kMisfitRemedy);
     }
   }
   if (missing.empty()) return "";
-  return fmt::format("the checkpoint has no {}{}", missing[0],
-                     missing.size() > 1 ? fmt::format(" (and {} more)", missing.size() - 1) : "");
+  const std::string more = missing.size() > 1 ? fmt::format(" (and {} more)", missing.size() - 1) : "";
+  const auto slots = other_slots(bundle, variables, missing[0]);
+  if (!slots) return fmt::format("the checkpoint has no {}{}. {}", missing[0], more, kMisfitRemedy);
+  return fmt::format(
+      "the checkpoint has no {}{}. For that weight it has {}. Use the optimizer that it was trained with, or "
+      "warm-start a new model folder from it.",
+      missing[0], more, slots->empty() ? "no slots" : fmt::to_string(fmt::join(*slots, " and ")));
 }
 
 }  // namespace
@@ -30,10 +57,7 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
 void load_values(const std::string& prefix, const Variables& variables, NamedValues& values) {
   const BundleReader bundle(prefix);
   if (const std::string difference = first_difference(bundle, variables); !difference.empty()) {
-    fail<FailedPrecondition>(
-        "The model does not fit the checkpoint {}: {}. Undo the change to the model or its optimizer, or use "
-        "a new model folder.",
-        prefix, difference);
+    fail<FailedPrecondition>("The model does not fit the checkpoint {}: {}", prefix, difference);
   }
   Variables needed = variables;
   std::erase_if(needed, [&](const Variable& variable) { return values.contains(variable.name()); });

@@ -24,6 +24,23 @@ struct FirstError final : google::protobuf::io::ErrorCollector {
   }
 };
 
+// The line of the first error, if there is one.
+std::optional<int> parse_checkpoint_state(const std::string& text, proto::CheckpointState& state) {
+  FirstError error;
+  TextFormat::Parser parser;
+  parser.AllowUnknownField(true);
+  parser.SetRecursionLimit(16);
+  parser.RecordErrorsTo(&error);
+  return parser.ParseFromString(text, &state) ? std::nullopt : std::optional(error.line.value_or(1));
+}
+
+// Whoever edits the list on Windows writes "C:\models\model.ckpt-100", in which "\m" is no escape.
+std::string with_escaped_backslashes(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) escaped.append(c == '\\' ? 2 : 1, c);
+  return escaped;
+}
+
 }  // namespace
 
 std::optional<CheckpointList> read_checkpoint_list(const std::string& folder) {
@@ -32,14 +49,10 @@ std::optional<CheckpointList> read_checkpoint_list(const std::string& folder) {
   std::string text = read_file(path);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
 
-  FirstError error;
-  TextFormat::Parser parser;
-  parser.AllowUnknownField(true);
-  parser.SetRecursionLimit(16);
-  parser.RecordErrorsTo(&error);
   proto::CheckpointState state;
-  if (!parser.ParseFromString(text, &state)) {
-    fail<DataLoss>("{}:{}: The list of checkpoints is damaged. {}", path, error.line.value_or(1), kRemedy);
+  const std::optional<int> bad_line = parse_checkpoint_state(text, state);
+  if (bad_line && parse_checkpoint_state(with_escaped_backslashes(text), state)) {
+    fail<DataLoss>("{}:{}: The list of checkpoints is damaged. {}", path, *bad_line, kRemedy);
   }
   if (state.model_checkpoint_path().empty()) fail<DataLoss>("{} names no checkpoint. {}", path, kRemedy);
   const auto& all = state.all_model_checkpoint_paths();

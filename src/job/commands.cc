@@ -14,6 +14,7 @@
 #include "job/export_input.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
+#include "job/foreign_folder.h"
 #include "job/input.h"
 #include "job/probe.h"
 #include "job/saved_job.h"
@@ -37,10 +38,11 @@ void refuse_mpi() {
   }
 }
 
-Job with_overrides(Yaml document, const Names& overrides) {
+Job job_as_requested(Yaml document, const Request& request) {
   if (Setting(document).is_map()) {
-    for (const std::string& assignment : overrides) apply_override(document, assignment);
+    for (const std::string& assignment : request.overrides) apply_override(document, assignment);
   }
+  adopt_compat(document, request.model_dir);
   return read_job(std::move(document));
 }
 
@@ -113,16 +115,12 @@ Job complete(Job job, const std::optional<Job>& trained, const std::string& mode
   return fit_statistics(std::move(job));
 }
 
-Estimator make_estimator(const Job& job, const std::string& model_dir) {
-  return job.model.make_estimator(
-      {.model_dir = model_dir,
-       .config = job.config,
-       .warm_start_from = job.warm_start ? WarmStartFrom(*job.warm_start) : WarmStartFrom()});
-}
-
 Job job_for_inference(const Request& request) {
   const std::string& folder = request.model_dir;
   if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
+    if (path_exists(folder + ".index")) {
+      fail("{} is one checkpoint. Give its folder, whose file \"checkpoint\" names the one that is used.", folder);
+    }
     fail<NotFound>("There is no folder {}. Give the --model-dir of an earlier reckon train.", folder);
   }
   if (!latest_checkpoint(folder)) {
@@ -136,7 +134,7 @@ Job job_for_inference(const Request& request) {
   Yaml document = request.job_file.empty() ? trained->document : read_yaml(request.job_file);
   // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
   if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
-  Job job = complete(with_overrides(std::move(document), request.overrides), trained, folder);
+  Job job = complete(job_as_requested(std::move(document), request), trained, folder);
   job.data.layout_is_overridden = overrides_layout(request.overrides);
   return job;
 }
@@ -171,7 +169,7 @@ struct Training::State {
 
 Training::Training(const Request& request) {
   refuse_mpi();
-  Job job = with_overrides(read_yaml(request.job_file), request.overrides);
+  Job job = job_as_requested(read_yaml(request.job_file), request);
   if (job.data.train.empty()) job["data"]["train"].refuse("is missing. Set it to the table to train on.");
   check_files(job["data"]["train"]);
   check_files(job["data"]["eval"]);

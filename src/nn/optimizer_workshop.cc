@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "base/messages.h"
 #include "checkpoint/stored_tensor.h"
+#include "checkpoint/training_state.h"
+#include "formats/bundle.h"
 #include "graph/graph_state.h"
 #include "nn/placement.h"
 
@@ -22,9 +25,20 @@ void announce_other_form(bool is_v1) {
                 prefix)
           : fmt::format("{} has the slots of a TensorFlow 2 optimizer, and training goes on with them. But that has "
                         "other default rates and epsilons than v1, and its ready-made models average the loss over "
-                        "a batch. To go on just as TensorFlow would, remove model.compat from a job, or use the model "
+                        "a batch. To go on just as TensorFlow would, set model.compat to v2 in a job, or use the model "
                         "or optimizer outside reckon::v1.",
                         prefix));
+}
+
+// TF 2 goes on with the rate in its checkpoint, so its users need not repeat that rate in their programs.
+void announce_other_rate(const std::string& name, const Tensor& rate) {
+  const CheckpointReader* checkpoint = RestoringScope::checkpoint();
+  if (checkpoint == nullptr || !checkpoint->has_tensor(name)) return;
+  if (path_exists(training_state_path(checkpoint->prefix()))) return;  // Reckon wrote it.
+  const Value stored = checkpoint->bundle().read(name);
+  if (!is_floating(stored.dtype()) || stored.size() != 1 || stored.number<float>() == rate.item<float>()) return;
+  notice("{} has {} {}, which TensorFlow would keep. Training goes on at the rate of this model, {}.",
+         checkpoint->prefix(), name, stored.number<float>(), rate.item<float>());
 }
 
 }  // namespace
@@ -108,7 +122,10 @@ void Optimizer::Workshop::record_settings() {
     scalar(name, {.initializer = constant_initializer(value), .role = VariableRole::kSetting});
   };
   const Tensor& rate = recipe_.learning_rate.fixed();
-  if (rate.defined() && rate.has_value()) record("learning_rate", rate);
+  if (rate.defined() && rate.has_value()) {
+    if (!made_->scalars.contains("learning_rate")) announce_other_rate(scope() + "/learning_rate", rate);
+    record("learning_rate", rate);
+  }
   record("decay", 0);
   for (const auto& [name, value] : recipe_.settings) record(name, value);
 }

@@ -137,6 +137,14 @@ TEST(CheckpointList, ReadsEscapesAndPassesOverOtherFields) {
   EXPECT_THAT(read_checkpoint_list(scratch.path())->all, ElementsAre("é-1"));
 }
 
+TEST(CheckpointList, ReadsWindowsPathsWithoutEscapes) {
+  const Scratch scratch;
+  scratch.write("checkpoint", R"(model_checkpoint_path: "C:\temp\model.ckpt-2"
+all_model_checkpoint_paths: "C:\temp\model.ckpt-2")");
+  EXPECT_EQ(read_checkpoint_list(scratch.path())->latest, R"(C:\temp\model.ckpt-2)");
+  EXPECT_THAT(read_checkpoint_list(scratch.path())->all, ElementsAre(R"(C:\temp\model.ckpt-2)"));
+}
+
 TEST(CheckpointList, RefusesDamage) {
   const Scratch scratch;
   scratch.write("checkpoint", "model_checkpoint_path: \"a\"\nall_model_checkpoint_paths: \"a");

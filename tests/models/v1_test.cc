@@ -91,7 +91,7 @@ TEST_F(V1Test, EachOptimizerGoesOnInTheOthersFolderWithItsSlotsAndNames) {
     const CapturedLog notices;
     custom(second, other).train(batches, {.steps = 3});
     EXPECT_TRUE(read(own) == read(other)) << i;
-    EXPECT_THAT(notices.text(), HasSubstr(i % 2 == 1 ? "set model.compat to v1" : "remove model.compat"));
+    EXPECT_THAT(notices.text(), HasSubstr(i % 2 == 1 ? "set model.compat to v1" : "set model.compat to v2"));
   }
 }
 
