@@ -95,8 +95,9 @@ void tell_of_absent_features(const Names& paths, FeatureTypes absent) {
 Dataset example_batches(const Names& paths, const std::string& input, const Names& kept, int64_t batch_size) {
   const Dataset records = tfrecord_dataset(paths);
   for (const std::string& name : kept) {
-    if (!any_example_has(records, name))
+    if (!any_example_has(records, name)) {
       fail("--keep {}: no Example in {} has that feature.", quote(name), list_names(paths));
+    }
   }
   return records.batch(batch_size).map([&](const Tensor& examples) {
     Nest batch = {{input, examples}};

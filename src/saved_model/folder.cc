@@ -139,8 +139,9 @@ void create_export(const std::string& path, FunctionRef<void(const std::string& 
   const Draft draft(parent_folder(target));
   fill(draft.path());
   draft.finish();
-  if (!draft.publish(target))
+  if (!draft.publish(target)) {
     fail<FailedPrecondition>("{} exists already. Remove it, or export to a new folder.", path);
+  }
 }
 
 void remove_version(const ExportVersion& version) { discard_folder(version.path); }
