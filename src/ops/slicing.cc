@@ -144,8 +144,9 @@ Walk sliced(const Node& node, const Shape& shape) {
     } else if (subscripts.kinds[i] == 'n') {
       walk.add_axis(1, 0);
     } else {
-      for (int64_t k = subscripts.axes_taken; k < shape.rank(); ++k, ++axis)
+      for (int64_t k = subscripts.axes_taken; k < shape.rank(); ++k, ++axis) {
         walk.add_axis(shape[axis], own.steps[axis]);
+      }
     }
   }
   return walk;

@@ -46,8 +46,9 @@ OpDef softmax_op(std::string_view name, at::Tensor (*general)(Aten, int64_t), bo
       .kernel =
           [=](KernelArgs& args) {
             const int axis = resolve_axis(args.node(), softmax_axis(args.node()), args.input(0).shape().rank());
-            if (try_directly == nullptr || !try_directly(args, axis))
+            if (try_directly == nullptr || !try_directly(args, axis)) {
               set_output(args, general(as_aten(args.input(0)), axis));
+            }
           },
       .gradient = std::move(gradient),
   };

@@ -57,8 +57,9 @@ Nest Predictor::predict(const Nest& inputs, std::string_view signature_key) cons
   NamedTensors given = name_tensors(inputs, "input");
   const auto& [key, signature] =
       signature_key.empty() ? loaded_->signature_for(keys_of(given)) : loaded_->signature(signature_key);
-  if (inputs.kind() == Nest::Kind::kTensor && signature.inputs.size() == 1)
+  if (inputs.kind() == Nest::Kind::kTensor && signature.inputs.size() == 1) {
     given = {{signature.inputs.begin()->first, inputs}};
+  }
   const auto have_one_name = [](const auto& a, const auto& b) { return a.first == b.first; };
   if (!std::ranges::equal(given, signature.inputs, have_one_name)) expect_names(key, signature, given);
 

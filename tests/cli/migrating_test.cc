@@ -1,4 +1,5 @@
 // The command on folders without a job.yaml, as TensorFlow leaves them.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "cli/workspace.h"
@@ -35,7 +36,7 @@ TEST_F(Migrating, AJobWithoutCompatTakesTheFoldersVersion) {
   for (const std::string optimizer : {"ftrl", "sgd"}) {
     for (const std::string version : {"v1", "v2"}) {
       const std::string train = "reckon train job.yaml --json --set model.optimizer=" + optimizer;
-      const std::string told = train + " --set model.compat=" + version;
+      const std::string told = fmt::format("{} --set model.compat={}", train, version);
       const Outcome first = ok("rm -rf m n; " + told + " --model-dir m; rm m/job.yaml m/*.reckon; cp -r m n");
       const Outcome evaluated = ok("reckon evaluate m --job job.yaml --json");
       EXPECT_EQ(evaluated["loss"], first["loss"]);

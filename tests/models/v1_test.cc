@@ -1,4 +1,6 @@
 // Folders with TF 1's names. ./run parity checks those names, and the numbers, against TF's.
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "checkpoint/folder.h"
