@@ -33,7 +33,8 @@ class Predicting : public testing::Test, public Scratch {
       const Nest inputs = {{"colour", placeholder(DType::kString, {-1})}, {"count", placeholder(DType::kInt32, {-1})}};
       const StaticHashTable table(TextFileInitializer{.filename = write("colours.txt", "\xEF\xBB\xBFred\r\ngreen")}, 2);
       const Variable scale(constant<float>({10, 20, 0}), {.name = "scale"});
-      const Tensor cost = add_n({scale.gather_rows(table.lookup(inputs.at("colour"))), cast(inputs.at("count"), DType::kFloat32)});
+      const Tensor cost =
+          add_n({scale.gather_rows(table.lookup(inputs.at("colour"))), cast(inputs.at("count"), DType::kFloat32)});
       return std::pair<Nest, Nest>(inputs, {{"cost", cost}});
     });
   }
@@ -59,9 +60,11 @@ TEST_F(Predicting, AWrongInputIsNamed) {
   EXPECT_TRUE(throws(with_count(colours), {"\"count\" must be int32 [?], not string [3]"}));
   EXPECT_TRUE(throws(with_count(1), {"\"count\"", "first axis is the batch"}));
   EXPECT_TRUE(throws(with_count(range(2)), {"\"colour\" has 3 rows, and \"count\" has 2"}));
-  EXPECT_TRUE(throws([&] { std::ignore = predictor({{"color", colours}, {"count", 1}}); }, {"no input \"color\"", "\"colour\"?"}));
+  EXPECT_TRUE(throws([&] { std::ignore = predictor({{"color", colours}, {"count", 1}}); },
+                     {"no input \"color\"", "\"colour\"?"}));
   EXPECT_TRUE(throws([&] { std::ignore = predictor({{"colour", colours}}); }, {"also needs the input \"count\""}));
-  EXPECT_TRUE(throws([&] { std::ignore = predictor(colours, "predict"); }, {"no signature \"predict\"", "serving_default"}));
+  EXPECT_TRUE(
+      throws([&] { std::ignore = predictor(colours, "predict"); }, {"no signature \"predict\"", "serving_default"}));
   EXPECT_NO_THROW(with_count(range(3))());
 }
 
@@ -92,9 +95,12 @@ TEST_F(Predicting, BranchesAndLoopsComeBackWithTheirCaptures) {
     const Tensor n = placeholder(DType::kInt32, {});
     const Variable factor(3.0F);
     const auto step = [&](const Nest& v) {
-      return Nest::tuple({v.at(0) + 1, cond(less(v.at(0), 2), [&] { return v.at(1) * factor.read(); }, [&] { return v.at(1) + 0.5; })});
+      return Nest::tuple(
+          {v.at(0) + 1,
+           cond(less(v.at(0), 2), [&] { return v.at(1) * factor.read(); }, [&] { return v.at(1) + 0.5; })});
     };
-    return std::pair<Nest, Nest>(n, while_loop([&](const Nest& v) { return less(v.at(0), n); }, step, Nest::tuple({0, 1.0F})));
+    return std::pair<Nest, Nest>(
+        n, while_loop([&](const Nest& v) { return less(v.at(0), n); }, step, Nest::tuple({0, 1.0F})));
   }));
   EXPECT_EQ(predictor(Tensor(0)).at("output_1").tensor().item<float>(), 1);
   EXPECT_EQ(predictor(Tensor(4)).at("output_1").tensor().item<float>(), 10);
@@ -124,7 +130,8 @@ TEST_F(Predicting, EachCallDrawsNewRandomNumbers) {
 
 TEST_F(Predicting, NoCutOrChangedByteGoesUnnoticed) {
   const std::string folder = save_colours("e");
-  for (const char* name : {kOwnGraphFile, kTfGraphFile, "assets/colours.txt", "variables/variables.data-00000-of-00001"}) {
+  for (const char* name :
+       {kOwnGraphFile, kTfGraphFile, "assets/colours.txt", "variables/variables.data-00000-of-00001"}) {
     const std::string file = join_path("e", name), whole = read(file);
     const auto is_refused = [&] { return throws<DataLoss>([&] { Predictor{folder}; }, {name}); };
     for (size_t at = 0; at < whole.size(); at += 1 + whole.size() / 60) {
