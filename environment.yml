@@ -16,6 +16,7 @@ dependencies:
   - leveldb
   - libcrc32c
   - libiconv
+  - libparquet
   - fast_float
   - fmt
   - yaml-cpp

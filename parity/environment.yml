@@ -1,4 +1,4 @@
-# Real TensorFlow 2.15: the oracle of ./run parity and the peer of ./run bench.
+# Real TensorFlow 2.15, scikit-learn and Arrow: the oracles of ./run parity and the peers of ./run bench.
 name: reckon-oracle
 channels:
   - conda-forge
@@ -6,5 +6,8 @@ dependencies:
   - python=3.11
   - tensorflow=2.15.*=cpu*
   - tensorflow-estimator=2.15
+  - scikit-learn
+  - pandas
+  - pyarrow
   - pyyaml
   - pytest

@@ -40,6 +40,13 @@ struct CsvField {
   std::vector<std::string> sources;
 };
 
+/// Splits the rows in two by their numbers alone, so the same rows go together however a file is spelled.
+struct Holdout {
+  double fraction = 0;  ///< Of the rows to hold back, below 1. They are drawn evenly from all along the files.
+  uint64_t seed = 0;
+  bool reads_held_rows = false;  ///< Instead of the others.
+};
+
 struct CsvOptions {
   /// The features to read. Empty: every field, as int64, float32 or string according to the first 10,000 rows.
   std::vector<CsvField> fields;
@@ -60,6 +67,7 @@ struct CsvOptions {
   std::map<std::string, std::map<std::string, std::string>> replace;
   /// How many bad rows one pass over the files may skip, with a notice, before the next one is an error.
   int64_t max_bad_rows = 0;
+  Holdout holdout;
 };
 
 /// Streams the rows of a delimited text file, or of those that match a pattern, in memory that does not grow with the

@@ -1,0 +1,79 @@
+// What the fields of a table hold, found in one pass and in memory that does not grow with the rows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reckon/data/csv.h"
+
+namespace reckon::profile {
+
+enum class Kind {
+  kEmpty,    ///< Always missing.
+  kBoolean,  ///< In any of the usual spellings, 0 and 1 too.
+  kNumber,
+  kDate,
+  kCategory,
+  kText,  ///< Words.
+};
+
+struct Count {
+  std::string value;
+  int64_t count = 0;
+};
+
+struct Numbers {
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  double stddev = 0;
+  std::vector<double> percentiles;  ///< 101, from `min` to `max`.
+  bool are_whole = false;
+  bool are_sorted = false;  ///< They never fall, or never rise, from one row to the next.
+};
+
+/// A field's values are its cells, or the items of its lists, or the words of its texts.
+struct Field {
+  std::string name;
+  Kind kind = Kind::kEmpty;
+  std::optional<char> separator;  ///< If the cells are lists of that kind.
+  int64_t missing = 0;            ///< Cells.
+  int64_t values = 0;
+  int64_t fewest_values = 0;  ///< In a cell that is not missing.
+  int64_t most_values = 0;
+  int64_t distinct = 0;  ///< Values. Exact while they are few, and then within a few percent.
+  int64_t repeated = 0;  ///< Likewise: the distinct values that come more than once.
+  /// The commonest values, first the commonest. Numbers are spelled in one way, and booleans as in the file.
+  std::vector<Count> commonest;
+  Numbers numbers;  ///< Of numbers, of booleans as 0 and 1, and of dates as days since 1970.
+  /// A few cells, such as "unknown" among numbers, do not change the kind. These are all their spellings.
+  std::vector<Count> strays;
+  std::string first_stray_place;  ///< "PATH:LINE".
+  /// How far the mix of values differs between long stretches of rows: 0 if they are shuffled, 1 if sorted by it.
+  double orderliness = 0;
+};
+
+/// A field that alone predicts the label almost perfectly.
+struct Leak {
+  std::string field;
+  std::string evidence;  ///< Goes on from the field's name: "alone gives the label in 99.8% of the rows".
+};
+
+struct Table {
+  int64_t rows = 0;   ///< With a label, if there is one.
+  int64_t bytes = 0;  ///< Of their cells.
+  std::vector<Field> fields;
+  std::optional<size_t> label;  ///< Its place among the fields.
+  std::vector<Leak> leaks;
+  /// The `names` and `skip_rows` that csv_dataset needs, where the options left them out and the files have no
+  /// ordinary header.
+  std::vector<std::string> names;
+  int64_t skip_rows = 0;
+};
+
+/// Reads every field as csv_dataset would with these options, whose `fields` it ignores. `options.label` names a field.
+Table profile_table(const std::vector<std::string>& patterns, const CsvOptions& options);
+
+}  // namespace reckon::profile
