@@ -14,6 +14,7 @@ namespace reckon {
 namespace {
 
 constexpr size_t kFewestSampleRows = 20;
+constexpr size_t kFirstRows = 1000;
 
 void check_layout(const TableLayout& layout) {
   if (layout.skip_rows < 0) fail("data.skip_rows is {}; it must be 0 or more.", layout.skip_rows);
@@ -49,6 +50,7 @@ class TableReader::Impl {
       fail("{}:{}: The table starts too far down. Set data.skip_rows to {}.", this->path(), line_, line_ - 1);
     }
     first_row_ = position();
+    copy_first_rows();
     if (options.keeps_empty_rows) empty_row_.resize(names_.size());
   }
 
@@ -56,6 +58,8 @@ class TableReader::Impl {
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   [[nodiscard]] int64_t line() const { return line_; }
+  [[nodiscard]] char delimiter() const { return delimiter_; }
+  [[nodiscard]] const std::vector<std::vector<std::string>>& first_rows() const { return first_rows_; }
   [[nodiscard]] Position position() const { return {window_.offset(), window_.line()}; }
 
   void seek(const Position& position) {
@@ -110,6 +114,18 @@ class TableReader::Impl {
     if (notices_) doubt_first_rows(sample, sample.rows().subspan(head.titles + (head.has_header ? 1 : 0)), path());
     window_.pass(first.text.data() - window_.text().data(), first.line - window_.line());
     if (head.has_header) read_row();
+  }
+
+  void copy_first_rows() {
+    for (std::string_view text = window_.text(); !text.empty() && first_rows_.size() < kFirstRows;) {
+      const RowStatus status = splitter_.split(text, window_.is_all());
+      if (status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote) return;
+      const std::span<const std::string_view> row = splitter_.cells();
+      if (status == RowStatus::kWhole && row.size() >= names_.size() && !splitter_.is_blank()) {
+        first_rows_.emplace_back(row.begin(), row.begin() + std::ssize(names_));
+      }
+      text.remove_prefix(splitter_.size());
+    }
   }
 
   // Splits the next row that is not blank.
@@ -195,6 +211,7 @@ class TableReader::Impl {
   bool is_empty_row_ = false;
   int64_t next_value_ = -1;  // The offset of some text that lies ahead, once that has been looked for.
   Position first_row_;
+  std::vector<std::vector<std::string>> first_rows_;
   std::span<const std::string_view> cells_;
   int64_t line_ = 0;
 };
@@ -220,6 +237,16 @@ std::optional<size_t> TableReader::find(std::string_view name) const {
   }
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
+
+std::optional<char> TableReader::delimiter() const { return impl_->delimiter(); }
+
+bool TableReader::is_list(size_t /*field*/) const { return false; }
+
+bool TableReader::is_typed(size_t /*field*/) const { return false; }
+
+const std::vector<std::vector<std::string>>& TableReader::first_rows() const { return impl_->first_rows(); }
+
+std::span<const std::string_view> TableReader::items(size_t /*field*/) const { return {}; }
 
 bool TableReader::next() { return impl_->next(); }
 

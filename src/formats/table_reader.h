@@ -47,11 +47,25 @@ class TableReader {
   /// The index of the field called `name`. Throws InvalidArgument if two fields are.
   [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
 
+  /// Nothing unless the file is delimited text.
+  [[nodiscard]] std::optional<char> delimiter() const;
+  /// Whether the file stores the field as lists, as Parquet and TFRecord files can.
+  [[nodiscard]] bool is_list(size_t field) const;
+  /// Whether it stores the field, or its items, as numbers, booleans or dates. Those are spelled "-1234.5", "true" and
+  /// "2024-01-31 23:59:00", whatever the fields of text have.
+  [[nodiscard]] bool is_typed(size_t field) const;
+  /// A copy of the first good rows, to see how the file spells its values: up to 1,000, or about 128 KiB. It is the
+  /// same wherever the reader is, and a pipe has it too.
+  [[nodiscard]] const std::vector<std::vector<std::string>>& first_rows() const;
+
   /// Moves to the next row, or returns false at the end. Throws InvalidArgument for a malformed row, such as one with
   /// too few cells; calling again goes on with the row after it.
   bool next();
   /// The row's cells, trimmed and unquoted. Valid until `next`.
   [[nodiscard]] std::span<const std::string_view> cells() const;
+  /// The items of a cell that is stored as a list, and otherwise none. The cell has them joined by "|", but an item may
+  /// hold that too. Valid until `next`.
+  [[nodiscard]] std::span<const std::string_view> items(size_t field) const;
   /// The line on which the row starts, from 1.
   [[nodiscard]] int64_t line() const;
 
