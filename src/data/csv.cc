@@ -4,6 +4,7 @@
 #include "base/fingerprint.h"
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
+#include "data/holdout.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -14,9 +15,14 @@ constexpr int64_t kBadRowsToShow = 5;
 class CsvCursor : public Cursor {
  public:
   CsvCursor(const std::vector<std::string>& paths, const CsvOptions& options)
-      : paths_(paths), options_(options), was_opened_(paths.size()) {
+      : paths_(paths), options_(options), split_(options.holdout), was_opened_(paths.size()) {
     for (const std::string& path : paths) {
       signature_ = fingerprint_cat64(fingerprint_cat64(signature_, fingerprint64(base_name(path))), file_size(path));
+    }
+    if (split_.is_split()) {
+      const auto& [fraction, seed, reads_held_rows] = options.holdout;
+      signature_ =
+          fingerprint_cat64(signature_, fingerprint64(fmt::format("{} {} {}", fraction, seed, reads_held_rows)));
     }
   }
 
@@ -24,7 +30,7 @@ class CsvCursor : public Cursor {
 
   void rewind(const Pass&) override {
     close();
-    file_ = bad_rows_ = unlabelled_rows_ = rows_ = 0;
+    file_ = bad_rows_ = unlabelled_rows_ = other_rows_ = rows_ = 0;
   }
 
   bool next(Record& out) override {
@@ -34,6 +40,8 @@ class CsvCursor : public Cursor {
         if (!table_->next()) {
           close();
           ++file_;
+        } else if (!split_.reads(rows_ + bad_rows_ + unlabelled_rows_ + other_rows_)) {
+          ++other_rows_;
         } else if (decoder_->decode(out.fill_packed())) {
           ++rows_;
           return true;
@@ -54,6 +62,7 @@ class CsvCursor : public Cursor {
     const TableReader::Position place = table_ ? table_->position() : TableReader::Position();
     out.insert(out.end(), {kCsvTag, static_cast<int64_t>(signature_), file_, place.offset, place.line, rows_, bad_rows_,
                            unlabelled_rows_});
+    if (split_.is_split()) out.push_back(other_rows_);
   }
 
   void restore(PositionReader& position) override {
@@ -62,6 +71,7 @@ class CsvCursor : public Cursor {
     file_ = position.next();
     const TableReader::Position place{position.next(), position.next()};
     for (int64_t* count : {&rows_, &bad_rows_, &unlabelled_rows_}) *count = position.next();
+    if (split_.is_split()) other_rows_ = position.next();
     if (place.offset == 0) return;
     open();
     try {
@@ -106,6 +116,12 @@ class CsvCursor : public Cursor {
       fail("{}: there are no rows with a label; {} is missing in all {}. Check label and na_values.", files(),
            quote(options_.label), unlabelled_rows_);
     }
+    if (other_rows_ > 0) {
+      fail(
+          "{}: too few rows to hold back {} of them and leave both parts some. Give it more rows, or a table to "
+          "evaluate on.",
+          files(), options_.holdout.fraction);
+    }
     fail("{}: the input is empty; there are no {}rows of data. Check the path and skip_rows.", files(),
          bad_rows_ > 0 ? "good " : "");
   }
@@ -123,6 +139,7 @@ class CsvCursor : public Cursor {
 
   const std::vector<std::string>& paths_;
   const CsvOptions& options_;
+  RowSplit split_;
   uint64_t signature_ = 0;  // Of the files' names and sizes, so that an offset is never used on other files.
   std::vector<bool> was_opened_;
   bool has_reported_ = false;
@@ -134,6 +151,7 @@ class CsvCursor : public Cursor {
   int64_t rows_ = 0;
   int64_t bad_rows_ = 0;
   int64_t unlabelled_rows_ = 0;
+  int64_t other_rows_ = 0;  // In the other part of the holdout's split.
 };
 
 class CsvStage : public Stage {
@@ -152,6 +170,9 @@ class CsvStage : public Stage {
 Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options) {
   if (patterns.empty()) fail("csv_dataset needs at least one path.");
   if (options.skip_rows < 0 || options.max_bad_rows < 0) fail("skip_rows and max_bad_rows cannot be negative.");
+  if (!(options.holdout.fraction >= 0 && options.holdout.fraction < 1)) {
+    fail("The holdout's fraction is {}; it must be in [0, 1).", options.holdout.fraction);
+  }
   std::vector<std::string> paths;
   for (const std::string& pattern : patterns) {
     const std::vector<std::string> matches = glob_files(pattern);

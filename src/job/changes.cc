@@ -103,7 +103,9 @@ bool same_tables(const Names& now, const Names& then) {
 }  // namespace
 
 std::optional<std::string> find_other_eval_rows(const Job& job, const Job& trained) {
-  if (!same_tables(job.data.eval, trained.data.eval)) return "data.eval";
+  const Rows now = job.data.watched_rows(), then = trained.data.watched_rows();
+  if (now.holdout.fraction != then.holdout.fraction || now.holdout.seed != then.holdout.seed) return "data.holdout";
+  if (!same_tables(now.files, then.files)) return now.holdout.fraction > 0 ? "data.train" : "data.eval";
   if (job.eval.steps != trained.eval.steps) return "eval.steps";
   if (job.eval.steps && job.eval.batch_size != trained.eval.batch_size) return "eval.batch_size";
   return std::nullopt;

@@ -218,7 +218,8 @@ Trained Training::run(Observers observers) {
 
   const EvaluateResult scores =
       trained.evaluation.value_or(EvaluateResult{.global_step = trained.training.global_step});
-  exporting.offer(*estimator.latest_checkpoint(), scores, /*is_final=*/true);
+  const std::string chosen = chosen_checkpoint(job, estimator.model_dir());
+  exporting.offer(chosen.empty() ? *estimator.latest_checkpoint() : chosen, scores, /*is_final=*/true);
   trained.export_dir = *exporting.results().front();
   const std::vector<ExportVersion> best = list_versions(export_folder(estimator.model_dir(), kBestExports));
   if (job.exports.best && !best.empty()) trained.best_export_dir = best.back().path;
@@ -233,13 +234,14 @@ EvaluateResult evaluate(const Request& request, const Names& files) {
         request.model_dir);
   }
   const Job job = job_for_inference(request);
-  if (files.empty()) {
-    if (job.data.eval.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
-    check_files(job["data"]["eval"]);
-  }
+  const Rows rows = files.empty() ? job.data.evaluation_rows() : Rows(files);
+  if (rows.files.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
+  if (files.empty()) check_files(job["data"][job.data.eval.empty() ? "train" : "eval"]);
   // Early stopping goes by all that is in eval/, and this may be an evaluation of other rows.
-  const EvaluateOptions options{.steps = job.eval.steps, .name = job.train.early_stopping ? "manual" : ""};
-  const auto input_fn = [&] { return evaluation_batches(job, files.empty() ? job.data.eval : files); };
+  const EvaluateOptions options{.steps = job.eval.steps,
+                                .checkpoint_path = chosen_checkpoint(job, request.model_dir),
+                                .name = job.train.early_stopping || job.eval.uses_best ? "manual" : ""};
+  const auto input_fn = [&] { return evaluation_batches(job, rows); };
   return make_estimator(job, request.model_dir).evaluate(input_fn, options);
 }
 
@@ -251,7 +253,7 @@ Predictions predict(const Request& request, const Names& files, const Names& kep
     fail("{} is a TFRecord file, and a model folder reads only tables. Predict from an export, such as {}.", *records,
          export_folder(request.model_dir, kFinalExports));
   }
-  PredictOptions options{.yield_single_examples = false};
+  PredictOptions options{.checkpoint_path = chosen_checkpoint(job, request.model_dir), .yield_single_examples = false};
   std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);
   const Dataset batches = prediction_batches(job, files, kept);
   return make_estimator(job, request.model_dir).predict([batches] { return Input(batches); }, options);

@@ -14,7 +14,21 @@ Names read_paths(const Setting& setting) {
   return paths;
 }
 
+Holdout read_holdout(const Setting& setting) {
+  if (!setting) return {};
+  if (setting.is_map()) setting.allow_keys({"fraction", "seed"});
+  const Setting fraction = setting.is_map() ? setting["fraction"] : setting;
+  if (!(fraction.number() >= 0 && fraction.number() < 1)) {
+    fraction.refuse("is the share of the rows to hold back, such as 0.2, and cannot be {}.", fraction.number());
+  }
+  return {fraction.number(), setting.is_map() ? setting["seed"].maybe_seed().value_or(0) : 0};
+}
+
 }  // namespace
+
+Rows Data::watched_rows() const {
+  return holdout.fraction > 0 ? Rows(train, {holdout.fraction, holdout.seed, /*reads_held_rows=*/true}) : Rows(eval);
+}
 
 std::optional<char> Data::separator(const std::string& field) const {
   const auto list = lists.find(field);
@@ -26,14 +40,16 @@ bool Data::is_missing(const std::string& cell) const {
 }
 
 Data read_data(const Setting& section) {
-  section.allow_keys({"train", "eval", "label", "format", "names", "delimiter", "skip_rows", "na_values", "replace",
-                      "lists", "max_bad_rows"});
+  section.allow_keys({"train", "eval", "holdout", "label", "format", "names", "delimiter", "skip_rows", "na_values",
+                      "replace", "lists", "max_bad_rows"});
   if (const auto [format, is_supported] = section["format"].choose_or_first(kIsFormatSupported); !is_supported) {
     section["format"].refuse("{} is not supported in this version of Reckon. Convert the files to CSV.", format);
   }
 
-  Data data{
-      .train = read_paths(section["train"]), .eval = read_paths(section["eval"]), .label = section["label"].texts()};
+  Data data{.train = read_paths(section["train"]),
+            .eval = read_paths(section["eval"]),
+            .holdout = read_holdout(section["holdout"]),
+            .label = section["label"].texts()};
   for (const Setting& list : section["lists"].entries()) data.lists[list.key()] = list.character();
 
   CsvOptions& table = data.table;

@@ -10,11 +10,20 @@
 
 namespace reckon::job {
 
+/// The rows of some files: all of them, or one side of a holdout.
+struct Rows {
+  Rows(Names paths, Holdout split = {}) : files(std::move(paths)), holdout(split) {}
+
+  Names files;
+  Holdout holdout;
+};
+
 /// The `data` section.
 struct Data {
   /// Absolute paths or patterns.
   Names train;
   Names eval;
+  Holdout holdout;  ///< Of `train`.
   /// The label's field, or one for each of its dimensions.
   Names label;
   /// The separators of the fields that hold lists.
@@ -25,6 +34,13 @@ struct Data {
   bool layout_is_overridden = false;
   /// In an export, which has no paths: the fingerprints of those files' first lines.
   std::set<uint64_t> first_lines;
+
+  /// `train`, without those that are held back.
+  [[nodiscard]] Rows training_rows() const { return {train, holdout}; }
+  /// What training is watched on: those that are held back, or else `eval`.
+  [[nodiscard]] Rows watched_rows() const;
+  /// What a trained model is scored on: `eval`, or else those that are held back.
+  [[nodiscard]] Rows evaluation_rows() const { return eval.empty() ? watched_rows() : Rows(eval); }
 
   [[nodiscard]] std::optional<char> separator(const std::string& field) const;
   /// Whether a cell with this text is read as missing.

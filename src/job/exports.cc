@@ -3,6 +3,7 @@
 #include "data/csv_decoder.h"
 #include "estimator/history.h"
 #include "job/cells.h"
+#include "job/schedule.h"
 #include "job/table_settings.h"
 #include "reckon/ops/control.h"
 
@@ -63,7 +64,8 @@ Options with_job_extras(Options options, const Job& job) {
 }  // namespace
 
 std::string export_job(const Job& job, const Estimator& estimator, const std::string& base) {
-  return estimator.export_saved_model(base, example_receiver(job), with_job_extras(ExportOptions(), job));
+  const ExportOptions options{.checkpoint_path = chosen_checkpoint(job, estimator.model_dir())};
+  return estimator.export_saved_model(base, example_receiver(job), with_job_extras(options, job));
 }
 
 FinalExporter final_exporter(const Job& job) {

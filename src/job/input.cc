@@ -46,24 +46,25 @@ std::optional<double> estimate_rows(const Names& patterns) {
 
 }  // namespace
 
-Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> features) {
+Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features) {
   if (job.model.labels.empty()) job["data"]["label"].refuse("is missing. Set it to the field to predict.");
   CsvOptions options = job.data.table;
   options.fields = job.model.labels;
   std::ranges::move(features, std::back_inserter(options.fields));
   options.label = job.model.labels.front().name;
-  return csv_dataset(files, adapt_layout(std::move(options), job.data, files));
+  options.holdout = rows.holdout;
+  return csv_dataset(rows.files, adapt_layout(std::move(options), job.data, rows.files));
 }
 
 Dataset training_batches(const Job& job) {
-  Dataset rows = labelled_rows(job, job.data.train, job.model.weighted_features);
+  Dataset rows = labelled_rows(job, job.data.training_rows(), job.model.weighted_features);
   if (job.train.shuffle_buffer > 0) rows = rows.shuffle(job.train.shuffle_buffer);
   return join_labels(rows.repeat(job.train.epochs).batch(job.train.batch_size), job.model.labels);
 }
 
-Dataset evaluation_batches(const Job& job, const Names& files) {
-  const Dataset rows = labelled_rows(job, files, job.model.weighted_features);
-  return join_labels(rows.batch(job.eval.batch_size), job.model.labels);
+Dataset evaluation_batches(const Job& job, const Rows& rows) {
+  return join_labels(labelled_rows(job, rows, job.model.weighted_features).batch(job.eval.batch_size),
+                     job.model.labels);
 }
 
 Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept) {
@@ -84,7 +85,8 @@ Dataset prediction_batches(const Job& job, const Names& files, const Names& kept
 std::optional<int64_t> estimate_last_step(const Job& job) {
   const std::optional<double> rows = job.train.epochs ? estimate_rows(job.data.train) : std::nullopt;
   if (!rows) return job.train.max_steps;
-  const double steps = *rows * static_cast<double>(*job.train.epochs) / static_cast<double>(job.train.batch_size);
+  const double steps = *rows * (1 - job.data.holdout.fraction) * static_cast<double>(*job.train.epochs) /
+                       static_cast<double>(job.train.batch_size);
   return std::min(std::llround(std::min(std::ceil(steps), 0x1p62)),
                   static_cast<long long>(job.train.max_steps.value_or(Setting::kLargest)));
 }

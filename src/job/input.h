@@ -12,10 +12,10 @@
 namespace reckon::job {
 
 /// Single rows, in the files' order, as tuples of `features` and the first label field.
-Dataset labelled_rows(const Job& job, const Names& files, std::vector<CsvField> features);
+Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features);
 
 Dataset training_batches(const Job& job);
-Dataset evaluation_batches(const Job& job, const Names& files);
+Dataset evaluation_batches(const Job& job, const Rows& rows);
 /// Never drops a row. Each of the `kept` fields becomes one more string feature, under its `kept_key`.
 Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept);
 Dataset prediction_batches(const Job& job, const Names& files, const Names& kept);

@@ -28,7 +28,8 @@ Job::Eval read_eval(const Setting& section) {
   section.allow_keys({"batch_size", "steps", "every_steps", "keep_best"});
   Job::Eval eval{.steps = section["steps"].maybe_integer(1),
                  .every_steps = section["every_steps"].maybe_integer(1),
-                 .keep_best = read_keep_best(section["keep_best"], KeepBest().keep)};
+                 .keep_best = read_keep_best(section["keep_best"], KeepBest().keep, {"use"}),
+                 .uses_best = section["keep_best"]["use"].boolean_or(false)};
   eval.batch_size = section["batch_size"].maybe_integer(1, kLargestBatch).value_or(eval.batch_size);
   return eval;
 }

@@ -42,6 +42,7 @@ struct Job {
     std::optional<int64_t> steps;
     std::optional<int64_t> every_steps;
     std::optional<KeepBest> keep_best;
+    bool uses_best = false;  ///< In place of the newest checkpoint, once training is over.
   } eval;
 
   struct Exports {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nn/optimizer_recipe.h"
+#include "reckon/nn/schedules.h"
 #include "reckon/nn/v1_optimizers.h"
 #include "reckon/ops/nn.h"
 
@@ -86,6 +87,42 @@ const Choices<Initializer (*)(Arguments&)> kInitializers = {
     {"glorot_uniform",
      [](Arguments& arguments) { return glorot_uniform_initializer(arguments.take("seed").maybe_seed()); }},
 };
+
+Schedule take_cosine_decay(Arguments& arguments, double rate, int64_t steps) {
+  CosineDecayOptions options;
+  arguments.take("alpha", options.alpha);
+  return cosine_decay(rate, steps, options);
+}
+
+Schedule take_polynomial_decay(Arguments& arguments, double rate, int64_t steps) {
+  PolynomialDecayOptions options;
+  arguments.take("end_learning_rate", options.end_learning_rate);
+  arguments.take("power", options.power);
+  arguments.take("cycle", options.cycle);
+  return polynomial_decay(rate, steps, options);
+}
+
+template <auto decay>
+Schedule take_decay_by_rate(Arguments& arguments, double rate, int64_t steps) {
+  return decay(rate, steps, arguments.take("decay_rate").number(), {arguments.take("staircase").boolean_or(false)});
+}
+
+const Choices<Schedule (*)(Arguments&, double, int64_t)> kSchedules = {
+    {"cosine_decay", take_cosine_decay},
+    {"exponential_decay", take_decay_by_rate<exponential_decay>},
+    {"inverse_time_decay", take_decay_by_rate<inverse_time_decay>},
+    {"polynomial_decay", take_polynomial_decay}};
+
+LearningRate read_learning_rate(const Setting& setting) {
+  if (!setting.is_map()) return setting.number();
+  Arguments arguments(setting);
+  const auto take = arguments.type().choose(kSchedules).second;
+  const double rate = arguments.take("initial_learning_rate").number();
+  const int64_t steps = arguments.take("decay_steps").integer(1);
+  const Schedule schedule = setting.blame([&] { return take(arguments, rate, steps); });
+  arguments.refuse_others();
+  return schedule;
+}
 
 // An optimizer, and a name that it shares with just those that keep the same slots in a checkpoint.
 struct SlottedOptimizer {
@@ -204,7 +241,7 @@ Optimizer read_optimizer(const Setting& setting, OptimizerDefaults defaults, Tra
                          : std::ranges::find(kOptimizers, defaults.type, [](auto& c) { return c.first; })->second;
   // A map with a type stands for one of TF's optimizer objects, which the model does not touch.
   if (setting.is_map() && type) defaults.learning_rate.reset();
-  if (const Setting given = arguments.take("learning_rate")) defaults.learning_rate = given.number();
+  if (const Setting given = arguments.take("learning_rate")) defaults.learning_rate = read_learning_rate(given);
 
   const auto [optimizer, slots] = setting.blame([&] { return take(arguments, defaults); });
   arguments.refuse_others({"amsgrad", "centered", "clipnorm", "clipvalue", "global_clipnorm", "decay"});

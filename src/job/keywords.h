@@ -21,7 +21,7 @@ Initializer read_initializer(const Setting& setting);
 struct OptimizerDefaults {
   std::string type;
   /// As in TF, a model may give its own rate to any optimizer that is only named. Unset: the optimizer's.
-  std::optional<double> learning_rate;
+  std::optional<LearningRate> learning_rate;
   bool is_v1 = false;  ///< The optimizers are those of tf.compat.v1.train, and take its keywords too.
 };
 Optimizer read_optimizer(const Setting& setting, OptimizerDefaults defaults, Traits& traits);

@@ -13,7 +13,7 @@ namespace reckon::job {
 namespace {
 
 InputFn eval_input_fn(const Job& job) {
-  return [&job] { return evaluation_batches(job, job.data.eval); };
+  return [&job] { return evaluation_batches(job, job.data.watched_rows()); };
 }
 
 EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
@@ -28,9 +28,13 @@ EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
 }  // namespace
 
 void check_evaluations(const Job& job, const Estimator& estimator) {
+  if (job.data.holdout.fraction > 0 && has_pipe(job.data.train)) {
+    job["data"]["holdout"].refuse("needs to read data.train more than once, and that is a pipe.");
+  }
+  const Names watched = job.data.watched_rows().files;
   const auto expect_evaluations = [&](const Setting& key) {
-    if (key && job.data.eval.empty()) key.refuse("needs a table to evaluate on. Set data.eval.");
-    if (key && has_pipe(job.data.eval)) key.refuse("needs to read data.eval many times, and that is a pipe.");
+    if (key && watched.empty()) key.refuse("needs a table to evaluate on. Set data.eval, or data.holdout.");
+    if (key && has_pipe(watched)) key.refuse("needs to read data.eval many times, and that is a pipe.");
   };
   std::vector<Setting> watchers{job["train"]["early_stopping"], job["eval"]["keep_best"]};
   if (job.exports.best) watchers.push_back(job["export"]["best"]);
@@ -48,7 +52,8 @@ void check_evaluations(const Job& job, const Estimator& estimator) {
 Trained train_job(const Job& job, const Estimator& estimator, Observers observers) {
   estimator.state().counts_epochs_across_inputs = true;
   TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(observers.train_hooks)};
-  if (job.data.eval.empty()) {
+  const Names watched = job.data.watched_rows().files;
+  if (watched.empty()) {
     return {
         estimator.train(train.input_fn, {.hooks = train.hooks, .max_steps = train.max_steps, .continue_input = true})};
   }
@@ -58,7 +63,7 @@ Trained train_job(const Job& job, const Estimator& estimator, Observers observer
   EvalSpec eval{.input_fn = eval_input_fn(job),
                 .steps = job.eval.steps,
                 .hooks = std::move(observers.eval_hooks),
-                .start_delay_secs = has_pipe(job.data.eval) ? std::numeric_limits<double>::infinity() : 0,
+                .start_delay_secs = has_pipe(watched) ? std::numeric_limits<double>::infinity() : 0,
                 .throttle_secs = 0,
                 .every_steps = job.eval.every_steps,
                 .keep_best = job.eval.keep_best.value_or(KeepBest{.metric = ""})};
@@ -67,7 +72,19 @@ Trained train_job(const Job& job, const Estimator& estimator, Observers observer
     eval.on_evaluation = [&](const EvaluateResult& result) { observers.on_evaluation(at_a_glance(result, job)); };
   }
   const TrainAndEvaluateResult result = train_and_evaluate(estimator, train, eval);
-  return {result.training, result.evaluation};
+  const std::string chosen = chosen_checkpoint(job, estimator.model_dir());
+  const bool has_other_rows = job.data.holdout.fraction > 0 && !job.data.eval.empty();
+  if ((chosen.empty() && !has_other_rows) || observers.is_interrupted()) return {result.training, result.evaluation};
+  return {
+      result.training,
+      estimator.evaluate([&] { return evaluation_batches(job, job.data.evaluation_rows()); },
+                         {.steps = job.eval.steps, .hooks = eval.hooks, .checkpoint_path = chosen, .name = "final"})};
+}
+
+std::string chosen_checkpoint(const Job& job, const std::string& model_dir) {
+  if (!job.eval.uses_best) return "";
+  const std::vector<BestCheckpoint> best = best_checkpoints(model_dir);
+  return best.empty() ? "" : best.front().path;
 }
 
 }  // namespace reckon::job

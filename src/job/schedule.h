@@ -11,4 +11,7 @@ void check_evaluations(const Job& job, const Estimator& estimator);
 
 Trained train_job(const Job& job, const Estimator& estimator, Observers observers);
 
+/// The `checkpoint_path` of the job's model: the best one with `eval.keep_best.use`, or else empty, for the newest.
+std::string chosen_checkpoint(const Job& job, const std::string& model_dir);
+
 }  // namespace reckon::job

@@ -59,7 +59,7 @@ std::vector<std::vector<Moments>> measure(const Job& job, const std::vector<Stan
     if (std::ranges::count(fields, column.field.name, &CsvField::name) == 0) fields.push_back(column.field);
     moments.emplace_back(column.defaults.size());
   }
-  for (const Nest& batch : labelled_rows(job, job.data.train, fields).batch(kRowsAtOnce)) {
+  for (const Nest& batch : labelled_rows(job, job.data.training_rows(), fields).batch(kRowsAtOnce)) {
     for (size_t c = 0; c < columns.size(); ++c) {
       const std::vector<double> values = batch.at(0).at(columns[c].field.name).tensor().to_vector<double>();
       for (size_t i = 0; i < values.size(); ++i) {

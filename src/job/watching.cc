@@ -34,10 +34,11 @@ std::optional<EarlyStopping> read_early_stopping(const Setting& setting) {
                         .min_steps = setting["min_steps"].maybe_integer(0).value_or(0)}};
 }
 
-std::optional<KeepBest> read_keep_best(const Setting& setting, int64_t default_keep) {
+std::optional<KeepBest> read_keep_best(const Setting& setting, int64_t default_keep, Names other_keys) {
   if (!setting) return std::nullopt;
   if (!setting.is_map()) setting.refuse("must be a map, such as {{metric: auc, keep: 1}}.");
-  setting.allow_keys({"metric", "keep", "goal"});
+  other_keys.insert(other_keys.begin(), {"metric", "keep", "goal"});
+  setting.allow_keys(other_keys);
   return KeepBest{read_metric(setting), setting["keep"].maybe_integer(1).value_or(default_keep), read_goal(setting)};
 }
 

@@ -16,7 +16,7 @@ struct EarlyStopping {
 };
 
 std::optional<EarlyStopping> read_early_stopping(const Setting& setting);
-std::optional<KeepBest> read_keep_best(const Setting& setting, int64_t default_keep);
+std::optional<KeepBest> read_keep_best(const Setting& setting, int64_t default_keep, Names other_keys = {});
 
 /// Refuses such a key, if it is set, unless the model has its metric and that has a goal.
 void check_watched_metric(const Setting& setting, const Estimator& estimator, const InputFn& eval_input_fn);
