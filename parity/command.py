@@ -10,6 +10,7 @@ import yaml
 from jobs import Arrays, Settings
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/release/bin/reckon"
+OWN_METRICS = {"auc_exact", "mae", "r2", "rmse"}
 
 
 class Reckon:
@@ -23,9 +24,11 @@ class Reckon:
         self._run("train", self._job_file(), "--model-dir", self.folder)
 
     def evaluate(self) -> Arrays:
-        """The metrics alone, without the count of rows."""
+        """The metrics that TensorFlow has too."""
+        return {key: x for key, x in self.evaluate_all().items() if key not in {*OWN_METRICS, "eval_examples"}}
+
+    def evaluate_all(self) -> Arrays:
         (result,) = self._run("evaluate", self.folder, "--job", self._job_file())
-        del result["eval_examples"]
         return result
 
     def predict(self) -> Arrays:

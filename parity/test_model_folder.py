@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from command import Reckon
+from command import OWN_METRICS, Reckon
 from compare import TOLERANCE, assert_close, layout, read_checkpoint
 from jobs import make_job, until
 from oracle import Oracle
@@ -64,7 +64,9 @@ def test_tensorboard_shows_tensorflows_tags_and_steps(model, label):
 
     (metrics, _), (tf_metrics, _) = read_events("reckon/eval"), read_events("tf/eval")
     assert ("average_loss", 100) in metrics
-    assert metrics == pytest.approx(tf_metrics, abs=TOLERANCE)
+    assert {key: x for key, x in metrics.items() if key[0] not in OWN_METRICS} == pytest.approx(
+        tf_metrics, abs=TOLERANCE
+    )
 
 
 def largest_gap_between_distributions(a, b):

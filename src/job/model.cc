@@ -7,6 +7,7 @@
 #include "job/features.h"
 #include "job/head.h"
 #include "job/keywords.h"
+#include "job/metrics.h"
 
 namespace reckon::job {
 namespace {
@@ -217,7 +218,9 @@ Model read_model(const Setting& job, Columns& columns) {
   model.weighted_features = std::move(features.fields);
   model.standardized = std::move(features.standardized);
   model.labels = head.labels;
-  model.make_estimator = std::bind_front(type.make, network, head);
+  model.make_estimator = [make = type.make, network, head](const EstimatorOptions& options) {
+    return with_job_metrics(make(network, head, options), head);
+  };
   return model;
 }
 

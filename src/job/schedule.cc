@@ -17,7 +17,7 @@ InputFn eval_input_fn(const Job& job) {
 }
 
 EvaluateResult at_a_glance(EvaluateResult result, const Job& job) {
-  std::set<std::string> shown{"accuracy", "auc", "average_loss"};
+  std::set<std::string> shown{"accuracy", "auc", "auc_exact", "average_loss", "mae", "r2", "rmse"};
   if (job.train.early_stopping) shown.insert(job.train.early_stopping->metric);
   if (job.eval.keep_best) shown.insert(job.eval.keep_best->metric);
   if (job.exports.best) shown.insert(job.exports.best->metric);

@@ -58,5 +58,15 @@ struct AucOptions {
 /// The area under a curve, for `predictions` in [0, 1].
 Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& options = {});
 
+// These two are scikit-learn's roc_auc_score and r2_score. In a graph, their `update_op` gives no value.
+
+/// The area under the ROC curve, without thresholds, for any float32 `scores`. A tie counts half. NaN unless there are
+/// both classes. It is exact up to 262,144 distinct scores. To bound its memory, more are rounded until that many are
+/// left, which errs by at most half the share of the pairs that this makes tie: about 1e-7 for a million even scores.
+Metric auc_exact(const Tensor& labels, const Tensor& scores, const MetricOptions& options = {});
+/// One minus the squared error as a share of the labels' variance. With [batch, dimensions] it is the mean over the
+/// dimensions. Labels that are all equal give 1 if they are predicted exactly, and otherwise 0.
+Metric r2(const Tensor& labels, const Tensor& predictions, const MetricOptions& options = {});
+
 }  // namespace metrics
 }  // namespace reckon
