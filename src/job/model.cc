@@ -36,7 +36,8 @@ class NetworkReader {
                                     .dnn_activation_fn = deep.activation_fn,
                                     .dnn_dropout = deep.dropout,
                                     .batch_norm = deep.batch_norm,
-                                    .linear_sparse_combiner = wide.sparse_combiner};
+                                    .linear_sparse_combiner = wide.sparse_combiner,
+                                    .dnn_start_step = model_["dnn_start_step"].maybe_integer(0).value_or(0)};
   }
 
  private:
@@ -117,7 +118,7 @@ const NetworkType kDNN{&NetworkReader::read_dnn,
 const NetworkType kCombined{
     &NetworkReader::read_combined,
     {"linear_feature_columns", "linear_optimizer", "linear_sparse_combiner", "dnn_feature_columns", "dnn_hidden_units",
-     "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm"}};
+     "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm", "dnn_start_step"}};
 const HeadType kClassifier{read_classifier_head, {"n_classes", "label_vocabulary"}};
 const HeadType kRegressor{read_regressor_head, {"label_dimension"}};
 

@@ -20,6 +20,7 @@ struct Halves {
   std::optional<LinearOptions> linear;
   std::optional<DNNOptions> dnn;
   ReadyMadeSlots slots;
+  int64_t dnn_start_step = 0;
 };
 
 // In TF 1 every variable of these models is partitioned, if only in one part, and its slots bear a trace of that.
@@ -32,7 +33,7 @@ void summarize_layer(const std::string& name, const Tensor& outputs) {
   summary::histogram("activation", outputs);
 }
 
-Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units, Mode mode) {
+Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units, Mode mode, int64_t start_step) {
   const VariableScope scope("dnn");
   Tensor net = [&] {
     const VariableScope input_scope("input_from_feature_columns");
@@ -48,7 +49,11 @@ Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units
     }
     summarize_layer(name, net);
   }
-  Tensor logits = layers::dense(net, units, {.name = "logits"});
+  const Initializer initializer = start_step > 0 ? zeros_initializer() : glorot_uniform_initializer();
+  Tensor logits = layers::dense(net, units, {.kernel_initializer = initializer, .name = "logits"});
+  // Without a gradient the last layer stays zero, so only training needs to look at the step.
+  if (start_step > 0 && mode == Mode::kTrain)
+    logits = logits * cast(greater_equal(global_step().read(), start_step), logits.dtype());
   summarize_layer("logits", logits);
   return logits;
 }
@@ -102,7 +107,8 @@ ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
   if (model.dnn) check(*model.dnn);
   return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
     Tensors terms;
-    if (model.dnn) terms.push_back(dnn_logits(features, *model.dnn, head->logits_dimension(), mode));
+    if (model.dnn)
+      terms.push_back(dnn_logits(features, *model.dnn, head->logits_dimension(), mode, model.dnn_start_step));
     const Variables of_dnn = trainable_variables();  // Not all are under "dnn/": a shared embedding is at the top.
     if (model.linear) terms.push_back(linear_logits(features, *model.linear, head->logits_dimension()));
     if (model.dnn && model.linear) summarize_layer("linear", terms.back());
@@ -125,6 +131,8 @@ Halves split(const DNNLinearCombinedOptions& options) {
                  options.dnn_activation_fn, options.dnn_dropout,         options.batch_norm};
   }
   if (!model.linear && !model.dnn) fail("A combined model needs linear_feature_columns, dnn_feature_columns or both.");
+  if (options.dnn_start_step < 0) fail("dnn_start_step is {}; it cannot be negative.", options.dnn_start_step);
+  if (model.linear) model.dnn_start_step = options.dnn_start_step;
   return model;
 }
 

@@ -74,6 +74,23 @@ Schedule cosine_decay(double learning_rate, int64_t decay_steps, const CosineDec
   });
 }
 
+Schedule cosine_decay_restarts(double learning_rate, int64_t first_decay_steps,
+                               const CosineDecayRestartsOptions& options) {
+  check("cosine_decay_restarts", "m_mul", options.m_mul);
+  check("cosine_decay_restarts", "alpha", options.alpha);
+  const double growth = options.t_mul;
+  if (!(growth >= 1 && std::isfinite(growth)))
+    fail("cosine_decay_restarts: t_mul is {}; it must be at least 1.", growth);
+  return by_progress("cosine_decay_restarts", learning_rate, first_decay_steps, [=](const Tensor& progress) {
+    // Wave n starts at 1 + growth + ... + growth^(n − 1). The nudge keeps rounding from putting its start in the last.
+    const Tensor waves = floor(growth == 1 ? progress : log1p(progress * (growth - 1)) / std::log(growth) + 1e-12);
+    const Tensor length = pow(growth, waves);
+    const Tensor share = (progress - (growth == 1 ? waves : (length - 1) / (growth - 1))) / length;
+    const Tensor wave = 0.5 * pow(options.m_mul, waves) * (1 + cos(std::numbers::pi * share));
+    return learning_rate * ((1 - options.alpha) * wave + options.alpha);
+  });
+}
+
 Schedule warm_up(int64_t warmup_steps, Schedule schedule) {
   if (warmup_steps < 0) fail("warm_up: warmup_steps is {}; it cannot be negative.", warmup_steps);
   if (warmup_steps == 0) return schedule;

@@ -65,6 +65,10 @@ struct DNNLinearCombinedOptions {
   double dnn_dropout = 0;
   bool batch_norm = false;
   Combiner linear_sparse_combiner = Combiner::kSum;
+  /// Not in TF. Until this global step the linear part trains alone. The network then starts from an output of zero,
+  /// and learns what is left. So keeping the best checkpoint gives a plain linear model wherever that is the better
+  /// one.
+  int64_t dnn_start_step = 0;
 };
 
 /// A model that ignores the features, and so gives the score to beat. Its one variable is "baseline/bias".

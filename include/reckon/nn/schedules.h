@@ -36,6 +36,15 @@ struct CosineDecayOptions {
 /// Falls along half a cosine wave until `decay_steps`.
 Schedule cosine_decay(double learning_rate, int64_t decay_steps, const CosineDecayOptions& options = {});
 
+struct CosineDecayRestartsOptions {
+  double t_mul = 2;  ///< How much longer each wave is than the one before; at least 1.
+  double m_mul = 1;  ///< How much higher it starts.
+  double alpha = 0;  ///< The rate at the end of each wave, as a share of the first.
+};
+/// Falls along half a cosine wave until `first_decay_steps`, and then again and again.
+Schedule cosine_decay_restarts(double learning_rate, int64_t first_decay_steps,
+                               const CosineDecayRestartsOptions& options = {});
+
 /// Rises in a line from 0 to the rate that `schedule` starts with. `schedule` then begins, at its own step 0.
 Schedule warm_up(int64_t warmup_steps, Schedule schedule);
 /// The same, up to a rate that then stays.
