@@ -34,6 +34,7 @@
 #include "reckon/estimator/run_config.h"
 #include "reckon/estimator/shared.h"
 #include "reckon/estimator/training.h"
+#include "reckon/formats/cells.h"
 #include "reckon/formats/compression.h"
 #include "reckon/formats/events.h"
 #include "reckon/formats/example.h"

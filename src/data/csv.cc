@@ -48,6 +48,8 @@ class CsvCursor : public Cursor {
         } else {
           ++unlabelled_rows_;
         }
+      } catch (const AmbiguousCell&) {
+        throw;
       } catch (const InvalidArgument& error) {
         skip_or_throw(error);
       }
@@ -87,7 +89,7 @@ class CsvCursor : public Cursor {
     was_opened_[file_] = true;
     last_error_.clear();
     auto table = std::make_unique<TableReader>(paths_[file_], reader_options(options_, is_first_time));
-    if (!table->names().empty()) decoder_.emplace(options_, *table);
+    if (!table->names().empty()) decoder_.emplace(options_, *table, is_first_time);
     table_ = std::move(table);
   }
 
@@ -173,6 +175,7 @@ Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& 
   if (!(options.holdout.fraction >= 0 && options.holdout.fraction < 1)) {
     fail("The holdout's fraction is {}; it must be in [0, 1).", options.holdout.fraction);
   }
+  if (options.decimal && options.decimal != '.' && options.decimal != ',') fail("decimal must be '.' or ','.");
   std::vector<std::string> paths;
   for (const std::string& pattern : patterns) {
     const std::vector<std::string> matches = glob_files(pattern);

@@ -22,6 +22,8 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
   }
 
   const MissingValues missing(options.na_values);
+  Spellings spellings(table, {options.decimal, options.date_order, /*notices=*/false});
+  std::vector<bool> has_words(fields.size()), has_values(fields.size());
   for (int row = 0; row < kRowsToInferFrom; ++row) {
     try {
       if (!table.next()) break;
@@ -33,11 +35,40 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
       if (const auto rules = options.replace.find(fields[i].name); rules != options.replace.end()) {
         if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
       }
-      if (!missing.contains(cell)) fields[i].dtype = widen_to_hold(fields[i].dtype, cell);
+      if (missing.contains(cell) || fields[i].dtype == DType::kString) continue;
+      if (missing.contains_among_numbers(cell)) {
+        has_words[i] = true;
+        continue;
+      }
+      has_values[i] = true;
+      fields[i].dtype = widen_to_hold(fields[i].dtype, spellings.plain(i, cell).value_or(std::string(cell)));
+    }
+  }
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (has_words[i] && !has_values[i]) fields[i].dtype = DType::kString;
+    if (const std::optional<CellType> type = cell_type_of(options, fields[i].name)) {
+      fields[i].dtype = type == CellType::kBoolean ? DType::kInt64
+                        : type == CellType::kDate  ? DType::kFloat64
+                                                   : DType::kString;
     }
   }
   std::erase_if(fields, [](const CsvField& field) { return field.name.empty(); });
   return fields;
+}
+
+void make_list_of_words(CsvField& field, const CsvOptions& options) {
+  const auto is_text = [&](const std::string& source) { return cell_type_of(options, source) == CellType::kText; };
+  const auto reads_text = [&](const CsvField& reader) { return std::ranges::any_of(sources_of(reader), is_text); };
+  const auto partner = std::ranges::find(options.fields, field.parallel_to, &CsvField::name);
+  if (!field.parallel_to.empty() && partner != options.fields.end() && reads_text(*partner)) {
+    fail("The words of {} cannot have weights. Make it a list instead of text.", quote(source_of(*partner)));
+  }
+  if (field.verbatim || !reads_text(field)) return;
+  if (field.dtype != DType::kString || field.size || !field.sources.empty() || !field.parallel_to.empty()) {
+    fail("The field {} is text by its entry in types, so it can only be read as a list of strings.",
+         quote(*std::ranges::find_if(sources_of(field), is_text)));
+  }
+  field.separator = ' ';
 }
 
 void check(const CsvField& field, const std::vector<CsvField>& all) {
@@ -92,6 +123,7 @@ TableReader::Options reader_options(const CsvOptions& options, bool notices) {
 
 Nest settle_fields(const std::string& path, CsvOptions& options) {
   if (options.fields.empty()) options.fields = infer_fields(path, options);
+  for (CsvField& field : options.fields) make_list_of_words(field, options);
   const auto is_label = [&](const CsvField& field) { return !options.label.empty() && field.name == options.label; };
   std::ranges::sort(options.fields, {},
                     [&](const CsvField& field) { return std::pair(is_label(field), std::string_view(field.name)); });

@@ -1,6 +1,7 @@
 #include "formats/table_reader.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "base/messages.h"
@@ -217,7 +218,7 @@ class TableReader::Impl {
 };
 
 TableReader::TableReader(std::string path, const Options& options)
-    : impl_(std::make_unique<Impl>(std::move(path), options)) {}
+    : impl_(std::make_unique<Impl>(std::move(path), options)), options_(options) {}
 
 TableReader::~TableReader() = default;
 
@@ -257,5 +258,12 @@ int64_t TableReader::line() const { return impl_->line(); }
 TableReader::Position TableReader::position() const { return impl_->position(); }
 
 void TableReader::seek(const Position& position) { impl_->seek(position); }
+
+std::unique_ptr<TableReader> TableReader::reopen() const {
+  if (!std::filesystem::is_regular_file(path())) return nullptr;
+  Options quiet = options_;
+  quiet.notices = false;
+  return std::make_unique<TableReader>(path(), quiet);
+}
 
 }  // namespace reckon

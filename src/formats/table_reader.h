@@ -72,10 +72,13 @@ class TableReader {
   [[nodiscard]] Position position() const;
   /// Goes to a position that a reader of the same file gave.
   void seek(const Position& position);
+  /// Another reader of the file, at its first row and without notices. Null for a pipe.
+  [[nodiscard]] std::unique_ptr<TableReader> reopen() const;
 
  private:
   class Impl;
   std::unique_ptr<Impl> impl_;
+  Options options_;
 };
 
 }  // namespace reckon

@@ -3,10 +3,25 @@
 #include <algorithm>
 #include <array>
 
+#include "data/csv_decoder.h"
+
 namespace reckon::job {
 namespace {
 
 const Choices<bool> kIsFormatSupported = {{"csv", true}, {"tfrecord", false}, {"parquet", false}};
+
+const Choices<CellType> kCellTypes = {
+    {"boolean", CellType::kBoolean}, {"date", CellType::kDate}, {"text", CellType::kText}};
+const Choices<DateOrder> kDateOrders = {{"day_first", DateOrder::kDayFirst},
+                                        {"month_first", DateOrder::kMonthFirst},
+                                        {"year_first", DateOrder::kYearFirst}};
+
+char read_decimal(const Setting& setting) {
+  const std::string mark = setting.text();
+  if (mark == "." || mark == "point") return '.';
+  if (mark != "," && mark != "comma") setting.refuse("must be \".\" or \",\", not {}.", quote(mark));
+  return ',';
+}
 
 Names read_paths(const Setting& setting) {
   Names paths;
@@ -31,9 +46,12 @@ Rows Data::watched_rows() const {
 }
 
 std::optional<char> Data::separator(const std::string& field) const {
+  if (type(field) == CellType::kText) return ' ';
   const auto list = lists.find(field);
   return list == lists.end() ? std::nullopt : std::optional(list->second);
 }
+
+std::optional<CellType> Data::type(const std::string& field) const { return cell_type_of(table, field); }
 
 bool Data::is_missing(const std::string& cell) const {
   return cell.empty() || std::ranges::count(table.na_values, cell) > 0;
@@ -41,7 +59,7 @@ bool Data::is_missing(const std::string& cell) const {
 
 Data read_data(const Setting& section) {
   section.allow_keys({"train", "eval", "holdout", "label", "format", "names", "delimiter", "skip_rows", "na_values",
-                      "replace", "lists", "max_bad_rows"});
+                      "replace", "lists", "types", "decimal", "date_order", "max_bad_rows"});
   if (const auto [format, is_supported] = section["format"].choose_or_first(kIsFormatSupported); !is_supported) {
     section["format"].refuse("{} is not supported in this version of Reckon. Convert the files to CSV.", format);
   }
@@ -60,6 +78,14 @@ Data read_data(const Setting& section) {
   for (const Setting& field : section["replace"].entries()) {
     for (const Setting& cell : field.entries()) table.replace[field.key()][cell.key()] = cell ? cell.text() : "";
   }
+  for (const Setting& type : section["types"].entries()) {
+    if (type) table.types[type.key()] = type.choose(kCellTypes).second;
+    if (data.lists.contains(type.key()) && data.type(type.key()) == CellType::kText) {
+      type.refuse("is text, whose items are its words. Remove the field from data.lists.");
+    }
+  }
+  if (section["decimal"]) table.decimal = read_decimal(section["decimal"]);
+  if (section["date_order"]) table.date_order = section["date_order"].choose(kDateOrders).second;
   table.max_bad_rows = section["max_bad_rows"].maybe_integer(0).value_or(0);
   return data;
 }

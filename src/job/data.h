@@ -42,7 +42,10 @@ struct Data {
   /// What a trained model is scored on: `eval`, or else those that are held back.
   [[nodiscard]] Rows evaluation_rows() const { return eval.empty() ? watched_rows() : Rows(eval); }
 
+  /// Set for each field whose cells are lists. For the words of free text it is a space.
   [[nodiscard]] std::optional<char> separator(const std::string& field) const;
+  /// Its entry in `data.types`. What the reader makes of it goes by the dtype that a column asks for.
+  [[nodiscard]] std::optional<CellType> type(const std::string& field) const;
   /// Whether a cell with this text is read as missing.
   [[nodiscard]] bool is_missing(const std::string& cell) const;
 };

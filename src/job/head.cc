@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/cells/booleans.h"
 #include "formats/numbers.h"
 #include "job/keywords.h"
 
@@ -36,6 +37,17 @@ CsvField class_name_field(const std::string& name, const Names& vocabulary) {
                        list_names(vocabulary));
   };
   return {.name = name, .dtype = DType::kString, .check = check};
+}
+
+// Terms that are booleans stand for what they say. Of any others, the first is false.
+CsvField boolean_class_field(const std::string& name, const Setting& vocabulary) {
+  const Names terms = vocabulary.texts();
+  const std::optional<bool> first = parse_boolean(terms[0]), second = parse_boolean(terms[1]);
+  if (terms.size() != 2 || (first && first == second)) {
+    vocabulary.refuse("must list a name for false and one for true, since data.types makes {} a boolean.", quote(name));
+  }
+  const bool is_reversed = first == true || second == false;
+  return {.name = name, .dtype = DType::kString, .boolean_terms = {terms[is_reversed], terms[!is_reversed]}};
 }
 
 CsvField class_id_field(const std::string& name, int64_t n_classes) {
@@ -73,7 +85,9 @@ Head read_classifier_head(const Setting& job, const Data& data, Traits& traits) 
     if (data.label.size() > 1 || data.separator(name)) {
       job["data"]["label"].refuse("must be one field with one value for a classifier. Only a regressor takes several.");
     }
-    head.labels.push_back(vocabulary.empty() ? class_id_field(name, n_classes) : class_name_field(name, vocabulary));
+    head.labels.push_back(vocabulary.empty()                      ? class_id_field(name, n_classes)
+                          : data.type(name) == CellType::kBoolean ? boolean_class_field(name, model["label_vocabulary"])
+                                                                  : class_name_field(name, vocabulary));
   }
   return head;
 }

@@ -202,7 +202,6 @@ TEST_F(CsvTest, ABadValueIsReportedWithItsLineAndField) {
   const CsvOptions number{.fields = {{.name = "x"}}};
   EXPECT_TRUE(throws([&] { read("x,y\n1,a\n\n12abc,b\n", number); }, {"t.csv:4", "\"x\"", "\"12abc\"", "na_values"}));
   EXPECT_TRUE(throws([&] { read("x,y\n1e99,a\n", number); }, {"t.csv:2", "not finite"}));
-  EXPECT_TRUE(throws([&] { read("x;y\n1,5;a\n", number); }, {"\"1,5\"", "decimal comma"}));
   EXPECT_TRUE(
       throws([&] { read("x,y\n1.5,a\n", {.fields = {{.name = "x", .dtype = DType::kInt64}}}); }, {"whole number"}));
   EXPECT_TRUE(

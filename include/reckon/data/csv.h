@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "reckon/data/dataset.h"
+#include "reckon/formats/cells.h"
 
 namespace reckon {
 
@@ -29,15 +31,17 @@ struct CsvField {
   /// Another list feature, whose items these belong to one by one, as weights do to their ids. The two cells must be
   /// equally long, and an item here is left out when that one is missing.
   std::string parallel_to;
-  /// Called for each value that is not missing, before it is parsed. It may return what is wrong with the value and
-  /// how to mend that, which makes the row bad: "is not one of the classes a, b. Add it to label_vocabulary."
-  /// It may be called on any thread.
+  /// Called for each value that is not missing, with a number in its plain spelling. It may return what is wrong with
+  /// the value and how to mend that, which makes the row bad: "is not one of the classes a, b. Add it to
+  /// label_vocabulary." It may be called on any thread.
   std::function<std::optional<std::string>(std::string_view value)> check;
   /// For a string that is only carried along, such as a row's key: `na_values` and `replace` do not apply.
   bool verbatim = false;
   bool required = false;  ///< A missing value makes the row bad, instead of taking the default.
   /// In place of `source`: several of the table's fields, which make the feature a vector with an element for each.
   std::vector<std::string> sources;
+  /// What false and true are as strings, if the table's field is of CellType::kBoolean.
+  std::array<std::string, 2> boolean_terms = {"false", "true"};
 };
 
 /// Splits the rows in two by their numbers alone, so the same rows go together however a file is spelled.
@@ -61,13 +65,22 @@ struct CsvOptions {
   std::optional<char> delimiter = std::nullopt;
   /// Lines at the top of each file to pass over, before the header if there is one.
   int64_t skip_rows = 0;
-  /// The cells that mean "missing". An empty cell always does.
-  std::vector<std::string> na_values = {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"};
+  /// The cells that mean "missing". An empty cell always does. As long as all of these are listed, so do "None", "-"
+  /// and the like among numbers, dates and booleans.
+  std::vector<std::string> na_values = {"",       "?",       "NA",      "N/A",   "n/a",   "#N/A",  "<NA>",   "NaN",
+                                        "nan",    "NULL",    "null",    "Null",  "NAN",   "NaT",   "(null)", "\\N",
+                                        "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
   /// For a field of the table, cells to read as other text. Applied before `na_values`.
   std::map<std::string, std::map<std::string, std::string>> replace;
   /// How many bad rows one pass over the files may skip, with a notice, before the next one is an error.
   int64_t max_bad_rows = 0;
   Holdout holdout;
+  /// The table's fields that hold booleans, dates or free text. A feature that reads text is a list of strings.
+  std::map<std::string, CellType> types;
+  /// '.' or ',', and the order in dates. Each file shows its own; these are for one that leaves 1.234 or 01/02/2024
+  /// open, which is otherwise an error.
+  std::optional<char> decimal = std::nullopt;
+  std::optional<DateOrder> date_order = std::nullopt;
 };
 
 /// Streams the rows of a delimited text file, or of those that match a pattern, in memory that does not grow with the

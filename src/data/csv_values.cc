@@ -1,0 +1,122 @@
+// How CsvDecoder reads a single value: a cell, or an item of a list.
+
+#include <cmath>
+
+#include "data/csv_decoder.h"
+#include "formats/cells/booleans.h"
+#include "formats/numbers.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::string_view kNotFinite =
+    "is not finite, and would make the loss NaN. Mend the value, or list it in na_values if it means \"missing\".";
+constexpr std::string_view kNotBoolean =
+    "is not a boolean, such as true, no or 1. Mend the value, or map it with data.replace.";
+
+}  // namespace
+
+// What is not spelled as the field's values usually are.
+std::optional<double> CsvDecoder::unusual_number(const Feature& feature, Text text) const {
+  if (missing_.contains_among_numbers(text.view)) return std::nullopt;
+  if (feature.type == CellType::kDate) refuse(feature, text.view, spellings_.date_fault(feature.cell, text.view));
+  if (feature.type == CellType::kBoolean) refuse(feature, text.view, kNotBoolean);
+  if (const std::optional<bool> truth = parse_true_or_false(text.view)) return *truth;
+  if (feature.field->check) check(feature, text.view, text.view);
+  if (is_floating(feature.field->dtype) && !std::isfinite(parse_double(text.view).value_or(0))) {
+    refuse(feature, text.view, kNotFinite);
+  }
+  refuse(feature, text.view, spellings_.number_fault(feature.cell, text.view));
+}
+
+inline std::optional<double> CsvDecoder::number(const Feature& feature, Text text) {
+  if (missing_.contains(text.view)) return std::nullopt;
+  std::optional<double> value;
+  if (!feature.type) {
+    value = text.is_replaced ? parse_double(text.view) : spellings_.number(feature.cell, text.view);
+  } else if (feature.type == CellType::kDate) {
+    value = spellings_.date(feature.cell, text.view);
+  } else {
+    value = parse_boolean(text.view);
+  }
+  return value && std::isfinite(*value) ? value : unusual_number(feature, text);
+}
+
+inline std::optional<double> CsvDecoder::shared_number(const Feature& feature, Text text) {
+  if (feature.field->separator) return number(feature, text);
+  Parsed& parsed = parsed_[feature.cell];
+  if (parsed.row != row_) parsed = {row_, number(feature, text)};
+  return parsed.number;
+}
+
+// A double cannot hold every id.
+inline std::optional<int64_t> CsvDecoder::integer(const Feature& feature, Text text) {
+  if (missing_.contains(text.view)) return std::nullopt;
+  if (!feature.type) {
+    const auto whole = text.is_replaced ? parse_integer(text.view) : spellings_.integer(feature.cell, text.view);
+    if (whole) return whole;
+  }
+  const std::optional<double> value = feature.type ? shared_number(feature, text) : unusual_number(feature, text);
+  return value ? std::optional(static_cast<int64_t>(std::floor(*value))) : std::nullopt;
+}
+
+void CsvDecoder::check(const Feature& feature, std::string_view text, std::optional<std::string_view> value) const {
+  if (!value && feature.field->required) {
+    refuse(feature, text, "counts as missing, but the field needs a value. Fill it in.");
+  }
+  if (!value || !feature.field->check) return;
+  if (const std::optional<std::string> complaint = feature.field->check(*value)) refuse(feature, text, *complaint);
+}
+
+template <class T>
+inline void CsvDecoder::pack_number(const Feature& feature, Text text, Packer& out) {
+  const auto value = [&] {
+    if constexpr (std::integral<T>) {
+      return integer(feature, text);
+    } else {
+      return shared_number(feature, text);
+    }
+  }();
+  if (!value) {
+    if (feature.field->required) check(feature, text.view, std::nullopt);
+    return out.number(static_cast<T>(feature.field->default_value));
+  }
+  if (feature.field->check) {
+    check(feature, text.view, parse_double(text.view) == *value ? std::string(text.view) : fmt::to_string(*value));
+  }
+  if constexpr (std::integral<T>) {
+    if (!std::in_range<T>(*value)) refuse(feature, text.view, spellings_.number_fault(feature.cell, text.view));
+  } else {
+    if (!std::isfinite(static_cast<T>(*value))) refuse(feature, text.view, kNotFinite);
+  }
+  out.number(static_cast<T>(*value));
+}
+
+inline void CsvDecoder::pack_string(const Feature& feature, Text text, Packer& out) {
+  const CsvField& field = *feature.field;
+  std::optional<std::string_view> value;
+  if (!feature.type) {
+    if (field.verbatim || !missing_.contains(text.view)) value = text.view;
+  } else if (const std::optional<double> number = shared_number(feature, text)) {
+    value = feature.type == CellType::kDate ? date_text_ = format_date(*number) : field.boolean_terms[*number > 0];
+  }
+  if (field.check || field.required) check(feature, text.view, value);
+  out.string(value.value_or(""));
+}
+
+void CsvDecoder::pack_value(const Feature& feature, Text text, Packer& out) {
+  switch (feature.field->dtype) {
+    case DType::kFloat32:
+      return pack_number<float>(feature, text, out);
+    case DType::kFloat64:
+      return pack_number<double>(feature, text, out);
+    case DType::kInt32:
+      return pack_number<int32_t>(feature, text, out);
+    case DType::kInt64:
+      return pack_number<int64_t>(feature, text, out);
+    default:
+      return pack_string(feature, text, out);
+  }
+}
+
+}  // namespace reckon
