@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "inspect/description.h"
+#include "profile/profile.h"
 
 namespace reckon::inspect {
 
 Description describe_table(const std::string& path);
+/// What is said of a field of any table, after its name, type and missing count.
+std::vector<Fact> profile_facts(const profile::Field& field);
 Description describe_records(const std::string& path);
 
 struct EventFile {

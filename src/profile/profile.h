@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,7 +46,8 @@ struct Field {
   int64_t most_values = 0;
   int64_t distinct = 0;  ///< Values. Exact while they are few, and then within a few percent.
   int64_t repeated = 0;  ///< Likewise: the distinct values that come more than once.
-  /// The commonest values, first the commonest. Numbers are spelled in one way, and booleans as in the file.
+  /// The commonest values, first the commonest: all of them up to 1,024, or in a wide table 64 and more. Numbers and
+  /// dates are spelled in one way, and true and false as the file mostly does. A value is cut after 256 bytes.
   std::vector<Count> commonest;
   Numbers numbers;  ///< Of numbers, of booleans as 0 and 1, and of dates as days since 1970.
   /// A few cells, such as "unknown" among numbers, do not change the kind. These are all their spellings.
@@ -53,6 +55,12 @@ struct Field {
   std::string first_stray_place;  ///< "PATH:LINE".
   /// How far the mix of values differs between long stretches of rows: 0 if they are shuffled, 1 if sorted by it.
   double orderliness = 0;
+  /// Of numbers or dates that can be read in two ways, and so were guessed: a whole message, with the key to set.
+  std::optional<std::string> doubt;
+  /// The first of int64, float32 and string that holds each cell as it is written. kVoid if there is none.
+  DType dtype = DType::kVoid;
+  /// Where most cells are numbers but not all, whatever the kind: a whole message that shows the first of the others.
+  std::optional<std::string> mixture;
 };
 
 /// A field that alone predicts the label almost perfectly.
@@ -62,7 +70,8 @@ struct Leak {
 };
 
 struct Table {
-  int64_t rows = 0;   ///< With a label, if there is one.
+  /// With a label, if there is one. A label such as "unknown" among numbers counts here, and in its field's `missing`.
+  int64_t rows = 0;
   int64_t bytes = 0;  ///< Of their cells.
   std::vector<Field> fields;
   std::optional<size_t> label;  ///< Its place among the fields.
@@ -73,7 +82,14 @@ struct Table {
   int64_t skip_rows = 0;
 };
 
+struct ProfileOptions {
+  std::map<std::string, char> lists;  ///< The separators of fields that are known to hold lists.
+  bool notices = true;                ///< False for a caller who reads the files again, and hears them then.
+};
+
 /// Reads every field as csv_dataset would with these options, whose `fields` it ignores. `options.label` names a field.
-Table profile_table(const std::vector<std::string>& patterns, const CsvOptions& options);
+/// The fields are those of the first file. Throws as csv_dataset does, but a table without rows is no error.
+Table profile_table(const std::vector<std::string>& patterns, const CsvOptions& options,
+                    const ProfileOptions& how = {});
 
 }  // namespace reckon::profile

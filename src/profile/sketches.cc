@@ -74,10 +74,10 @@ std::vector<double> Quantiles::cuts(int64_t parts) const {
 }
 
 template <class Value, class View>
-uint32_t& Counts<Value, View>::slot_of(uint64_t hash) {
+size_t Counts<Value, View>::slot_of(uint64_t hash) const {
   for (size_t i = hash;; ++i) {
-    uint32_t& slot = slots_[i & (slots_.size() - 1)];
-    if (slot == 0 || entries_[slot - 1].hash == hash) return slot;
+    const size_t slot = i & (slots_.size() - 1);
+    if (slots_[slot] == 0 || entries_[slots_[slot] - 1].hash == hash) return slot;
   }
 }
 
@@ -85,11 +85,11 @@ template <class Value, class View>
 void Counts<Value, View>::add(View value, uint64_t hash, int64_t times) {
   total_ += times;
   if (2 * entries_.size() >= slots_.size()) index(std::max<size_t>(8, 2 * slots_.size()));
-  uint32_t* slot = &slot_of(hash);
+  uint32_t* slot = &slots_[slot_of(hash)];
   if (*slot == 0) {
     if (entries_.size() >= capacity_) {
       drop_rare_half();
-      slot = &slot_of(hash);
+      slot = &slots_[slot_of(hash)];
     }
     entries_.push_back({hash, error_, first_of(value, longest_)});
     *slot = entries_.size();
@@ -113,7 +113,7 @@ void Counts<Value, View>::drop_rare_half() {
 template <class Value, class View>
 void Counts<Value, View>::index(size_t slots) {
   slots_.assign(slots, 0);
-  for (size_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].hash) = i + 1;
+  for (size_t i = 0; i < entries_.size(); ++i) slots_[slot_of(entries_[i].hash)] = i + 1;
 }
 
 template <class Value, class View>

@@ -95,6 +95,7 @@ class Counts {
   /// `hash` is `hash_of(value)`.
   void add(View value, uint64_t hash, int64_t times);
 
+  [[nodiscard]] bool contains(uint64_t hash) const { return !slots_.empty() && slots_[slot_of(hash)] != 0; }
   [[nodiscard]] int64_t total() const { return total_; }
   /// The values that it holds.
   [[nodiscard]] size_t size() const { return entries_.size(); }
@@ -111,7 +112,7 @@ class Counts {
     Counted<Value> counted;
   };
 
-  uint32_t& slot_of(uint64_t hash);
+  [[nodiscard]] size_t slot_of(uint64_t hash) const;
   void drop_rare_half();
   void index(size_t slots);
 

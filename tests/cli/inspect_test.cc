@@ -53,19 +53,28 @@ class Inspect : public Workspace {
 };
 
 TEST_F(Inspect, ATableHasRowsAndTypedFields) {
-  write("a.tfrecord", "id;price;city;note\n1;2;Köln;\n2;2.5;?;NA\n3;;7;\n");
-  EXPECT_EQ(json("a.tfrecord"), R"({"kind": "table", "rows": 3, "fields": [)"
-                                R"({"name": "id", "type": "int64", "missing": 0}, )"
-                                R"({"name": "price", "type": "float32", "missing": 1}, )"
-                                R"({"name": "city", "type": "string", "missing": 1}, )"
-                                R"({"name": "note", "type": "none", "missing": 3}]})"
-                                "\n");
-  write("bare", "|A title\n39, State-gov, 1.5\n50, Private, 2\n38, Private, 3\n");
+  write("a.tfrecord", "id;price;city;note\n1;2;Köln;\n2;2,5;?;NA\n3;;Köln;\n");
+  EXPECT_EQ(json("a.tfrecord"),
+            R"({"kind": "table", "rows": 3, "fields": [{"name": "id", "type": "int64", "missing": 0, )"
+            R"("kind": "number", "distinct": 3, "min": 1, "max": 3, "commonest": []}, )"
+            R"({"name": "price", "type": "float32", "missing": 1, )"
+            R"("kind": "number", "distinct": 2, "min": 2, "max": 2.5, "commonest": []}, )"
+            R"({"name": "city", "type": "string", "missing": 1, )"
+            R"("kind": "category", "distinct": 1, "min": null, "max": null, "commonest": ["Köln"]}, )"
+            R"({"name": "note", "type": "none", "missing": 3, )"
+            R"("kind": "empty", "distinct": 0, "min": null, "max": null, "commonest": []}]})"
+            "\n");
+  write("bare", "|A title\n39, a|b, 1.5\n50, b, 2\n38, b, 3\n");
   EXPECT_EQ(ok("reckon inspect bare").out,
-            "kind  table\nrows  3\n\nfields\n  name      type     missing\n  column_1  int64    0\n"
-            "  column_2  string   0\n  column_3  float32  0\n");
-  write("prices", "id,price\n1,2\n2,\"1,000\"\n3,4\n");
-  EXPECT_THAT(ok("reckon inspect prices").err, HasSubstr(R"(prices:3: "1,000" makes the field "price" a string)"));
+            "kind  table\nrows  3\n\nfields\n"
+            "  name      type     missing  kind           distinct  min  max  commonest\n"
+            "  column_1  int64    0        number         3         38   50   -\n"
+            "  column_2  string   0        category list  2         -    -    b, a\n"
+            "  column_3  float32  0        number         3         1.5  3    -\n");
+  write("days", "id,day\n1,01/02/2024\n2,03/04/2024\n");
+  EXPECT_THAT(ok("reckon inspect days").err, AllOf(HasSubstr("days:2:"), HasSubstr("date_order")));
+  write("prices", "id,price\n1,2\n2,free\n3,4\n");
+  EXPECT_THAT(ok("reckon inspect prices").err, HasSubstr(R"(prices:3: "free" makes the field "price" a string)"));
   EXPECT_TRUE(refuses("echo 1,2 >> test.csv; reckon inspect test.csv", {"test.csv:102:", "2 fields"}));
 }
 
