@@ -1,10 +1,12 @@
 #include "reckon/columns/input_layer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/messages.h"
 #include "columns/column.h"
 #include "columns/column_list.h"
+#include "nn/placement.h"
 #include "ops/sparse.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
@@ -14,8 +16,8 @@
 namespace reckon {
 namespace {
 
-// As in TF, each character that a variable's name cannot hold becomes "_". Names that then clash get a number.
-std::string scope_for(const FeatureColumn& column) {
+// As in TF, each character that a variable's name cannot hold becomes "_".
+std::string plain_scope(const FeatureColumn& column) {
   std::string name;
   for (const char c : column.column().scope_name()) {
     const bool is_allowed =
@@ -23,8 +25,11 @@ std::string scope_for(const FeatureColumn& column) {
     const bool continues_character = (static_cast<unsigned char>(c) & 0xC0) == 0x80 && !name.empty();
     if (!continues_character) name += is_allowed ? c : '_';
   }
-  return VariableScope::name_or_unique("", name);
+  return name;
 }
+
+// Names that then clash get a number.
+std::string scope_for(const FeatureColumn& column) { return VariableScope::name_or_unique("", plain_scope(column)); }
 
 Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options,
                    Variables& used) {
@@ -55,6 +60,17 @@ FeatureColumns sorted_dense_columns(const FeatureColumns& columns, std::string_v
          quote(column.name()));
   }
   return sorted_columns(columns, user);
+}
+
+std::map<std::string, std::string> variable_scopes(const FeatureColumns& columns) {
+  std::map<std::string, std::string> scopes;
+  for (const FeatureColumn& column : columns) scopes[column.name()] = plain_scope(column);
+  std::set<std::string> taken;
+  for (auto& [name, scope] : scopes) {
+    const std::string base = scope;
+    for (int number = 1; !taken.insert(scope).second; ++number) scope = numbered(base, number);
+  }
+  return scopes;
 }
 
 Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns, const InputLayerOptions& options) {

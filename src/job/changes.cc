@@ -113,7 +113,8 @@ std::optional<std::string> find_other_eval_rows(const Job& job, const Job& train
 
 std::optional<std::string> find_misfit(const Job& job, const Job& trained, const std::string& model_dir) {
   const Traits &now = job.model.traits, &then = trained.model.traits;
-  const auto [is, was] = std::ranges::mismatch(now, then, {}, &Trait::value, &Trait::value);
+  const auto fits = [](const Trait& wanted, const Trait& had) { return !wanted.counts || wanted.value == had.value; };
+  const auto [is, was] = std::ranges::mismatch(now, then, fits);
   if (is == now.end() || was == then.end()) return std::nullopt;
   return fmt::format("{} does not fit the checkpoint in {}: {}.", is->where, model_dir, describe(*is, *was));
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace reckon::job {
 namespace {
@@ -18,17 +19,21 @@ struct ColumnType {
 const Choices<ColumnType> kColumnTypes = {
     {"numeric",
      {read_numeric,
-      {"key", "fields", "shape", "default_value", "dtype", "transform", "mean", "stddev"},
+      {"key", "fields", "shape", "default_value", "dtype", "transform", "scale", "mean", "stddev", "limit",
+       kFittedWith},
       {"normalizer_fn"}}},
-    {"bucketized", {read_bucketized, {"source_column", "boundaries"}}},
+    {"bucketized", {read_bucketized, {"source_column", "boundaries", "num_buckets", kFittedWith}}},
     {"identity", {read_identity, {"key", "num_buckets", "default_value"}}},
     {"vocabulary_list",
-     {read_vocabulary_list, {"key", "vocabulary_list", "dtype", "default_value", "num_oov_buckets"}}},
+     {read_vocabulary_list,
+      {"key", "vocabulary_list", "dtype", "default_value", "num_oov_buckets", "min_count", "max_size", kFittedWith}}},
     {"vocabulary_file",
      {read_vocabulary_file,
-      {"key", "vocabulary_file", "vocabulary_size", "dtype", "default_value", "num_oov_buckets"},
-      {"file_format"}}},
+      {"key", "vocabulary_file", "vocabulary_size", "dtype", "default_value", "num_oov_buckets", "file_format",
+       "min_count", "max_size", kFittedWith}}},
     {"hash_bucket", {read_hash_bucket, {"key", "hash_bucket_size", "dtype"}}},
+    {"missing", {read_missing, {"key"}}},
+    {"calendar", {read_calendar, {"key", "unit"}}},
     {"crossed", {read_crossed, {"keys", "hash_bucket_size", "hash_key"}}},
     {"weighted", {read_weighted, {"categorical_column", "weight_feature_key", "dtype"}}},
     {"indicator", {read_indicator, {"categorical_column"}}},
@@ -104,6 +109,20 @@ std::string read_key(DeclaredColumn& declared) {
 
 CsvField categorical_field(const std::string& name, DType dtype, const Data& data) {
   return {.name = name, .dtype = dtype, .source = name, .default_value = -1, .separator = data.separator(name)};
+}
+
+CsvField optional_number_field(const std::string& name, DType dtype, const Data& data) {
+  return {.name = fmt::format("{} ({}, or missing)", name, dtype),
+          .dtype = dtype,
+          .source = name,
+          .default_value = std::numeric_limits<double>::quiet_NaN(),
+          .separator = data.separator(name)};
+}
+
+Setting fitting_key(const Setting& entry, std::string_view key, const Setting& result) {
+  Setting own = entry[key];
+  if (own && result) own.refuse("is for fitting {0}, which is given. Remove it, or remove {0}.", result.key());
+  return own || !entry[kFittedWith][key] ? own : entry[kFittedWith][key];
 }
 
 }  // namespace reckon::job

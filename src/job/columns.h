@@ -9,19 +9,12 @@
 #include "job/data.h"
 #include "job/setting.h"
 #include "job/trait.h"
-#include "reckon/columns/feature_column.h"
+#include "job/used_column.h"
 
 namespace reckon::job {
 
-/// A numeric column with `transform: standardize`.
-struct Standardized {
-  std::string column;  ///< Its name in the job.
-  CsvField field;
-  std::vector<double> defaults;  ///< For missing values, one for each element.
-  /// One for each element. Empty until they are fitted.
-  std::vector<double> mean;
-  std::vector<double> stddev;
-};
+/// In a fitted column, the key of the map that holds the keys which asked for that.
+inline constexpr const char* kFittedWith = "fitted_with";
 
 struct DeclaredColumn {
   Setting entry;
@@ -32,7 +25,7 @@ struct DeclaredColumn {
   std::optional<DType> number_type;          ///< As declared, if that holds numbers and not categories.
   Names raw_keys;                            ///< The fields whose raw values it crosses.
   Traits traits;
-  std::optional<Standardized> standardized;
+  ColumnDetails details;
 };
 
 /// Reads every entry, in whatever order they refer to each other. It borrows the job's document and `data`.
@@ -69,6 +62,8 @@ FeatureColumn read_identity(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_vocabulary_list(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_vocabulary_file(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_hash_bucket(DeclaredColumn& declared, Columns& columns);
+FeatureColumn read_missing(DeclaredColumn& declared, Columns& columns);
+FeatureColumn read_calendar(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_crossed(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_weighted(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_indicator(DeclaredColumn& declared, Columns& columns);
@@ -79,5 +74,11 @@ std::string read_key(DeclaredColumn& declared);
 
 /// How a field is read for its ids.
 CsvField categorical_field(const std::string& name, DType dtype, const Data& data);
+/// How it is read for numbers that are NaN where they are missing.
+CsvField optional_number_field(const std::string& name, DType dtype, const Data& data);
+
+/// The key that says how to fit `result`: the entry's own, or the one in its `fitted_with`. The first is refused if
+/// `result` is set.
+Setting fitting_key(const Setting& entry, std::string_view key, const Setting& result);
 
 }  // namespace reckon::job

@@ -14,12 +14,12 @@
 #include "job/export_input.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
+#include "job/fit/fit.h"
 #include "job/foreign_folder.h"
 #include "job/input.h"
 #include "job/probe.h"
 #include "job/saved_job.h"
 #include "job/schedule.h"
-#include "job/statistics.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
 #include "saved_model/folder.h"
@@ -106,13 +106,12 @@ void protect_the_best(const Job& job, const Job& trained, const std::string& mod
 
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {
   set_num_threads(job.threads);
-  if (trained) {
-    job = reuse_statistics(std::move(job), *trained);
-    if (const auto misfit = find_misfit(job, *trained, model_dir)) {
-      fail<FailedPrecondition>("{} Undo that change, or train in a new --model-dir.", *misfit);
-    }
+  if (!trained) return fit_job(std::move(job));
+  job = reuse_fitted(std::move(job), *trained);
+  if (const auto misfit = find_misfit(job, *trained, model_dir)) {
+    fail<FailedPrecondition>("{} Undo that change, or train in a new --model-dir.", *misfit);
   }
-  return fit_statistics(std::move(job));
+  return fit_columns(std::move(job));  // Only a new weight column can be left to fit.
 }
 
 Job job_for_inference(const Request& request) {

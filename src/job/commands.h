@@ -40,7 +40,7 @@ struct Trained {
 /// One run of `reckon train`.
 class Training {
  public:
-  /// Checks all that can be checked without training, and fits the statistics. Writes nothing.
+  /// Checks all that can be checked without training, and fits what the job leaves out. Writes nothing.
   explicit Training(const Request& request);
   ~Training();
 

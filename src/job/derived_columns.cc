@@ -15,6 +15,10 @@ const DeclaredColumn& read_part(DeclaredColumn& declared, Columns& columns) {
   return *declared.parts.emplace_back(&columns.categorical(declared.entry["categorical_column"]));
 }
 
+bool knows_its_ids(const DeclaredColumn& declared) {
+  return declared.type == "weighted" ? knows_its_ids(*declared.parts.front()) : is_fitted(declared.details);
+}
+
 CrossKey read_cross_key(const Setting& key, DeclaredColumn& declared, Columns& columns) {
   if (key.is_map()) {
     key.allow_keys({"field"});
@@ -87,7 +91,7 @@ FeatureColumn read_embedding(DeclaredColumn& declared, Columns& columns) {
                            .trainable = entry["trainable"].boolean_or(true)};
   if (entry["max_norm"]) options.max_norm = entry["max_norm"].number();
   FeatureColumn column = embedding_column(*part.column, entry["dimension"].maybe_integer(1), options);
-  declared.traits.emplace_back(entry["dimension"], *column.width());
+  declared.traits.emplace_back(entry["dimension"], *column.width()).counts = entry["dimension"] || knows_its_ids(part);
   declared.traits.emplace_back(entry["max_norm"], options.max_norm ? fmt::to_string(*options.max_norm) : "none");
   return column;
 }

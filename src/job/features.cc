@@ -1,6 +1,7 @@
 #include "job/features.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -16,7 +17,7 @@ void merge(Reading& reading, const DeclaredColumn& declared) {
   const CsvField& field = *declared.field;
   if (field.dtype != reading.field.dtype || field.parallel_to != reading.field.parallel_to ||
       field.default_value != reading.field.default_value) {
-    if (declared.type == "numeric") return;  // Its key says how it is read, so only a default of NaN gets here.
+    if (std::isnan(field.default_value)) return;  // NaN equals nothing, but such a feature's key says how it is read.
     declared.entry.refuse(
         "reads the field {} as {}, but the column {} reads it in another way, as {}. Give both the same dtype, or "
         "give one a copy of the field.",
@@ -57,7 +58,6 @@ Features gather_features(const std::vector<const DeclaredColumn*>& used, const C
     if (!declared->field || !seen.insert(declared).second) continue;
     const auto [reading, is_new] = readings.try_emplace(declared->field->name, *declared->field, declared);
     if (!is_new) merge(reading->second, *declared);
-    if (declared->standardized) features.standardized.push_back(*declared->standardized);
   }
 
   for (const DeclaredColumn* declared : all) {

@@ -9,7 +9,6 @@ namespace reckon::job {
 /// What some of a job's columns need from the table, with the columns that they are made of.
 struct Features {
   std::vector<CsvField> fields;
-  std::vector<Standardized> standardized;
   Traits traits;
 };
 

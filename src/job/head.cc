@@ -6,6 +6,7 @@
 #include "formats/cells/booleans.h"
 #include "formats/numbers.h"
 #include "job/keywords.h"
+#include "job/transform.h"
 
 namespace reckon::job {
 namespace {
@@ -64,6 +65,22 @@ CsvField class_id_field(const std::string& name, int64_t n_classes) {
   return {.name = name, .dtype = n_classes == 2 ? DType::kFloat32 : DType::kInt64, .check = check};
 }
 
+void read_label_transform(const Setting& model, Head& head, Traits& traits) {
+  const Setting mean = model["label_mean"], stddev = model["label_stddev"];
+  const auto [name, standardizes] =
+      model["label_transform"].choose_or_first<bool>({{"none", false}, {"standardize", true}});
+  traits.emplace_back(model["label_transform"], name);
+  if (!standardizes && (mean || stddev)) {
+    (mean ? mean : stddev)
+        .refuse("needs label_transform: standardize. Add that, or remove label_mean and label_stddev.");
+  }
+  auto& options = std::get<RegressorOptions>(head.options);
+  Standardization given = read_standardization(mean, stddev, {options.label_dimension}, traits);
+  options.label_mean = std::move(given.mean);
+  options.label_stddev = std::move(given.stddev);
+  head.lacks_label_scale = standardizes && !mean;
+}
+
 }  // namespace
 
 Head read_classifier_head(const Setting& job, const Data& data, Traits& traits) {
@@ -100,6 +117,7 @@ Head read_regressor_head(const Setting& job, const Data& data, Traits& traits) {
 
   Head head{.options = RegressorOptions{.label_dimension = dimension,
                                         .loss_reduction = read_reduction(job["model"]["loss_reduction"])}};
+  read_label_transform(job["model"], head, traits);
   std::set<std::string> seen;
   for (const std::string& name : data.label) {
     if (!seen.insert(name).second) job["data"]["label"].refuse("repeats {}. List each field once.", quote(name));

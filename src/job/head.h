@@ -15,6 +15,7 @@ struct Head {
   std::variant<ClassifierOptions, RegressorOptions> options;
   /// One for each field of `data.label`.
   std::vector<CsvField> labels;
+  bool lacks_label_scale = false;  ///< The label is to be standardized, and that is still to be fitted.
 };
 
 Head read_classifier_head(const Setting& job, const Data& data, Traits& traits);

@@ -21,6 +21,7 @@ class NetworkReader {
       : model_(std::move(model)), is_v1_(is_v1), columns_(columns), traits_(traits) {}
 
   [[nodiscard]] const std::vector<const DeclaredColumn*>& used() const { return used_; }
+  [[nodiscard]] const Names& linear_columns() const { return linear_columns_; }
 
   Network read_linear() { return linear("feature_columns", "", 0.2); }
   Network read_dnn() { return dnn("feature_columns", "", is_v1_ ? std::optional(0.05) : std::nullopt); }
@@ -42,6 +43,7 @@ class NetworkReader {
 
  private:
   LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {
+    linear_columns_ = model_[columns_key].texts();
     return {.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/false),
             .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate, is_v1_}, traits_),
             .sparse_combiner = read_combiner(model_[prefix + "sparse_combiner"], Combiner::kSum, traits_)};
@@ -100,6 +102,7 @@ class NetworkReader {
   Columns& columns_;
   Traits& traits_;
   std::vector<const DeclaredColumn*> used_;
+  Names linear_columns_;
 };
 
 struct NetworkType {
@@ -120,7 +123,7 @@ const NetworkType kCombined{
     {"linear_feature_columns", "linear_optimizer", "linear_sparse_combiner", "dnn_feature_columns", "dnn_hidden_units",
      "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm", "dnn_start_step"}};
 const HeadType kClassifier{read_classifier_head, {"n_classes", "label_vocabulary"}};
-const HeadType kRegressor{read_regressor_head, {"label_dimension"}};
+const HeadType kRegressor{read_regressor_head, {"label_dimension", "label_transform", "label_mean", "label_stddev"}};
 
 struct ModelType {
   NetworkType network;
@@ -187,6 +190,16 @@ DeclaredColumn read_weight(const Setting& setting, Columns& columns) {
   return declared;
 }
 
+void note_columns(const std::vector<const DeclaredColumn*>& used, Model& model) {
+  for (const DeclaredColumn* declared : with_parts(used)) {
+    const std::string& name = declared->entry.key();
+    Names parts;
+    for (const DeclaredColumn* part : declared->parts) parts.push_back(part->entry.key());
+    model.columns.try_emplace(name, name, declared->type, *declared->column, std::move(parts), declared->raw_keys,
+                              declared->field, declared->details);
+  }
+}
+
 }  // namespace
 
 Model read_model(const Setting& job, Columns& columns) {
@@ -209,15 +222,18 @@ Model read_model(const Setting& job, Columns& columns) {
 
   Features features = gather_features(used, columns);
   model.features = features.fields;
+  model.linear_columns = reader.linear_columns();
+  note_columns(used, model);
   std::ranges::move(features.traits, std::back_inserter(model.traits));
   if (section["weight_column"]) {
     const DeclaredColumn weight = read_weight(section["weight_column"], columns);
     std::visit([&](auto& options) { options.weight_column = *weight.column; }, head.options);
     used.push_back(&weight);
     features = gather_features(used, columns);
+    if (!weight.type.empty()) note_columns({&weight}, model);
   }
   model.weighted_features = std::move(features.fields);
-  model.standardized = std::move(features.standardized);
+  model.head = head;
   model.labels = head.labels;
   model.make_estimator = [make = type.make, network, head](const EstimatorOptions& options) {
     return with_job_metrics(make(network, head, options), head);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "job/columns.h"
+#include "job/head.h"
 #include "job/trait.h"
 #include "reckon/estimator/estimator.h"
 
@@ -17,7 +19,10 @@ struct Model {
   /// What it reads to train and evaluate: those and the weight, then the labels.
   std::vector<CsvField> weighted_features;
   std::vector<CsvField> labels;
-  std::vector<Standardized> standardized;
+  Head head;
+  /// Those that it uses, with their parts, by their names in the job.
+  std::map<std::string, UsedColumn> columns;
+  Names linear_columns;
   Traits traits;
 };
 

@@ -1,21 +1,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <limits>
 
 #include "job/columns.h"
-#include "reckon/ops/math.h"
 
 namespace reckon::job {
 namespace {
 
-enum class Transform { kNone, kLog1p, kStandardize };
-
 constexpr int64_t kMostElements = 1 << 20;
-
-const Choices<Transform> kTransforms = {
-    {"none", Transform::kNone}, {"log1p", Transform::kLog1p}, {"standardize", Transform::kStandardize}};
+constexpr int64_t kMostFittedBuckets = 1024;
 
 const Choices<DType> kNumericTypes = {
     {"float32", DType::kFloat32}, {"float64", DType::kFloat64}, {"int32", DType::kInt32}, {"int64", DType::kInt64}};
@@ -29,16 +25,6 @@ Shape read_shape(const Setting& setting, const Names& fields) {
     setting.refuse("is {}, but fields lists {}. List one for each element.", shape, fields.size());
   }
   return shape;
-}
-
-// One number for all elements, or one for each.
-std::vector<double> read_elements(const Setting& setting, const Shape& shape) {
-  std::vector<double> elements = setting.numbers();
-  if (elements.size() == 1) elements.resize(shape.num_elements(), elements.front());
-  if (setting && std::ssize(elements) != shape.num_elements()) {
-    setting.refuse("has {} numbers, but the shape is {}. Give one, or one for each element.", elements.size(), shape);
-  }
-  return elements;
 }
 
 // A field can be read in several ways at once, so the feature's key says how. The plain key is left to its ids.
@@ -56,26 +42,26 @@ CsvField numeric_field(const std::string& key, const Names& fields, DType dtype,
   return field;
 }
 
-Tensor as_float(const Tensor& x) { return is_floating(x.dtype()) ? x : cast(x, DType::kFloat64); }
+bool asks_for_mean(const Setting& default_value) {
+  if (!default_value || default_value.is_list() || default_value.is_map()) return false;
+  const std::string text = default_value.text();
+  return std::isalpha(static_cast<unsigned char>(text[0])) && default_value.choose<bool>({{"mean", true}}).second;
+}
 
-void read_standardization(DeclaredColumn& declared, const std::vector<double>& defaults, NumericOptions& options) {
-  const Setting mean = declared.entry["mean"], stddev = declared.entry["stddev"];
-  if (bool(mean) != bool(stddev)) (mean ? stddev : mean).refuse("is missing. Give both mean and stddev, or neither.");
-  const Standardized fitted{.column = declared.entry.key(),
-                            .field = *declared.field,
-                            .defaults = defaults,
-                            .mean = read_elements(mean, options.shape),
-                            .stddev = read_elements(stddev, options.shape)};
-  if (std::ranges::any_of(fitted.stddev, [](double x) { return static_cast<float>(x) <= 0; })) {
-    stddev.refuse("must be above 0.");
+void read_defaults(DeclaredColumn& declared, const Shape& shape, NumericDetails& details) {
+  const Setting setting = declared.entry["default_value"], recipe = declared.entry[kFittedWith];
+  recipe.allow_keys({"default_value"});
+  details.fills_with_mean = asks_for_mean(setting) || asks_for_mean(recipe["default_value"]);
+  const bool is_given = setting ? !asks_for_mean(setting) : !details.fills_with_mean;
+  if (is_given) {
+    details.defaults = read_elements(setting, shape);
+    details.defaults.resize(details.size);
   }
-  options.normalizer_fn = [fitted, shape = options.shape](const Tensor& raw) {
-    const Tensor x = as_float(raw);
-    return (x - cast(constant(fitted.mean, shape), x.dtype())) / cast(constant(fitted.stddev, shape), x.dtype());
-  };
-  declared.traits.emplace_back(mean, fitted.mean);
-  declared.traits.emplace_back(stddev, fitted.stddev);
-  declared.standardized = fitted;
+  if (is_integer(details.dtype) && std::ranges::any_of(details.defaults, [](double x) { return x != std::trunc(x); })) {
+    setting.refuse("must be whole, since the dtype is {}.", details.dtype);
+  }
+  declared.traits.emplace_back(setting, details.fills_with_mean ? "mean" : "a number").counts = !is_given;
+  declared.traits.emplace_back(setting, details.defaults).counts = is_given;
 }
 
 }  // namespace
@@ -94,28 +80,23 @@ FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
         options.shape, size, quote(key));
   }
 
-  std::vector<double> defaults = read_elements(entry["default_value"], options.shape);
-  defaults.resize(size);
-  if (is_integer(options.dtype) && std::ranges::any_of(defaults, [](double x) { return x != std::trunc(x); })) {
-    entry["default_value"].refuse("must be whole, since the dtype is {}.", options.dtype);
-  }
+  declared.traits.emplace_back(entry["fields"], fields);
+  declared.traits.emplace_back(entry["shape"], options.shape);
+  NumericDetails details{.size = size, .dtype = options.dtype};
+  read_defaults(declared, options.shape, details);
+  details.transform = read_transform(entry, options.shape, declared.traits);
+
+  const std::vector<double> defaults = details.defaults.empty() ? std::vector(size, 0.0) : details.defaults;
   declared.field = numeric_field(key, fields, options.dtype, defaults, columns.data());
   declared.number_type = options.dtype;
   options.feature = declared.field->name;
   if (std::isnan(declared.field->default_value)) options.default_value = constant(defaults, options.shape);
-
-  const auto [name, transform] = entry["transform"].choose_or_first(kTransforms);
-  declared.traits.emplace_back(entry["fields"], fields);
-  declared.traits.emplace_back(entry["shape"], options.shape);
-  declared.traits.emplace_back(entry["default_value"], defaults);
-  declared.traits.emplace_back(entry["transform"], name);
-  if (transform == Transform::kStandardize) {
-    read_standardization(declared, defaults, options);
-  } else if (const Setting statistic = entry["mean"] ? entry["mean"] : entry["stddev"]) {
-    statistic.refuse("needs transform: standardize. Add that, or remove mean and stddev.");
-  } else if (transform == Transform::kLog1p) {
-    options.normalizer_fn = [](const Tensor& x) { return log1p(maximum(as_float(x), 0)); };
+  if (!details.transform.steps.empty()) {
+    options.normalizer_fn = [transform = details.transform, shape = options.shape](const Tensor& numbers) {
+      return transform.apply(numbers, shape);
+    };
   }
+  declared.details = std::move(details);
   return numeric_column(key, options);
 }
 
@@ -125,12 +106,20 @@ FeatureColumn read_bucketized(DeclaredColumn& declared, Columns& columns) {
   if (source.type != "numeric") {
     source_column.refuse("must name a numeric column, but {} is of type {}.", quote(source.entry.key()), source.type);
   }
-  if (!boundaries) boundaries.refuse("is missing. Set it to a list of increasing numbers.");
+  declared.entry[kFittedWith].allow_keys({"num_buckets"});
+  const Setting num_buckets = fitting_key(declared.entry, "num_buckets", boundaries);
+  if (!boundaries && !num_buckets) {
+    boundaries.refuse("is missing. Set it to a list of increasing numbers, or set num_buckets to have it fitted.");
+  }
   const std::vector<double> numbers = boundaries.numbers();
-  const std::vector<float> edges(numbers.begin(), numbers.end());
+  const BucketDetails details{num_buckets.maybe_integer(2, kMostFittedBuckets).value_or(std::ssize(numbers) + 1),
+                              {numbers.begin(), numbers.end()}};
   declared.parts = {&source};
-  declared.traits.emplace_back(boundaries, edges);
-  return boundaries.blame([&] { return bucketized_column(*source.column, edges); });
+  declared.details = details;
+  declared.traits.emplace_back(num_buckets, details.num_buckets).counts = !boundaries;
+  declared.traits.emplace_back(boundaries, details.boundaries).counts = bool(boundaries);
+  return boundaries.blame(
+      [&] { return bucketized_column(*source.column, boundaries ? details.boundaries : std::vector{0.0F}); });
 }
 
 }  // namespace reckon::job

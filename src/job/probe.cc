@@ -12,17 +12,6 @@
 namespace reckon::job {
 namespace {
 
-class Quiet {
- public:
-  Quiet() = default;
-  ~Quiet() { set_log_sink(std::move(sink_)); }
-  Quiet(const Quiet&) = delete;
-  Quiet& operator=(const Quiet&) = delete;
-
- private:
-  LogSink sink_ = set_log_sink(nullptr);
-};
-
 // Without those that are gone.
 Names expand_globs(const Names& patterns) {
   Names paths;

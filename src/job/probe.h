@@ -6,6 +6,18 @@
 
 namespace reckon::job {
 
+/// Drops all notices while it lives.
+class Quiet {
+ public:
+  Quiet() = default;
+  ~Quiet() { set_log_sink(std::move(sink_)); }
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+
+ private:
+  LogSink sink_ = set_log_sink(nullptr);
+};
+
 /// Whether one of `files` is a pipe or the like, which can be read only once.
 bool has_pipe(const Names& files);
 

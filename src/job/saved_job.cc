@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/fingerprint.h"
+#include "job/fit/terms_file.h"
 #include "job/warm_start.h"
 
 namespace reckon::job {
@@ -11,6 +12,10 @@ constexpr std::string_view kHeading =
     "# The job that trained this folder, with its fitted statistics. `reckon train` rewrites it, and checks other "
     "jobs\n"
     "# against it, so make changes in a copy or with --set.\n";
+
+// A fitted vocabulary that is longer, or is not all text, gets a file.
+constexpr size_t kMostListedTerms = 100;
+constexpr size_t kMostListedBytes = 4096;
 
 Yaml to_yaml(const Names& paths) {
   Yaml list{.kind = Yaml::Kind::kList};
@@ -29,13 +34,28 @@ SavedJob::SavedJob(const Job& job) {
   if (!job.data.eval.empty()) document_.find("data")->set("eval", to_yaml(job.data.eval));
   if (job.warm_start) make_paths_absolute(*document_.find("model")->find("warm_start_from"), *job.warm_start);
 
-  for (const auto& [column, path] : job.vocabulary_files) {
-    std::string terms = read_file(path);
-    // Named by its contents, a copy never overwrites one that the previous job needs.
-    const std::string copy = fmt::format("vocabularies/{:016x}.txt", fingerprint64(terms));
-    vocabularies_[copy] = std::move(terms);
-    document_.find("columns")->find(column)->set("vocabulary_file", Yaml::string(copy));
+  for (const auto& [column, path] : job.vocabulary_files) keep_vocabulary(column, read_file(path));
+  for (const auto& [name, column] : job.model.columns) {
+    if (column.type != "vocabulary_list" || !job["columns"][name][kFittedWith]) continue;
+    const Names& terms = *column.as<VocabularyDetails>()->terms;
+    std::string contents = escape_terms(terms);
+    if (terms.size() <= kMostListedTerms && contents.size() <= kMostListedBytes &&
+        contents.find("\\x") == std::string::npos)
+      continue;
+    Yaml& entry = *document_.find("columns")->find(name);
+    entry.erase("vocabulary_list");
+    entry.set("type", Yaml::plain("vocabulary_file"));
+    if (column.field->dtype == DType::kInt64) entry.set("dtype", Yaml::plain("int64"));
+    keep_vocabulary(name, std::move(contents));
+    entry.set("file_format", Yaml::plain(kEscapedTerms));
   }
+}
+
+// Named by its contents, a copy never overwrites one that the previous job needs.
+void SavedJob::keep_vocabulary(const std::string& column, std::string contents) {
+  const std::string copy = fmt::format("vocabularies/{:016x}.txt", fingerprint64(contents));
+  vocabularies_[copy] = std::move(contents);
+  document_.find("columns")->find(column)->set("vocabulary_file", Yaml::string(copy));
 }
 
 std::string SavedJob::path_in(const std::string& model_dir) { return join_path(model_dir, "job.yaml"); }

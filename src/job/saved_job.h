@@ -20,6 +20,8 @@ class SavedJob {
   void write_to(const std::string& model_dir) const;
 
  private:
+  void keep_vocabulary(const std::string& column, std::string contents);
+
   Yaml document_;
   std::map<std::string, std::string> vocabularies_;  ///< Their contents, by their paths in the folder.
 };

@@ -26,6 +26,8 @@ struct Trait {
   std::string where;
   Names value;
   bool is_list = false;
+  /// False for what is still to be fitted, and for how to fit what is given. Then it matches any trained model.
+  bool counts = true;
 };
 
 using Traits = std::vector<Trait>;

@@ -149,7 +149,11 @@ AnyHead make_head(const ClassifierOptions& options) {
 }
 
 AnyHead make_head(const RegressorOptions& options) {
-  return RegressionHead({options.label_dimension, options.weight_column, options.loss_reduction});
+  return RegressionHead({.label_dimension = options.label_dimension,
+                         .weight_column = options.weight_column,
+                         .loss_reduction = options.loss_reduction,
+                         .label_mean = options.label_mean,
+                         .label_stddev = options.label_stddev});
 }
 
 LinearEstimator::LinearEstimator(const AnyHead& head, const LinearOptions& model, const EstimatorOptions& options)

@@ -187,9 +187,8 @@ TEST_F(Train, ALabelMayBeSeveralFieldsOrAList) {
 
 TEST_F(Train, ABadLabelIsReportedWithItsLineAndRemedy) {
   const std::string ids = kTrain + "--set model.label_vocabulary=null ";
-  EXPECT_TRUE(refuses(ids, {"train.csv:2", "label_vocabulary"}));
-  EXPECT_TRUE(refuses(ids + "--set data.label=city --set model.n_classes=3", {"train.csv:2", "label_vocabulary"}));
-  EXPECT_TRUE(refuses(ids + "--set data.label=tier", {"train.csv:", "\"2\"", "n_classes"}));
+  EXPECT_TRUE(refuses(ids + "--set data.label=city --set model.n_classes=3", {"5 classes", "label_vocabulary"}));
+  EXPECT_TRUE(refuses(ids + "--set data.label=tier --set model.n_classes=2", {"train.csv:", "\"2\"", "n_classes"}));
   ok("echo 'x,1,basic,0,c,t,1,1|1,1,1,maybe' >>train.csv");
   EXPECT_TRUE(refuses(kTrain, {"train.csv:402", "maybe", "no, yes"}));
   ok(kTrain + "--set data.max_bad_rows=1");

@@ -96,6 +96,26 @@ struct HashBucketOptions {
 FeatureColumn categorical_column_with_hash_bucket(const std::string& key, int64_t hash_bucket_size,
                                                   const HashBucketOptions& options = {});
 
+// The next three make categories of a numeric feature, in which NaN means "missing". TF has nothing like them. A parse
+// spec gives them a float that defaults to NaN, so a numeric column beside them needs that `default_value` too.
+
+struct NumberCategoryOptions {
+  std::string feature;  ///< The feature to read, if it is not `key`.
+};
+
+/// "KEY_by_value". The id of a number is its place among the distinct `numbers`. Any other has none.
+FeatureColumn categorical_column_with_numbers(const std::string& key, const std::vector<float>& numbers,
+                                              const NumberCategoryOptions& options = {});
+
+/// "KEY_if_missing". A missing number has the column's one id, and any other has none.
+FeatureColumn missing_column(const std::string& key, const NumberCategoryOptions& options = {});
+
+/// Ids start at 0 with January, Monday, the first of the month and midnight.
+enum class CalendarUnit { kMonth, kWeekday, kDay, kHour };
+
+/// "KEY_by_month" and so on, of a date that is given as days since 1970. For hours, that must be a float64.
+FeatureColumn calendar_column(const std::string& key, CalendarUnit unit, const NumberCategoryOptions& options = {});
+
 /// The name of a string or integer feature, for its raw values; or a categorical column, for its ids. The two hash
 /// differently. A hash-bucket or weighted column cannot be a key.
 using CrossKey = std::variant<std::string, FeatureColumn>;

@@ -113,6 +113,10 @@ struct RegressionHeadOptions {
   HeadLossFn loss_fn;                                    ///< Unset: the squared error of each label.
   std::function<Tensor(const Tensor&)> inverse_link_fn;  ///< From logits to predictions. The loss does not use it.
   std::string name;
+  /// Both or neither, with one number or one for each dimension. The logits then learn (label - mean) / stddev: the
+  /// gradient is that of its loss, while predictions, metrics and the value of the loss stay in the label's units.
+  std::vector<double> label_mean;
+  std::vector<double> label_stddev;
 };
 
 /// Predictions: "predictions", and with an inverse link "logits". Metrics: "label/mean", "prediction/mean".
@@ -128,6 +132,7 @@ class RegressionHead : public WeightedHead {
   [[nodiscard]] Metrics example_metrics(const Examples& examples) const override;
 
   std::function<Tensor(const Tensor&)> inverse_link_fn_;
+  std::function<Tensor(const Tensor&)> to_label_units_;
 };
 
 struct PoissonRegressionHeadOptions {

@@ -37,6 +37,9 @@ struct RegressorOptions {
   int64_t label_dimension = 1;
   WeightColumn weight_column;
   Reduction loss_reduction = Reduction::kSumOverBatchSize;
+  /// Both or neither: the model learns (label - mean) / stddev, and gives all results in the label's own units.
+  std::vector<double> label_mean;
+  std::vector<double> label_stddev;
 };
 
 struct LinearOptions {

@@ -29,6 +29,9 @@ struct Yaml {
   [[nodiscard]] Yaml* find(std::string_view name);
   /// Adds or replaces an entry of a map, or turns null into a map. A value without a source takes the map's.
   Yaml& set(std::string name, Yaml value);
+  void erase(std::string_view name) {
+    std::erase_if(items, [&](const Yaml& entry) { return entry.key == name; });
+  }
 
   Kind kind = Kind::kNull;
   std::string text;  ///< Of a scalar, and of a null too: "~" or "NULL".

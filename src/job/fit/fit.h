@@ -1,0 +1,20 @@
+// Fills in what a job leaves out: vocabularies, classes, boundaries and statistics. Each function writes them into the
+// job's document and reads that again. Only the columns that the model uses are fitted.
+#pragma once
+
+#include "job/job.h"
+
+namespace reckon::job {
+
+/// Takes them from a job that has been fitted, wherever that was asked for the same.
+Job reuse_fitted(Job job, const Job& trained);
+
+/// Finds the classes of a classifier that lists none, among the labels of all of `data.train`.
+Job fit_classes(Job job);
+
+/// Fits all the rest, in one pass over the rows that are trained on. A classifier's classes must be settled.
+Job fit_columns(Job job);
+
+inline Job fit_job(Job job) { return fit_columns(fit_classes(std::move(job))); }
+
+}  // namespace reckon::job
