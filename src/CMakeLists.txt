@@ -23,7 +23,8 @@ endfunction()
 # Each layer may include only those above it. tools/check_layers.py reads this list.
 reckon_layer(base)
 reckon_layer(tensor ATen)
-reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf ZLIB::ZLIB)
+reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf ZLIB::ZLIB
+             ${CMAKE_DL_LIBS})
 reckon_layer(kernels hwy::hwy)
 reckon_layer(graph)
 reckon_layer(ops ATen re2::re2)
@@ -71,3 +72,4 @@ set_target_properties(reckon_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
 
 add_subdirectory(cli)
+add_subdirectory(parquet)

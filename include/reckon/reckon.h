@@ -38,6 +38,7 @@
 #include "reckon/formats/compression.h"
 #include "reckon/formats/events.h"
 #include "reckon/formats/example.h"
+#include "reckon/formats/table_layout.h"
 #include "reckon/formats/tfrecord_writer.h"
 #include "reckon/graph/graph.h"
 #include "reckon/graph/nest.h"

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/messages.h"
+#include "base/pipes.h"
 
 namespace reckon {
 namespace {
@@ -62,7 +63,9 @@ void write_all(int descriptor, std::span<const std::byte> bytes, const std::stri
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
   struct stat status{};
   if (stat(path_.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) fail_on_file("read", path_, EISDIR);
-  descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  // A socket, or another user's pipe, cannot be opened by its name.
+  const bool is_inherited = path_ == kStandardInput && !S_ISREG(status.st_mode);
+  descriptor_ = is_inherited ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) fail_on_file("read", path_, errno);
 }
 

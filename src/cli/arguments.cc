@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/messages.h"
+#include "base/pipes.h"
 #include "formats/json_string.h"
 #include "reckon/base/version.h"
 
@@ -143,7 +144,8 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   CLI::App& predict =
       add_command(app, arguments, Command::kPredict, "predict", "Predict each row of a table, in order");
   predict.usage("Usage: reckon predict DIR --data FILE [OPTIONS]")->footer(kPredictExamples);
-  add(predict, "--data", "FILE", arguments.data, "A table or a pattern. May be repeated")->required();
+  add(predict, "--data", "FILE", arguments.data, "A table, a pattern, or - for standard input. May be repeated")
+      ->required();
   add(predict, "--output", "FILE", arguments.output, "Write to this file: CSV, or JSON Lines if it ends in .jsonl");
   add(predict, "--keep", "FIELD", arguments.kept, "Copy this field, such as an id, to the output. May be repeated");
   add(predict, "--signature", "KEY", arguments.signature, "Of an export, instead of the one that suits the file");
@@ -247,6 +249,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
     fail<UsageError>("{}. See reckon {}--help.", error.what(), chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
+  std::ranges::replace(arguments.data, "-", kStandardInput);
   return arguments;
 }
 

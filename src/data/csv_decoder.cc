@@ -69,6 +69,8 @@ bool CsvDecoder::decode(std::string& out) {
   for (const Feature& feature : features_) {
     if (feature.field->separator) {
       pack_list(feature, packer);
+    } else if (table_.items(feature.cell).size() > 1 && !feature.field->verbatim) {
+      refuse(feature, cells_[feature.cell], "is a list, and is read as one value. Name the field in data.lists.");
     } else {
       pack_value(feature, text_of(feature), packer);
     }
@@ -95,8 +97,8 @@ void CsvDecoder::split(const Feature& feature, std::vector<Text>& items) {
   const auto add = [&](std::string_view item) {
     items.push_back(item == text ? Text{item, is_replaced} : replaced(feature, {item, is_replaced}));
   };
-  if (!is_replaced && table_.is_list(feature.cell)) {
-    for (const std::string_view item : table_.items(feature.cell)) add(trim(item));
+  if (!is_replaced && !table_.items(feature.cell).empty()) {
+    for (const std::string_view item : table_.items(feature.cell)) add(item);
     return;
   }
   const char separator = *feature.field->separator;

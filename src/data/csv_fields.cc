@@ -24,6 +24,18 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
   const MissingValues missing(options.na_values);
   Spellings spellings(table, {options.decimal, options.date_order, /*notices=*/false});
   std::vector<bool> has_words(fields.size()), has_values(fields.size());
+  const auto widen = [&](size_t i, std::string_view cell) {
+    if (const auto rules = options.replace.find(fields[i].name); rules != options.replace.end()) {
+      if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
+    }
+    if (missing.contains(cell) || fields[i].dtype == DType::kString) return;
+    if (missing.contains_among_numbers(cell)) {
+      has_words[i] = true;
+      return;
+    }
+    has_values[i] = true;
+    fields[i].dtype = widen_to_hold(fields[i].dtype, spellings.plain(i, cell).value_or(std::string(cell)));
+  };
   for (int row = 0; row < kRowsToInferFrom; ++row) {
     try {
       if (!table.next()) break;
@@ -31,20 +43,12 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
       continue;  // Iterating will report the row, or skip it.
     }
     for (size_t i = 0; i < fields.size(); ++i) {
-      std::string_view cell = table.cells()[i];
-      if (const auto rules = options.replace.find(fields[i].name); rules != options.replace.end()) {
-        if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
-      }
-      if (missing.contains(cell) || fields[i].dtype == DType::kString) continue;
-      if (missing.contains_among_numbers(cell)) {
-        has_words[i] = true;
-        continue;
-      }
-      has_values[i] = true;
-      fields[i].dtype = widen_to_hold(fields[i].dtype, spellings.plain(i, cell).value_or(std::string(cell)));
+      if (table.items(i).empty()) widen(i, table.cells()[i]);
+      for (const std::string_view item : table.items(i)) widen(i, item);
     }
   }
   for (size_t i = 0; i < fields.size(); ++i) {
+    if (table.is_list(i)) fields[i].separator = '|';
     if (has_words[i] && !has_values[i]) fields[i].dtype = DType::kString;
     if (const std::optional<CellType> type = cell_type_of(options, fields[i].name)) {
       fields[i].dtype = type == CellType::kBoolean ? DType::kInt64
@@ -113,9 +117,12 @@ DType widen_to_hold(DType dtype, std::string_view cell) {
 }
 
 TableReader::Options reader_options(const CsvOptions& options, bool notices) {
-  TableReader::Options result{
-      {options.names, options.delimiter, options.skip_rows}, {}, options.optional_name, notices};
+  TableReader::Options result{{options.names, options.delimiter, options.skip_rows, options.encoding, options.format},
+                              {},
+                              options.optional_name,
+                              notices};
   result.keeps_empty_rows = options.label.empty();
+  result.reads_only_wanted = !options.fields.empty();
   for (const CsvField& field : options.fields) std::ranges::copy(sources_of(field), std::back_inserter(result.wanted));
   if (options.fields.empty() && !options.label.empty()) result.wanted.push_back(options.label);
   return result;

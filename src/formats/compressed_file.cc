@@ -98,6 +98,14 @@ std::string ByteReader::place() const {
                      counts_records() ? fmt::format(" (record {})", next_record()) : "");
 }
 
+std::optional<double> ByteReader::estimated_size() const {
+  const std::optional<int64_t> stored = file_.size();
+  if (!stored) return std::nullopt;
+  const double packed = stream_ ? static_cast<double>(compressed_read_ - stream_->avail_in) : 0;
+  const double unpacked = static_cast<double>(offset_) + static_cast<double>(end_ - begin_);
+  return static_cast<double>(*stored) * (packed > 0 ? unpacked / packed : 1);
+}
+
 bool ByteReader::may_hold(size_t count) {
   if (count <= buffer_.size() || is_pipe()) return true;
   return stream_ ? inflates_to(count - (end_ - begin_)) : std::cmp_less_equal(count, size().value_or(0) - offset_);

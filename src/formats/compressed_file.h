@@ -40,6 +40,8 @@ class ByteReader {
   [[nodiscard]] int64_t offset() const { return offset_; }
   /// Nothing if the file is compressed, or a pipe.
   [[nodiscard]] std::optional<int64_t> size() const { return stream_ ? std::nullopt : file_.size(); }
+  /// For a compressed file, by how well the part that has been read was packed. Nothing for a pipe.
+  [[nodiscard]] std::optional<double> estimated_size() const;
   [[nodiscard]] bool is_pipe() const { return !file_.size(); }
   [[nodiscard]] Compression compression() const { return compression_; }
   /// For errors: "a.gz, at byte 12 of its unpacked contents", and " (record 2)" if records are being counted.

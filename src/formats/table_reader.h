@@ -12,7 +12,10 @@
 
 namespace reckon {
 
-/// Streams the rows of one delimited text file, in memory that does not grow with the file.
+class TableRows;
+
+/// Streams the rows of one table as cells of text, in memory that does not grow with the rows. The file is delimited
+/// text, Parquet, or a TFRecord file of Examples.
 class TableReader {
  public:
   struct Options {
@@ -29,6 +32,8 @@ class TableReader {
     /// Without `layout.names`: whether a first row that is just like the others is data, in fields named "column_1",
     /// "column_2" and so on.
     bool may_lack_header = false;
+    /// Whether the cells of other fields may be left empty. Otherwise a TFRecord file is read through for its names.
+    bool reads_only_wanted = false;
   };
 
   /// Where the next row starts.
@@ -37,16 +42,16 @@ class TableReader {
     int64_t line = 0;
   };
 
-  /// Finds the delimiter, the header and the first row. Throws NotFound, IoError or InvalidArgument.
+  /// Finds the format, the fields and the first row. Throws NotFound, IoError, DataLoss or InvalidArgument.
   TableReader(std::string path, const Options& options);
   ~TableReader();
 
-  [[nodiscard]] const std::string& path() const;
-  /// One for each cell of a row. Empty for an empty file without `layout.names`.
-  [[nodiscard]] const std::vector<std::string>& names() const;
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// One for each cell of a row. Empty for an empty file without `layout.names`. An unnamed index has the name "",
+  /// another unnamed field is "column_3", and those of one name "x" are "x_1" and "x_2".
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// The index of the field called `name`. Throws InvalidArgument if two fields are.
   [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
-
   /// Nothing unless the file is delimited text.
   [[nodiscard]] std::optional<char> delimiter() const;
   /// Whether the file stores the field as lists, as Parquet and TFRecord files can.
@@ -54,19 +59,25 @@ class TableReader {
   /// Whether it stores the field, or its items, as numbers, booleans or dates. Those are spelled "-1234.5", "true" and
   /// "2024-01-31 23:59:00", whatever the fields of text have.
   [[nodiscard]] bool is_typed(size_t field) const;
+  /// Whether the field is a wanted feature that no Example has. Its cells are empty.
+  [[nodiscard]] bool is_absent(size_t field) const;
   /// A copy of the first good rows, to see how the file spells its values: up to 1,000, or about 128 KiB. It is the
   /// same wherever the reader is, and a pipe has it too.
   [[nodiscard]] const std::vector<std::vector<std::string>>& first_rows() const;
+  /// A guess from the size of the file and of its first rows. Nothing for a pipe.
+  [[nodiscard]] std::optional<double> estimated_rows() const;
 
   /// Moves to the next row, or returns false at the end. Throws InvalidArgument for a malformed row, such as one with
   /// too few cells; calling again goes on with the row after it.
   bool next();
   /// The row's cells, trimmed and unquoted. Valid until `next`.
-  [[nodiscard]] std::span<const std::string_view> cells() const;
+  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   /// The items of a cell that is stored as a list, and otherwise none. The cell has them joined by "|", but an item may
   /// hold that too. Valid until `next`.
-  [[nodiscard]] std::span<const std::string_view> items(size_t field) const;
-  /// The line on which the row starts, from 1.
+  [[nodiscard]] std::span<const std::string_view> items(size_t field) const {
+    return items_.empty() ? std::span<const std::string_view>() : items_[field];
+  }
+  /// The line on which the row starts, from 1. In a file without lines, the number of the row.
   [[nodiscard]] int64_t line() const;
 
   [[nodiscard]] Position position() const;
@@ -76,9 +87,15 @@ class TableReader {
   [[nodiscard]] std::unique_ptr<TableReader> reopen() const;
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::string path_;
   Options options_;
+  std::unique_ptr<TableRows> rows_;
+  std::vector<std::string> names_;
+  std::span<const std::string_view> cells_;
+  std::span<const std::span<const std::string_view>> items_;
 };
+
+/// By the file's first bytes, which a pipe would lose. Whatever is neither of the others counts as text.
+TableFormat table_format(const std::string& path);
 
 }  // namespace reckon

@@ -89,6 +89,17 @@ std::optional<std::string_view> read_tfrecord(ByteReader& file) {
   }
 }
 
+std::vector<std::string_view> peek_tfrecords(ByteReader& file, size_t bytes) {
+  std::vector<std::string_view> payloads;
+  std::string_view rest = file.peek(bytes);
+  while (const std::optional<uint64_t> length = checked_length(rest)) {
+    if (*length > rest.size() || kHeaderSize + *length + sizeof(uint32_t) > rest.size()) break;
+    payloads.push_back(rest.substr(kHeaderSize, *length));
+    rest.remove_prefix(kHeaderSize + *length + sizeof(uint32_t));
+  }
+  return payloads;
+}
+
 bool starts_with_tfrecord(std::string_view bytes) { return checked_length(bytes).has_value(); }
 
 Compression detect_tfrecord_compression(std::string_view start) {

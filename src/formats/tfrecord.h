@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/compressed_file.h"
 #include "reckon/base/errors.h"
@@ -24,6 +25,9 @@ class RecordCutShort : public DataLoss {
 /// The next payload, valid until the file is used again; nothing at the end. Throws DataLoss, with the offset and the
 /// number of the record.
 std::optional<std::string_view> read_tfrecord(ByteReader& file);
+
+/// The payloads that lie within the next `bytes` or so, with unchecked contents. The file stays where it is.
+std::vector<std::string_view> peek_tfrecords(ByteReader& file, size_t bytes);
 
 /// Whether these bytes begin with a length and its checksum.
 bool starts_with_tfrecord(std::string_view bytes);

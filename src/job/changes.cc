@@ -1,13 +1,13 @@
 #include "job/changes.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <set>
 
 #include "base/files.h"
 #include "formats/numbers.h"
+#include "job/probe.h"
 
 namespace reckon::job {
 namespace {
@@ -79,7 +79,7 @@ void collect_changes(const Yaml& before, const Yaml& after, const std::string& p
 }
 
 bool same_bytes(const std::string& a, const std::string& b) {
-  if (!std::filesystem::is_regular_file(a) || !std::filesystem::is_regular_file(b)) return false;
+  if (has_pipe({a, b})) return false;
   std::ifstream first(a), second(b);
   using Bytes = std::istreambuf_iterator<char>;
   return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());

@@ -11,7 +11,6 @@
 #include "estimator/exporting.h"
 #include "formats/numbers.h"
 #include "job/changes.h"
-#include "job/export_input.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
 #include "job/fit/fit.h"
@@ -20,6 +19,7 @@
 #include "job/probe.h"
 #include "job/saved_job.h"
 #include "job/schedule.h"
+#include "job/stored_tables.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
 #include "saved_model/folder.h"
@@ -43,6 +43,7 @@ Job job_as_requested(Yaml document, const Request& request) {
     for (const std::string& assignment : request.overrides) apply_override(document, assignment);
   }
   adopt_compat(document, request.model_dir);
+  if (!request.job_file.empty()) adopt_lists(document);
   return read_job(std::move(document));
 }
 
@@ -172,6 +173,7 @@ Training::Training(const Request& request) {
   if (job.data.train.empty()) job["data"]["train"].refuse("is missing. Set it to the table to train on.");
   check_files(job["data"]["train"]);
   check_files(job["data"]["eval"]);
+  expect_features(job);
   refuse_to_overwrite_own_job(request.model_dir);
 
   std::optional<Job> trained = trained_job(request.model_dir);
@@ -248,10 +250,6 @@ Predictions predict(const Request& request, const Names& files, const Names& kep
   if (holds_exports(request.model_dir)) return predict_from_export(request, files, kept);
   const Job job = job_for_inference(request);
   if (!request.signature.empty()) fail("--signature is for an export, and {} is a model folder.", request.model_dir);
-  if (const auto records = std::ranges::find_if(files, is_tfrecord_file); records != files.end()) {
-    fail("{} is a TFRecord file, and a model folder reads only tables. Predict from an export, such as {}.", *records,
-         export_folder(request.model_dir, kFinalExports));
-  }
   PredictOptions options{.checkpoint_path = chosen_checkpoint(job, request.model_dir), .yield_single_examples = false};
   std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);
   const Dataset batches = prediction_batches(job, files, kept);

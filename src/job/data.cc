@@ -4,11 +4,13 @@
 #include <array>
 
 #include "data/csv_decoder.h"
+#include "formats/encodings.h"
 
 namespace reckon::job {
 namespace {
 
-const Choices<bool> kIsFormatSupported = {{"csv", true}, {"tfrecord", false}, {"parquet", false}};
+const Choices<TableFormat> kTableFormats = {
+    {"csv", TableFormat::kCsv}, {"tfrecord", TableFormat::kTFRecord}, {"parquet", TableFormat::kParquet}};
 
 const Choices<CellType> kCellTypes = {
     {"boolean", CellType::kBoolean}, {"date", CellType::kDate}, {"text", CellType::kText}};
@@ -58,11 +60,8 @@ bool Data::is_missing(const std::string& cell) const {
 }
 
 Data read_data(const Setting& section) {
-  section.allow_keys({"train", "eval", "holdout", "label", "format", "names", "delimiter", "skip_rows", "na_values",
+  section.allow_keys({"train", "eval", "holdout", "label", "format", "encoding", "names", "delimiter", "skip_rows", "na_values",
                       "replace", "lists", "types", "decimal", "date_order", "max_bad_rows"});
-  if (const auto [format, is_supported] = section["format"].choose_or_first(kIsFormatSupported); !is_supported) {
-    section["format"].refuse("{} is not supported in this version of Reckon. Convert the files to CSV.", format);
-  }
 
   Data data{.train = read_paths(section["train"]),
             .eval = read_paths(section["eval"]),
@@ -71,6 +70,11 @@ Data read_data(const Setting& section) {
   for (const Setting& list : section["lists"].entries()) data.lists[list.key()] = list.character();
 
   CsvOptions& table = data.table;
+  if (section["format"]) table.format = section["format"].choose(kTableFormats).second;
+  if (const Setting encoding = section["encoding"]) {
+    table.encoding = encoding.text();
+    encoding.blame([&] { return Transcoder(table.encoding); });
+  }
   table.names = section["names"].texts();
   if (section["delimiter"]) table.delimiter = section["delimiter"].character();
   table.skip_rows = section["skip_rows"].maybe_integer(0).value_or(0);
@@ -92,8 +96,9 @@ Data read_data(const Setting& section) {
 
 bool overrides_layout(const Names& overrides) {
   return std::ranges::any_of(overrides, [](std::string_view assignment) {
-    return std::ranges::any_of(std::array{"data=", "data.names", "data.skip_rows", "data.delimiter"},
-                               [&](const char* key) { return assignment.starts_with(key); });
+    return std::ranges::any_of(
+        std::array{"data=", "data.names", "data.skip_rows", "data.delimiter", "data.encoding", "data.format"},
+        [&](const char* key) { return assignment.starts_with(key); });
   });
 }
 

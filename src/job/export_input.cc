@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/pipes.h"
 #include "data/csv_fields.h"
 #include "formats/example.h"
 #include "formats/tfrecord.h"
 #include "job/input.h"
-#include "job/probe.h"
 #include "ops/ids.h"
 #include "reckon/data/records.h"
 #include "reckon/ops/array.h"
@@ -170,26 +170,29 @@ Dataset table_batches(const SignatureDef& signature, const Data& data, const Nam
   });
 }
 
-}  // namespace
-
 bool is_tfrecord_file(const std::string& path) {
-  if (has_pipe({path})) return false;
-  try {
-    ByteReader file(path, std::nullopt, [](std::string_view start) { return detect_tfrecord_compression(start); });
-    // The upper half of the first length. No text has that, and a damaged file still does.
-    const std::string_view start = file.peek(8);
-    return start.size() >= 8 && start.substr(4, 4) == std::string(4, '\0');
-  } catch (const Error&) {
-    return false;  // The table's reader says what is wrong with it.
-  }
+  return !is_pipe(path) && table_format(path) == TableFormat::kTFRecord;
 }
+
+// An Example that is made for the export has a vector of several fields as one feature.
+bool suits_job(const std::string& path, const std::vector<CsvField>& features) {
+  return !is_tfrecord_file(path) || std::ranges::none_of(features, [&](const CsvField& feature) {
+    if (feature.sources.empty()) return false;
+    const TableReader table(path, {.wanted = {feature.source}, .notices = false, .reads_only_wanted = true});
+    return table.find(feature.source) && !table.find(feature.sources.front());
+  });
+}
+
+}  // namespace
 
 ExportInput export_input(const LoadedExport& model, std::string signature, const TableSettings& settings,
                          const Names& files, const Names& kept) {
   Names paths;
   for (const std::string& pattern : files) std::ranges::move(glob_files(pattern), std::back_inserter(paths));
   const bool has_examples = std::ranges::any_of(paths, is_tfrecord_file);
-  if (!has_examples && !settings.features.empty() && (signature.empty() || signature == "raw:predict")) {
+  const auto is_table = [&](const std::string& path) { return suits_job(path, settings.features); };
+  if (!settings.features.empty() && (signature.empty() || signature == "raw:predict") &&
+      std::ranges::all_of(paths, is_table)) {
     return {TableSettings::kSignature,
             prediction_rows(settings.data, settings.features, files, kept).batch(settings.batch_size)};
   }
@@ -203,14 +206,10 @@ ExportInput export_input(const LoadedExport& model, std::string signature, const
          paths.front(),
          was_chosen ? "leave out --signature" : "export the model with build_raw_serving_input_receiver_fn");
   }
-  if (!takes_examples(model, signature) && has_examples) {
-    fail("{} takes only raw features, not the Examples of a TFRecord file. Give it a table with the fields {}.", owner,
-         list_names(keys_of(def.inputs)));
-  }
   const int64_t batch_size = batch_size_for(def, settings.batch_size);
-  if (has_examples) tell_of_absent_features(paths, model.example_features(signature));
-  return {signature, has_examples ? example_batches(paths, def.inputs.begin()->first, kept, batch_size)
-                                  : table_batches(def, settings.data, files, kept, batch_size)};
+  if (!takes_examples(model, signature)) return {signature, table_batches(def, settings.data, files, kept, batch_size)};
+  tell_of_absent_features(paths, model.example_features(signature));
+  return {signature, example_batches(paths, def.inputs.begin()->first, kept, batch_size)};
 }
 
 }  // namespace reckon::job

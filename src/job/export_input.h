@@ -12,9 +12,6 @@ struct ExportInput {
   Dataset batches;
 };
 
-/// By its first bytes. A pipe never is.
-bool is_tfrecord_file(const std::string& path);
-
 /// `files` are tables, or TFRecord files of Examples. An empty `signature` is the one that suits them.
 ExportInput export_input(const LoadedExport& model, std::string signature, const TableSettings& settings,
                          const Names& files, const Names& kept);

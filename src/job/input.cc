@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "base/files.h"
-#include "base/open_files.h"
+#include "data/csv_fields.h"
 #include "job/probe.h"
+#include "job/stored_tables.h"
 #include "reckon/ops/array.h"
 
 namespace reckon::job {
 namespace {
-
-constexpr size_t kSampleBytes = 256 << 10;
 
 // A row has one label, so the other label fields travel as features until they are batched.
 Dataset join_labels(const Dataset& batches, const std::vector<CsvField>& labels) {
@@ -26,22 +24,24 @@ Dataset join_labels(const Dataset& batches, const std::vector<CsvField>& labels)
   });
 }
 
-// Nothing for a pipe, which can be read only once.
-std::optional<double> estimate_rows(const Names& patterns) {
-  double bytes = 0;
-  std::string sample;
-  for (const std::string& pattern : patterns) {
-    for (const std::string& path : glob_files(pattern)) {
-      if (!std::filesystem::is_regular_file(path)) return std::nullopt;
-      bytes += static_cast<double>(file_size(path));
-      if (!sample.empty()) continue;
-      sample.resize(kSampleBytes);
-      sample.resize(InputFile(path).read(std::as_writable_bytes(std::span(sample))));
+// The other files are taken to be like the first that has rows.
+std::optional<double> estimate_rows(const Data& data) {
+  if (has_pipe(data.train)) return std::nullopt;
+  double bytes = 0, rows_in_byte = 0;
+  for (const std::string& path : existing_files(data.train)) {
+    const auto size = static_cast<double>(file_size(path));
+    bytes += size;
+    if (rows_in_byte > 0 || size == 0) continue;
+    try {
+      TableReader::Options options = reader_options(data.table, /*notices=*/false);
+      options.wanted = data.label;
+      options.reads_only_wanted = true;
+      rows_in_byte = TableReader(path, options).estimated_rows().value_or(0) / size;
+    } catch (const InvalidArgument&) {
+      return std::nullopt;  // Training reports it.
     }
   }
-  const auto lines = std::max(std::ranges::count(sample, '\n'), std::ranges::count(sample, '\r'));
-  if (lines == 0) return std::nullopt;
-  return bytes * static_cast<double>(lines) / static_cast<double>(sample.size());
+  return rows_in_byte > 0 ? std::optional(std::round(bytes * rows_in_byte)) : std::nullopt;
 }
 
 }  // namespace
@@ -68,6 +68,7 @@ Dataset evaluation_batches(const Job& job, const Rows& rows) {
 }
 
 Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept) {
+  expect_features(files, kept);
   CsvOptions options = data.table;
   options.fields = std::move(features);
   for (const std::string& field : kept) {
@@ -83,7 +84,7 @@ Dataset prediction_batches(const Job& job, const Names& files, const Names& kept
 }
 
 std::optional<int64_t> estimate_last_step(const Job& job) {
-  const std::optional<double> rows = job.train.epochs ? estimate_rows(job.data.train) : std::nullopt;
+  const std::optional<double> rows = job.train.epochs ? estimate_rows(job.data) : std::nullopt;
   if (!rows) return job.train.max_steps;
   const double steps = *rows * (1 - job.data.holdout.fraction) * static_cast<double>(*job.train.epochs) /
                        static_cast<double>(job.train.batch_size);

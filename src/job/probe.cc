@@ -1,38 +1,38 @@
 #include "job/probe.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 
 #include "base/files.h"
 #include "base/fingerprint.h"
+#include "base/pipes.h"
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
+#include "formats/table/rows.h"
+#include "formats/utf8.h"
 
 namespace reckon::job {
 namespace {
 
-// Without those that are gone.
-Names expand_globs(const Names& patterns) {
-  Names paths;
-  for (const std::string& pattern : patterns) {
-    try {
-      std::ranges::move(glob_files(pattern), std::back_inserter(paths));
-    } catch (const NotFound&) {
-      continue;
-    }
-  }
-  return paths;
-}
+constexpr size_t kLongestKnownLine = 4096;
 
-bool can_read_twice(const Names& paths) {
-  return std::ranges::all_of(paths, [](const std::string& path) { return std::filesystem::is_regular_file(path); });
+bool describes_layout(const CsvOptions& options) {
+  return !options.names.empty() || options.delimiter || options.skip_rows > 0 || !options.encoding.empty();
 }
 
 uint64_t first_line_of(const std::string& path) {
-  std::string line(4096, '\0');
-  std::ifstream(path).read(line.data(), std::ssize(line));
-  return fingerprint64(line.substr(0, line.find_first_of("\r\n")));
+  const std::unique_ptr<ByteReader> file = open_table_bytes(path);
+  const std::string_view start = file->peek(kLongestKnownLine).substr(0, kLongestKnownLine);
+  return fingerprint64(start.substr(0, start.find_first_of("\r\n")));
+}
+
+// Text in another encoding all but never passes for it.
+bool is_all_utf8(const std::string& path) {
+  const std::unique_ptr<ByteReader> file = open_table_bytes(path);
+  for (std::string_view block; !(block = file->peek(kLongestKnownLine)).empty(); file->take(block.size())) {
+    if (const size_t end = block.find_last_of("\r\n"); end != std::string_view::npos) block = block.substr(0, end + 1);
+    if (!is_utf8(block) || block.find('\0') != std::string_view::npos) return false;
+  }
+  return true;
 }
 
 // The line of the first row, if the file can be read with these options.
@@ -61,7 +61,19 @@ bool has_header(const std::string& path, const CsvOptions& options) {
 
 }  // namespace
 
-bool has_pipe(const Names& files) { return !can_read_twice(expand_globs(files)); }
+Names existing_files(const Names& patterns) {
+  Names paths;
+  for (const std::string& pattern : patterns) {
+    try {
+      std::ranges::move(glob_files(pattern), std::back_inserter(paths));
+    } catch (const NotFound&) {
+      continue;
+    }
+  }
+  return paths;
+}
+
+bool has_pipe(const Names& files) { return std::ranges::any_of(existing_files(files), is_pipe); }
 
 void probe(const Names& files, FunctionRef<Dataset()> dataset) {
   if (has_pipe(files)) return;
@@ -72,29 +84,40 @@ void probe(const Names& files, FunctionRef<Dataset()> dataset) {
 std::set<uint64_t> own_first_lines(const Data& data) {
   std::set<uint64_t> lines = data.first_lines;
   if (data.table.names.empty()) return lines;
-  Names own = expand_globs(data.train);
-  std::ranges::move(expand_globs(data.eval), std::back_inserter(own));
-  if (can_read_twice(own)) std::ranges::transform(own, std::inserter(lines, lines.end()), first_line_of);
+  for (const Names& files : {data.train, data.eval}) {
+    if (!has_pipe(files))
+      std::ranges::transform(existing_files(files), std::inserter(lines, lines.end()), first_line_of);
+  }
   return lines;
 }
 
 CsvOptions adapt_layout(CsvOptions options, const Data& data, const Names& files) {
-  const Names paths = expand_globs(files);
-  if (options.names.empty() || data.layout_is_overridden || !can_read_twice(paths)) return options;
-  if (files == data.train || files == data.eval) return options;
+  if (data.layout_is_overridden || files == data.train || files == data.eval) return options;
+  options.format.reset();
+  if (!describes_layout(options)) return options;
+  if (files == Names{kStandardInput}) spool_standard_input();
+  if (has_pipe(files)) return options;
+  Names paths = existing_files(files);
+  std::erase_if(paths, [](const std::string& path) { return table_format(path) != TableFormat::kCsv; });
+  if (!options.encoding.empty() && std::ranges::all_of(paths, is_all_utf8)) options.encoding.clear();
   const std::set<uint64_t> own = own_first_lines(data);
   if (std::ranges::all_of(paths, [&](const std::string& path) { return own.contains(first_line_of(path)); })) {
     return options;
   }
 
+  const auto finds_headers = [&](const CsvOptions& layout) {
+    return layout.names.empty() &&
+           std::ranges::all_of(paths, [&](const auto& path) { return has_header(path, layout); });
+  };
   CsvOptions whole = options;
   whole.skip_rows = 0;
   CsvOptions by_header = whole;
   by_header.names.clear();
   by_header.delimiter.reset();
-  if (std::ranges::all_of(paths, [&](const std::string& path) { return has_header(path, by_header); })) {
-    return by_header;
+  for (const CsvOptions& layout : {options, by_header, whole}) {
+    if (finds_headers(layout)) return layout;
   }
+  if (options.names.empty()) return options;
 
   const auto starts_with_data = [&](const std::string& path) {
     const std::optional<int64_t> line = first_good_line(path, whole);

@@ -96,11 +96,10 @@ TEST_F(ExportCommand, AnExportKnowsHowTheJobsOwnFilesStart) {
   }
 }
 
-TEST_F(ExportCommand, ExamplesNeedAnExportAndAbsentFeaturesAreNamed) {
+TEST_F(ExportCommand, FeaturesThatAllExamplesLackAreNamed) {
   ok("reckon train job.yaml --model-dir model");
   TFRecordWriter(path("rows.tfrecord"))
-      .write(Example{{"Age", FloatList{30}}, {"plan", BytesList{"basic"}}}.serialize());
-  EXPECT_TRUE(refuses("reckon predict model --data rows.tfrecord", {"is a TFRecord file", "model/export/final"}));
+      .write(Example{{"years", FloatList{30}}, {"plan", BytesList{"basic"}}}.serialize());
   const std::string notices = ok("reckon predict model/export/final --data rows.tfrecord").err;
   EXPECT_THAT(notices, HasSubstr("all the Examples of rows.tfrecord lack: age"));
   EXPECT_THAT(notices, Not(HasSubstr("plan")));
@@ -124,7 +123,7 @@ TEST_F(ExportCommand, FieldsFillTheInputsOfAProgramsExport) {
   EXPECT_TRUE(refuses("reckon predict raw --data spread.csv", {"\"words\" is a list", "data.lists"}));
   EXPECT_TRUE(refuses(predict + "spread.csv --signature other", {"no signature \"other\""}));
   TFRecordWriter(path("rows.tfrecord")).write(Example{{"x", FloatList{1, 2}}}.serialize());
-  EXPECT_TRUE(refuses(predict + "rows.tfrecord", {"only raw features"}));
+  EXPECT_TRUE(refuses(predict + "rows.tfrecord", {"No Example in rows.tfrecord has the feature \"id\""}));
 
   save("parsing", [] {
     const Tensor examples = placeholder(DType::kString, {-1});

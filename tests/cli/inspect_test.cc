@@ -217,7 +217,7 @@ TEST_F(Inspect, WhatItCannotDescribeIsNamed) {
   EXPECT_TRUE(refuses("reckon inspect absent", {"absent", "does not exist"}));
   EXPECT_TRUE(refuses("reckon inspect .", {"holds no checkpoint, export or event file", "test.csv"}));
   EXPECT_TRUE(refuses("mkfifo pipe; reckon inspect pipe", {"pipe", "Save it to a file"}));
-  EXPECT_TRUE(refuses("gzip test.csv; reckon inspect test.csv.gz", {"gunzip"}));
+  EXPECT_EQ(ok("gzip -k test.csv; reckon inspect test.csv.gz --json").out, ok("reckon inspect test.csv --json").out);
   EXPECT_TRUE(refuses("reckon inspect", {"PATH"}, 2));
   EXPECT_THAT(ok("touch empty; reckon inspect empty --json").out, HasSubstr("\"rows\": 0"));
 }

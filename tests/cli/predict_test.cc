@@ -33,7 +33,7 @@ TEST_F(Predict, KeepsCellsAsTheyAre) {
   EXPECT_THAT(ok("reckon predict model --data new.csv --keep id --keep age --keep id").out,
               AllOf(StartsWith("id,age,all"), HasSubstr("\nNA,007,"), HasSubstr("\n\"a,\"\"b\",?,")));
   EXPECT_THAT(ok("reckon predict model --data new.csv --keep id --json").out,
-              AllOf(HasSubstr(R"("a,\"b")"), HasSubstr("\"caf\\u00e9 \xC3\xA9\\u0001\"")));
+              AllOf(HasSubstr(R"("a,\"b")"), HasSubstr("\"café \xC3\xA9\\u0001\"")));
   EXPECT_TRUE(refuses("reckon predict model --data new.csv --keep logits", {"--keep \"logits\" clashes"}));
   EXPECT_TRUE(refuses("reckon predict model --data new.csv --keep idd", {"idd", "\"id\""}));
 }

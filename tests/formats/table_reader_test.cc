@@ -6,6 +6,7 @@
 #include <thread>
 #include <tuple>
 
+#include "formats/compressed_file.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 
@@ -38,6 +39,13 @@ class Table : public testing::Test {
   testing::AssertionResult refuses(std::string_view text, const Options& options,
                                    std::initializer_list<std::string_view> parts) {
     return throws([&] { read(text, options); }, parts);
+  }
+
+  std::string gzip(std::string_view name, std::string_view text) {
+    ByteWriter file(scratch.path(name), Compression::kGzip);
+    file.write(text);
+    file.close();
+    return scratch.path(name);
   }
 
   Scratch scratch;
@@ -156,21 +164,69 @@ TEST_F(Table, SkipsTheHeadersOfJoinedFiles) {
   EXPECT_EQ(log.text(), "");
 }
 
+TEST_F(Table, SkipsAFooter) {
+  const std::string table = "shop,kind,sales\nAnn,x,1\nBob,y,2\n", rows = "shop|kind|sales / Ann|x|1 / Bob|y|2";
+  for (const char* footer : {"Total,,3\n", "TOTAL:,,\"3,00 €\"\n,,\n", ",Sum,3\nMean,,1.5", "\nSource: the tills,,\n",
+                             "(2 rows)\n", "# end\n", "\nMade on 3 May, 2024\nPage 1\n", "\x1A",
+                             ",,\nTotal,,3\n* before tax\n", "All figures are before tax\n"}) {
+    EXPECT_EQ(read(table + footer), rows) << footer;
+    EXPECT_EQ(read(table + footer, {.keeps_empty_rows = true}), rows) << footer;
+    EXPECT_EQ(TableReader(scratch.path("t.csv"), {}).first_rows().size(), 2) << footer;
+  }
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:4: Skipped a total or note below the table: \"Total,,3\"."));
+  EXPECT_EQ(read(table + "Cy,,\n"), rows + " / Cy||");
+  EXPECT_EQ(read(table + "Total,z,3\n"), rows + " / Total|z|3");
+  for (const char* cut : {"Cy", "Cy Young,z", "7", "Cy;z;3"})
+    EXPECT_TRUE(refuses(table + cut, {}, {"t.csv:4:"})) << cut;
+}
+
+// The rows move the footer over the edge of the first block.
+TEST_F(Table, FindsAFooterAnywhere) {
+  for (size_t rows = 32'760; rows < 32'770; ++rows) {
+    TableReader reader(
+        scratch.write("t.csv", "a,b\n" + repeat("1,2\n", rows) + "Total,9\nAs of May\n" + repeat(",\n", 5000)), {});
+    size_t count = 0;
+    while (reader.next()) ++count;
+    EXPECT_EQ(count, rows);
+  }
+}
+
+TEST_F(Table, SkipsARowOfUnits) {
+  const std::string rows = "x,1,2\ny,3,4\nx,5,6\n", cells = " / x|1|2 / y|3|4 / x|5|6";
+  for (const std::string units : {",kg,cm\n", "-,-,(kg)\n", "name,weight,height\n"}) {
+    EXPECT_EQ(read("a,b,c\n" + units + rows), "a|b|c" + cells) << units;
+  }
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Skipped a row of units or more names: \",kg,cm\"."));
+  EXPECT_EQ(read("a,b,c\nx,none,few\n" + rows), "a|b|c / x|none|few" + cells);
+}
+
+TEST_F(Table, NamesEveryField) {
+  EXPECT_EQ(read(",a,,x,x,x_1\n0,1,2,3,4,5\n"), "|a|column_3|x_1_|x_2|x_1 / 0|1|2|3|4|5");
+  EXPECT_EQ(TableReader(scratch.path("t.csv"), {}).find("column_1"), 0);
+  EXPECT_EQ(read("\"a\" \"b\"\n\"7\" 1 2\n", {.layout = {.delimiter = ' '}}), "|a|b / 7|1|2");
+  EXPECT_EQ(read("a,b\n1,5,x\n2,6,y\n3,7,x\n"), "|a|b / 1|5|x / 2|6|y / 3|7|x");
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:1: The header is one field short"));
+  EXPECT_TRUE(refuses("id,price\n1,5,25\n2,6,5\n3,7,99\n", {}, {"The header has 2 fields"}));
+}
+
 TEST_F(Table, PointsOutRowsThatMayNotBeData) {
-  EXPECT_EQ(read("a,b\n,kg\nx,1\ny,2\nTotal,3\n\n"), "a|b / |kg / x|1 / y|2 / Total|3");
+  EXPECT_EQ(read("a,b\nx,1\ny,2\nTotal,2\n\n"), "a|b / x|1 / y|2 / Total|2");
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:4: The last row starts with \"Total\""));
+  EXPECT_EQ(read("a,b\nz,kg\nx,1\ny,2\n"), "a|b / z|kg / x|1 / y|2");
   EXPECT_THAT(log.text(), HasSubstr("t.csv:2: This row has text where the others have numbers."));
-  EXPECT_THAT(log.text(), HasSubstr("t.csv:5: The last row starts with \"Total\""));
   EXPECT_EQ(read("a,b\n1,\" x\"\n2,\" y\"\n"), "a|b / 1| x / 2| y");
   EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Spaces inside quotes are kept"));
 }
 
 TEST_F(Table, FindsNamesLoosely) {
-  const TableReader reader(scratch.write("t.csv", "Hours per-week,ID,id,x,x\n"), {});
+  const TableReader reader(scratch.write("t.csv", "Hours per-week,ID,id,x,x,\"ÂGE  de\nЯ\"\n"), {});
+  EXPECT_EQ(reader.find("âge_de_я"), 5);
+  EXPECT_EQ(reader.find("x_2"), 4);
   EXPECT_EQ(reader.find("hours_per_week"), 0);
   EXPECT_EQ(reader.find("id"), 2);
   EXPECT_FALSE(reader.find("hours"));
   EXPECT_TRUE(throws([&] { std::ignore = reader.find("Id"); }, {"\"ID\"", "\"id\""}));
-  EXPECT_TRUE(throws([&] { std::ignore = reader.find("x"); }, {"Fields 4", "and 5"}));
+  EXPECT_TRUE(throws([&] { std::ignore = reader.find("x"); }, {"Fields 4 and 5", "\"x_1\" or \"x_2\""}));
 }
 
 TEST_F(Table, GoesOnAfterABadRowButNotAfterAnUnclosedQuote) {
@@ -191,16 +247,35 @@ TEST_F(Table, EnforcesItsLimits) {
   EXPECT_TRUE(refuses(repeat("a,", 100'001), {}, {"t.csv:1:", "100000 fields"}));
 }
 
-TEST_F(Table, NamesOtherFormatsAndEncodings) {
-  EXPECT_TRUE(refuses("\x1F\x8B\x08", {}, {"t.csv", "gunzip"}));
-  EXPECT_TRUE(refuses("PK\x03\x04", {}, {"xlsx"}));
-  EXPECT_TRUE(refuses("PAR1\x15", {}, {"Parquet"}));
-  EXPECT_TRUE(refuses({"a\0,\0", 4}, {}, {"NUL"}));
-  EXPECT_TRUE(refuses({"\xFF\xFEx\0y", 5}, {}, {"UTF-16"}));
+TEST_F(Table, NamesOtherFormats) {
+  EXPECT_TRUE(refuses("PK\x03\x04", {}, {"t.csv", "xlsx"}));
+  EXPECT_TRUE(refuses({"abcdefgh,\0\0\1\n", 13}, {}, {"NUL", "data.encoding"}));
+  EXPECT_TRUE(refuses("a\n", {.layout = {.format = TableFormat::kParquet}}, {"data.format", "seems to be csv"}));
+}
+
+TEST_F(Table, ReadsWideEncodings) {
   EXPECT_EQ(read({"\xFE\xFF\0a\0\n\0\xE9", 8}), "a / é");
+  EXPECT_EQ(read({"\0a\0\n\0\xE9", 6}), "a / é");
+  EXPECT_EQ(read({"a\0\n\0\xE9\0", 6}, {.layout = {.encoding = "cp1251"}}), "a / é");
   EXPECT_EQ(log.text(), "");
-  EXPECT_EQ(read("a\ncaf\xE9\n"), "a / caf\xE9");
-  EXPECT_THAT(log.text(), HasSubstr("t.csv:2: The text is not UTF-8"));
+  EXPECT_TRUE(throws<DataLoss>([&] { read({"\xFF\xFEx\0y", 5}); }, {"t.csv, at byte 4", "UTF-16LE"}));
+}
+
+TEST_F(Table, ReadsWindows1252HoweverLateItShows) {
+  EXPECT_EQ(read("caf\xE9;b\n\xA0\x84"
+                 "Fu\xDF\x93;\x80\x81\né;\xE9"),
+            "café|b / „Fuß“|€\xC2\x81 / é|é");
+  EXPECT_THAT(read("a,b\n" + repeat("1,é\n", 100'000) + "2,\xE9\n"), testing::EndsWith("1|é / 2|é"));
+  EXPECT_THAT(log.text(), HasSubstr("t.csv:100002: Text that is not UTF-8 is read as Windows-1252, as in \"é\"."));
+}
+
+TEST_F(Table, FollowsAGivenEncoding) {
+  EXPECT_EQ(read("a\n\xDF\n", {.layout = {.encoding = "windows-1251"}}), "a / Я");
+  EXPECT_EQ(read("a|b\n\x83\x7C|1\n", {.layout = {.encoding = "shift_jis"}}), "a|b / ポ|1");
+  EXPECT_EQ(read("a\n\xC3\xA9\n", {.layout = {.encoding = "latin-1"}}), "a / Ã©");
+  EXPECT_EQ(read("a\n\xE9\n", {.layout = {.encoding = "utf8"}}), "a / \xE9");
+  EXPECT_EQ(log.text(), "");
+  EXPECT_TRUE(refuses("a\n", {.layout = {.encoding = "elvish"}}, {"\"elvish\" is not known"}));
 }
 
 // The padding moves each byte of a row onto the edge of the first block.
@@ -218,8 +293,10 @@ TEST_F(Table, ResumesAtAPosition) {
   std::string text = "Title\na,b\n", utf16 = "\xFF\xFE";
   for (int i = 0; i < 40'000; ++i) text += std::to_string(i) + ",some\n";
   for (const char letter : text) utf16 += {letter, '\0'};
-  for (const std::string& path : {scratch.write("8.csv", text), scratch.write("16.csv", utf16)}) {
+  for (const std::string& path :
+       {scratch.write("8.csv", text), scratch.write("16.csv", utf16), gzip("8.gz", text), gzip("16.gz", utf16)}) {
     TableReader first(path, {}), second(path, {});
+    EXPECT_NEAR(*first.estimated_rows(), 40'000, 10'000) << path;
     for (int i = 0; i < 30'000; ++i) first.next();
     second.seek(first.position());
     ASSERT_TRUE(second.next());

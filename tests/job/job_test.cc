@@ -116,7 +116,7 @@ TEST(Job, LaterFeaturesAreRefusedByName) {
   for (const std::string key : {"run.devices", "run.sync", "run.session_config"}) {
     EXPECT_TRUE(refuses_set(key + "=1", "not supported in this version")) << key;
   }
-  EXPECT_TRUE(refuses_set("data.format=parquet", "parquet is not supported in this version"));
+  EXPECT_TRUE(refuses_set("data.encoding=elvish", "data.encoding: The encoding \"elvish\" is not known"));
   job_with({"export=false", "data.format=csv", "run.sync=null"});
 }
 

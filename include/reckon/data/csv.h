@@ -12,6 +12,7 @@
 
 #include "reckon/data/dataset.h"
 #include "reckon/formats/cells.h"
+#include "reckon/formats/table_layout.h"
 
 namespace reckon {
 
@@ -81,10 +82,15 @@ struct CsvOptions {
   /// open, which is otherwise an error.
   std::optional<char> decimal = std::nullopt;
   std::optional<DateOrder> date_order = std::nullopt;
+  /// One of iconv's, for text that is not plainly Unicode. Empty: UTF-8, and Windows-1252 for a cell that is not.
+  std::string encoding;
+  /// Refuses a file of another. Unset: each file's first bytes tell.
+  std::optional<TableFormat> format = std::nullopt;
 };
 
-/// Streams the rows of a delimited text file, or of those that match a pattern, in memory that does not grow with the
-/// file. Each element is a map of scalars, or with `options.label` a tuple of such a map and the label.
+/// Streams the rows of a table, or of those that match a pattern, in memory that does not grow with the rows. A table
+/// is delimited text, a Parquet file or a TFRecord file of Examples, and may be compressed with gzip.
+/// Each element is a map of features, or with `options.label` a tuple of such a map and the label.
 /// Throws NotFound at once. Iterating throws InvalidArgument for a bad row, with the file, line and value, and if
 /// there are no rows at all.
 Dataset csv_dataset(const std::string& pattern, const CsvOptions& options = {});
@@ -92,6 +98,12 @@ Dataset csv_dataset(const std::string& pattern, const CsvOptions& options = {});
 Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options = {});
 inline Dataset csv_dataset(std::initializer_list<std::string> patterns, const CsvOptions& options = {}) {
   return csv_dataset(std::vector(patterns), options);
+}
+
+/// csv_dataset, for files that must be Parquet.
+inline Dataset parquet_dataset(const std::string& pattern, CsvOptions options = {}) {
+  options.format = TableFormat::kParquet;
+  return csv_dataset(pattern, options);
 }
 
 }  // namespace reckon

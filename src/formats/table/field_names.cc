@@ -1,41 +1,64 @@
 #include "formats/table/field_names.h"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
-#include <unordered_set>
+
+#include "formats/utf8.h"
 
 namespace reckon {
 namespace {
 
-char fold(char letter) {
-  if (letter == ' ' || letter == '-') return '_';
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
-std::string_view trimmed(std::string_view name) {
-  while (name.starts_with(' ')) name.remove_prefix(1);
-  while (name.ends_with(' ')) name.remove_suffix(1);
-  return name;
+// The capitals of Latin-1, Greek and Cyrillic, which all take two bytes.
+char32_t small_letter(char32_t point) {
+  if (point >= U'Ѐ' && point <= U'Џ') return point + 0x50;
+  const bool is_capital = (point >= U'À' && point <= U'Þ' && point != U'×') || (point >= U'Α' && point <= U'Ω') ||
+                          (point >= U'А' && point <= U'Я');
+  return is_capital ? point + 0x20 : point;
 }
 
 std::string folded(std::string_view name) {
-  std::string result(trimmed(name));
-  std::ranges::transform(result, result.begin(), fold);
+  std::string result;
+  bool is_in_gap = true;
+  for (; !name.empty(); name.remove_prefix(1)) {
+    const bool is_wide = character_length(name) == 2;
+    const char32_t point = is_wide ? small_letter((name[0] & 0x1F) << 6 | (name[1] & 0x3F)) : 0;
+    const bool is_space = point == U'\u00A0' || std::isspace(static_cast<unsigned char>(name[0])) != 0;
+    if (is_space) {
+      if (!is_in_gap) result += '_';
+    } else if (is_wide) {
+      result += {static_cast<char>(0xC0 | point >> 6), static_cast<char>(0x80 | (point & 0x3F))};
+    } else {
+      result += name[0] == '-'                     ? '_'
+                : name[0] >= 'A' && name[0] <= 'Z' ? static_cast<char>(name[0] + 'a' - 'A')
+                                                   : name[0];
+    }
+    is_in_gap = is_space;
+    if (is_wide) name.remove_prefix(1);
+  }
+  if (is_in_gap && !result.empty()) result.pop_back();
   return result;
 }
 
 }  // namespace
 
 bool names_alike(std::string_view a, std::string_view b) {
-  return std::ranges::equal(trimmed(a), trimmed(b), {}, fold, fold);
+  // Each row is held against the header, and most differ from it at once.
+  const auto is_plain = [](std::string_view name) { return !name.empty() && name[0] >= '0' && name[0] <= 'z'; };
+  if (is_plain(a) && is_plain(b) && (a[0] | 0x20) != (b[0] | 0x20)) return false;
+  return folded(a) == folded(b);
 }
+
+NameSet::NameSet(std::span<const std::string> names) {
+  for (const std::string& name : names) folded_.insert(folded(name));
+}
+
+bool NameSet::contains(std::string_view name) const { return !name.empty() && folded_.contains(folded(name)); }
 
 size_t count_names(std::span<const std::string> names, std::span<const std::string> cells) {
   if (names.empty()) return 0;
-  std::unordered_set<std::string> spelled;
-  for (const std::string& cell : cells) spelled.insert(folded(cell));
-  return std::ranges::count_if(names,
-                               [&](const auto& name) { return !name.empty() && spelled.contains(folded(name)); });
+  const NameSet spelled(cells);
+  return std::ranges::count_if(names, [&](const std::string& name) { return spelled.contains(name); });
 }
 
 std::vector<std::string> order_names(std::span<const std::string> names, std::span<const std::string> cells) {

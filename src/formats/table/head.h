@@ -9,6 +9,15 @@
 
 namespace reckon {
 
+struct TextLayout {
+  char delimiter = ',';
+  std::vector<std::string> names;
+  bool header_is_unlike_rows = false;  ///< So a row that repeats it is no data.
+};
+
+/// Moves the window from the start of the file to its first row of data.
+TextLayout pass_head(TextWindow& window, const TableReader::Options& options);
+
 struct TableHead {
   size_t titles = 0;  ///< Rows of the sample to pass over.
   bool has_header = false;

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/messages.h"
+#include "formats/numbers.h"
 #include "formats/table/field_names.h"
 #include "formats/table/head.h"
 
@@ -86,6 +88,27 @@ size_t header_width(const SampleRow& header, std::span<const SampleRow> below) {
   return width;
 }
 
+// R's write.table leaves out the header's cell above the names of the rows, which it quotes or numbers from 1. If the
+// header names a key itself, the rows more likely have a stray delimiter.
+bool lacks_index_name(const SampleRow& header, std::span<const SampleRow> below) {
+  const auto is_one_wider = [&](const SampleRow& row) { return row.cells.size() == header.cells.size() + 1; };
+  const auto fills_it = [&](const SampleRow& row) { return row.filled > header.cells.size(); };
+  if (below.empty() || std::ranges::count_if(below, is_one_wider) < std::ssize(below) - std::ssize(below) / 10 ||
+      2 * std::ranges::count_if(below, fills_it) < std::ssize(below)) {
+    return false;
+  }
+  std::set<std::string_view> row_names;
+  bool are_quoted = header.text.find('"') != std::string_view::npos, count_up = below.size() > 2;
+  for (const SampleRow& row : below) {
+    if (!row_names.insert(row.cells[0]).second) return false;
+    are_quoted &= row.text.starts_with('"') && row.cells[0].find(',') == std::string::npos;
+    count_up &= parse_integer(row.cells[0]) == std::ssize(row_names) - (below[0].cells[0] == "0" ? 1 : 0);
+  }
+  const std::string& name = header.cells[0];
+  const bool names_key = name.size() >= 2 && names_alike(std::string_view(name).substr(name.size() - 2), "id");
+  return are_quoted || (count_up && !names_key);
+}
+
 bool holds_values(const Sample& sample, const SampleRow& row) {
   const NumberCount numbers = sample.count_numbers(row);
   return numbers.found > 0 && (looks_like_number(row.cells[0]) || (numbers.words == 0 && sample.shares_words(row)));
@@ -107,6 +130,14 @@ TableHead find_header(const Sample& sample, const TableReader::Options& options,
   TableHead head{.titles = index, .has_header = true, .names = header.cells};
   head.names.resize(header_width(header, below));
   if (index < sample.comments() && head.names[0].starts_with("# ")) head.names[0].erase(0, 2);
+
+  if (lacks_index_name(header, below)) {
+    if (options.notices) {
+      notice("{}:{}: The header is one field short, so the first field is taken for an unnamed index, as R writes it.",
+             path, header.line);
+    }
+    head.names.insert(head.names.begin(), "");
+  }
 
   if (contradicts_width(below, head.names.size())) {
     fail(

@@ -5,8 +5,11 @@
 #include <map>
 #include <unordered_set>
 
+#include "base/messages.h"
+#include "formats/encodings.h"
 #include "formats/numbers.h"
 #include "formats/table/field_names.h"
+#include "formats/table/legacy_cells.h"
 #include "formats/table/row_splitter.h"
 #include "formats/utf8.h"
 
@@ -26,7 +29,41 @@ bool starts_with_hash(std::string_view text) {
   return text.starts_with('#');
 }
 
+// Adds the row that `splitter` has just found, unless it is blank. Returns whether it did.
+bool add_row(std::vector<SampleRow>& rows, const TextWindow& window, const RowSplitter& splitter, SampleRow row) {
+  if (!row.is_malformed && splitter.is_blank()) {
+    if (!rows.empty()) rows.back().before_blank = true;
+    return false;
+  }
+  LegacyCells legacy;
+  const auto cells = window.has_legacy_text() ? legacy.convert(splitter.cells()) : splitter.cells();
+  row.cells.assign(cells.begin(), cells.end());
+  row.filled = cells.size();
+  while (row.filled > 1 && row.cells[row.filled - 1].empty()) --row.filled;
+  rows.push_back(std::move(row));
+  return true;
+}
+
 }  // namespace
+
+std::string SampleRow::quoted() const {
+  const std::string_view first_line = text.substr(0, text.find_first_of("\r\n"));
+  return is_utf8(first_line) ? quote(first_line) : quote(from_windows_1252(first_line));
+}
+
+std::vector<SampleRow> rows_ahead(const TextWindow& window, char delimiter, size_t most) {
+  std::vector<SampleRow> rows;
+  RowSplitter splitter(delimiter);
+  std::string_view text = window.text();
+  for (int64_t line = window.line(); !text.empty() && rows.size() < most; line += 1 + splitter.inner_lines()) {
+    const RowStatus status = splitter.split(text, window.is_all());
+    if (status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote) break;
+    add_row(rows, window, splitter,
+            {.text = text.substr(0, splitter.size()), .line = line, .is_malformed = status != RowStatus::kWhole});
+    text.remove_prefix(splitter.size());
+  }
+  return rows;
+}
 
 bool contradicts_width(std::span<const SampleRow> rows, size_t width) {
   const auto may_be_exact = [&](const SampleRow& row) { return row.is_malformed || row.cells.size() == width; };
@@ -63,18 +100,8 @@ void Sample::read_rows(const TextWindow& window) {
     if (reach.empty() || (!is_comment && status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote)) return;
 
     const size_t size = is_comment ? reach.size() : splitter.size();
-    if (status != RowStatus::kWhole || !splitter.is_blank()) {
-      SampleRow row{.cells = {splitter.cells().begin(), splitter.cells().end()},
-                    .filled = splitter.cells().size(),
-                    .text = text.substr(0, size),
-                    .line = line,
-                    .is_malformed = status != RowStatus::kWhole};
-      while (row.filled > 1 && row.cells[row.filled - 1].empty()) --row.filled;
-      rows_.push_back(std::move(row));
-      if (is_comment) ++comments_;
-    } else if (!rows_.empty()) {
-      rows_.back().before_blank = true;
-    }
+    const SampleRow row{.text = text.substr(0, size), .line = line, .is_malformed = status != RowStatus::kWhole};
+    if (add_row(rows_, window, splitter, row) && is_comment) ++comments_;
     text.remove_prefix(size);
     line += 1 + splitter.inner_lines();
   }

@@ -21,7 +21,12 @@ struct SampleRow {
 
   /// Whether the row is `width` wide, empty cells beyond that aside.
   [[nodiscard]] bool fits(size_t width) const { return !is_malformed && filled <= width && width <= cells.size(); }
+  /// Its first line, for a message.
+  [[nodiscard]] std::string quoted() const;
 };
+
+/// Up to `most` whole rows from the front of the window, which stays as it is. Blank ones are left out.
+std::vector<SampleRow> rows_ahead(const TextWindow& window, char delimiter, size_t most);
 
 /// A row's cells, held against the columns that have numbers.
 struct NumberCount {

@@ -5,111 +5,103 @@
 #include <utility>
 
 #include "base/messages.h"
+#include "formats/table/rows.h"
 
 namespace reckon {
 namespace {
 
-using std::string_view_literals::operator""sv;
-
-constexpr size_t kTextBlockSize = 32 << 10;
+constexpr size_t kTextBlockSize = 8 << 10;
 
 struct Signature {
   std::string_view start;
   const char* meaning;
 };
 
-constexpr std::array kEncodings{
-    Signature{"\xFF\xFE\0\0"sv, "UTF-32LE"},
-    Signature{"\0\0\xFE\xFF"sv, "UTF-32BE"},
-    Signature{"\xFF\xFE", "UTF-16LE"},
-    Signature{"\xFE\xFF", "UTF-16BE"},
-};
-
 constexpr std::array kOtherFormats{
-    Signature{"\x1F\x8B", "is compressed with gzip. Unpack it with gunzip"},
+    Signature{"\x1F\x8B", "is compressed twice, or is a damaged gzip file. Unpack it with gunzip"},
     Signature{"BZh91AY&SY", "is compressed with bzip2. Unpack it with bunzip2"},
     Signature{"\xFD\x37zXZ", "is compressed with xz. Unpack it with unxz"},
     Signature{"\x28\xB5\x2F\xFD", "is compressed with Zstandard. Unpack it with unzstd"},
     Signature{"PK\x03\x04", "is a zip archive or an Excel workbook (xlsx). Unpack it, or save the sheet as CSV"},
     Signature{"\xD0\xCF\x11\xE0", "is an Excel workbook (xls) or another Office file. Save the sheet as CSV"},
-    Signature{"PAR1\x15", "is a Parquet file, not delimited text. Convert it to CSV"},
+    Signature{{"ARROW1\0", 7}, "is a Feather (Arrow IPC) file. Save it as Parquet or CSV"},
     Signature{"{\"", "is JSON, not delimited text. Convert it to CSV"},
+    Signature{"[{\"", "is JSON, not delimited text. Convert it to CSV"},
     Signature{"<!DOCTYPE ", "is a web page, not a table. Download the raw file"},
     Signature{"version https://git-lfs", "is a Git LFS pointer, not the table itself. Fetch it with git lfs pull"},
 };
 
-void refuse_other_formats(const std::string& path, std::string_view start) {
+void refuse_other_formats(const std::string& path, std::string_view start, bool may_be_wide) {
   for (const Signature& format : kOtherFormats) {
     if (start.starts_with(format.start)) fail("{} {}.", path, format.meaning);
   }
-  if (start.find('\0') != std::string_view::npos) {
-    fail("{} has NUL bytes, so it is binary, or UTF-16 without a byte order mark. Save the table as UTF-8 CSV.", path);
+  if (start.size() > 262 && start.substr(257, 5) == "ustar" && start.find('\0') < 257) {
+    fail("{} is a tar archive. Unpack it with tar.", path);
+  }
+  if (!may_be_wide && start.find('\0') != std::string_view::npos) {
+    fail("{} has NUL bytes, so it is no table that Reckon reads. If it is UTF-16 or UTF-32, set data.encoding.", path);
   }
 }
 
 }  // namespace
 
-TextSource::TextSource(std::string path) : file_(std::move(path)), ready_(kTextBlockSize, '\0') {
-  ready_.resize(read_raw(ready_));
-  const auto encoding = std::ranges::find_if(kEncodings, [&](const auto& e) { return ready_.starts_with(e.start); });
-  if (encoding == kEncodings.end()) {
-    refuse_other_formats(file_.path(), ready_);
-    return;
-  }
-  iconv_t converter = iconv_open("UTF-8", encoding->meaning);
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    fail("{} is in {}, which this system cannot convert. Save it as UTF-8.", file_.path(), encoding->meaning);
-  }
-  converter_.reset(converter);
-  std::swap(ready_, unconverted_);
+TextSource::TextSource(std::unique_ptr<ByteReader> file, const std::string& encoding)
+    : file_(std::move(file)), encoding_(apparent_encoding(file_->peek(kTextBlockSize))) {
+  if (encoding_.empty()) encoding_ = encoding;
+  if (!encoding_.empty() && !means_utf8(encoding_)) transcoder_.emplace(encoding_);
+  is_presumed_ = !transcoder_ && !means_utf8(encoding);
+  refuse_other_formats(path(), file_->peek(kTextBlockSize), transcoder_.has_value());
+}
+
+std::optional<double> TextSource::estimated_size() const {
+  const std::optional<double> bytes = file_->estimated_size();
+  if (!bytes || file_->offset() == 0) return bytes;
+  return *bytes * static_cast<double>(offset_ + std::ssize(converted_)) / static_cast<double>(file_->offset());
 }
 
 size_t TextSource::read(std::span<char> text) {
   size_t done = 0;
-  do {
-    const size_t count = ready_.copy(text.data() + done, text.size() - done);
-    ready_.erase(0, count);
+  while (done < text.size()) {
+    const std::string_view ready = transcoder_ ? convert_block() : file_->peek(1);
+    const size_t count = ready.copy(text.data() + done, text.size() - done);
+    if (count == 0) break;
+    if (transcoder_) {
+      converted_.erase(0, count);
+    } else {
+      file_->take(count);
+    }
     done += count;
-  } while (done < text.size() && converter_ && convert_block());
-  if (!converter_) done += read_raw(text.subspan(done));
+  }
   offset_ += static_cast<int64_t>(done);
   return done;
 }
 
 void TextSource::seek(int64_t offset) {
+  if (!transcoder_) return seek_table_bytes(file_, offset_ = offset);
   // An offset in converted text says nothing about the place in the file, so the way there is read again.
-  if (!converter_ || offset < offset_) {
-    const int64_t start = converter_ ? 0 : std::min(offset, file_.size().value_or(0));
-    file_.seek(start);
-    offset_ = start;
-    unconverted_.clear();
-    ready_.clear();
+  if (offset < offset_) {
+    seek_table_bytes(file_, offset_ = 0);
+    transcoder_.emplace(encoding_);
+    converted_.clear();
   }
   std::array<char, kTextBlockSize> passed;
   while (offset_ < offset) {
-    if (read(std::span(passed).first(std::min<size_t>(kTextBlockSize, offset - offset_))) == 0) {
-      fail<FailedPrecondition>("{} is shorter than when it was last read. Restore it, or read it afresh.", path());
-    }
+    const size_t count = std::min<size_t>(passed.size(), offset - offset_);
+    if (read(std::span(passed).first(count)) == 0) refuse_shorter_table(path());
   }
 }
 
-size_t TextSource::read_raw(std::span<char> bytes) { return file_.read(std::as_writable_bytes(bytes)); }
-
-bool TextSource::convert_block() {
-  const size_t kept = unconverted_.size();
-  unconverted_.resize(std::max(kept, kTextBlockSize));
-  unconverted_.resize(kept + read_raw(std::span(unconverted_).subspan(kept)));
-  if (unconverted_.empty()) return false;
-
-  ready_.resize(2 * kTextBlockSize);
-  char *from = unconverted_.data(), *to = ready_.data();
-  size_t from_left = unconverted_.size(), to_left = ready_.size();
-  // Stops at a character that is cut or invalid. One that stays so at the front of a block is damage.
-  iconv(converter_.get(), &from, &from_left, &to, &to_left);
-  ready_.resize(ready_.size() - to_left);
-  unconverted_.erase(0, unconverted_.size() - from_left);
-  if (ready_.empty()) fail("{} starts as UTF-16 or UTF-32, but does not go on so. Save it again as UTF-8.", path());
-  return true;
+std::string_view TextSource::convert_block() {
+  while (converted_.empty()) {
+    const std::string_view bytes = file_->peek(kTextBlockSize).substr(0, kTextBlockSize);
+    if (bytes.empty()) break;
+    // A character that is cut at the front of a block is damage. No later row can be found, so it is no mere bad row.
+    if (file_->take(transcoder_->convert(bytes, converted_)).empty()) {
+      fail<DataLoss>("{}: the text is not {}. Check data.encoding, or save the file again as UTF-8.", file_->place(),
+                     encoding_);
+    }
+  }
+  return converted_;
 }
 
 }  // namespace reckon

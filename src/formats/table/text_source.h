@@ -1,37 +1,41 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
-#include "base/open_files.h"
+#include "formats/compressed_file.h"
+#include "formats/encodings.h"
 
 namespace reckon {
 
-/// A file's bytes, converted to UTF-8 if a byte order mark says that they are UTF-16 or UTF-32.
-/// Offsets count the bytes given out.
+/// A file's bytes, converted to UTF-8 if they are known to be in another encoding. Offsets count the bytes given out.
 class TextSource {
  public:
-  /// Throws InvalidArgument for a file that is not text, saying what it is.
-  explicit TextSource(std::string path);
+  /// `encoding` is for a file that does not show its own, and may be empty. Throws InvalidArgument for a file that is
+  /// not text, saying what it is.
+  TextSource(std::unique_ptr<ByteReader> file, const std::string& encoding);
 
-  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  [[nodiscard]] const std::string& path() const { return file_->path(); }
+  /// Whether the text is only presumed to be UTF-8.
+  [[nodiscard]] bool is_presumed() const { return is_presumed_; }
+  /// Of all the text. Nothing for a pipe.
+  [[nodiscard]] std::optional<double> estimated_size() const;
 
   /// Fills `text`, unless the file ends first. Returns how many bytes it gave.
   size_t read(std::span<char> text);
   void seek(int64_t offset);
 
  private:
-  size_t read_raw(std::span<char> bytes);
-  bool convert_block();
+  std::string_view convert_block();
 
-  InputFile file_;
-  std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
-  std::string unconverted_;
-  std::string ready_;
+  std::unique_ptr<ByteReader> file_;
+  bool is_presumed_;
+  std::string encoding_;
+  std::optional<Transcoder> transcoder_;
+  std::string converted_;
   int64_t offset_ = 0;
 };
 

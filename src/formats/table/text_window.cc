@@ -4,6 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/messages.h"
+#include "formats/utf8.h"
+
 namespace reckon {
 namespace {
 
@@ -12,7 +15,7 @@ constexpr size_t kLargestSize = kLongestRow + 2;  // With CRLF.
 
 }  // namespace
 
-TextWindow::TextWindow(std::string path) : source_(std::move(path)), buffer_(kFirstSize) { extend(); }
+TextWindow::TextWindow(TextSource source) : source_(std::move(source)), buffer_(kFirstSize) { extend(); }
 
 bool TextWindow::extend() {
   if (is_all_ || text().size() == kLargestSize) return false;
@@ -22,6 +25,7 @@ bool TextWindow::extend() {
   if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, kLargestSize));
   end_ += source_.read(std::span(buffer_).subspan(end_));
   is_all_ = end_ < buffer_.size();
+  has_legacy_text_ = source_.is_presumed() && !is_utf8(text());
   return true;
 }
 
@@ -34,6 +38,13 @@ void TextWindow::seek(int64_t offset, int64_t line) {
   }
   begin_ = offset - buffer_offset_;
   line_ = line;
+}
+
+void TextWindow::end_before(const char* place) { end_ = place - buffer_.data(); }
+
+void TextWindow::refuse_long_row() const {
+  fail("{}:{}: The row is longer than {} MiB, the limit for a row. Check that the file is a table, with line ends.",
+       path(), line_, kLongestRow >> 20);
 }
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,7 @@ inline constexpr size_t kLongestRow = 16 << 20;
 /// The part of a text file that has been read and not yet passed.
 class TextWindow {
  public:
-  explicit TextWindow(std::string path);
+  explicit TextWindow(TextSource source);
 
   [[nodiscard]] const std::string& path() const { return source_.path(); }
   /// Valid until `extend` or `seek`.
@@ -24,6 +25,9 @@ class TextWindow {
   /// Where in the file `text` starts.
   [[nodiscard]] int64_t offset() const { return buffer_offset_ + static_cast<int64_t>(begin_); }
   [[nodiscard]] int64_t line() const { return line_; }
+  /// Whether `text` may have cells for LegacyCells to convert.
+  [[nodiscard]] bool has_legacy_text() const { return has_legacy_text_; }
+  [[nodiscard]] std::optional<double> estimated_size() const { return source_.estimated_size(); }
 
   void pass(size_t bytes, int64_t lines) {
     begin_ += bytes;
@@ -32,6 +36,10 @@ class TextWindow {
   /// Reads on. Returns false if the file has ended, or if `text` is already longer than a row may be.
   bool extend();
   void seek(int64_t offset, int64_t line);
+  /// Makes the file end at this place in `text`, which is all of it.
+  void end_before(const char* place);
+  /// For when `extend` fails before the end of the file.
+  [[noreturn]] void refuse_long_row() const;
 
  private:
   TextSource source_;
@@ -41,6 +49,7 @@ class TextWindow {
   size_t end_ = 0;
   int64_t line_ = 1;
   bool is_all_ = false;
+  bool has_legacy_text_ = false;
 };
 
 }  // namespace reckon

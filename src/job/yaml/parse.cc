@@ -1,4 +1,3 @@
-#include <iconv.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -12,6 +11,7 @@
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/open_files.h"
+#include "formats/encodings.h"
 #include "formats/utf8.h"
 #include "job/yaml/tree.h"
 
@@ -179,17 +179,26 @@ void refuse_paste_damage(std::string_view text, int last_line, const TreeBuilder
   }
 }
 
-std::string from_utf16(std::string bytes, const std::string& path) {
-  std::string text(2 * bytes.size(), '\0');
-  char *from = bytes.data(), *to = text.data();
-  size_t from_left = bytes.size(), to_left = text.size();
-  if (iconv_t converter = iconv_open("UTF-8", "UTF-16"); reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
+std::string transcoded(std::string_view bytes, const std::string& encoding, const std::string& path) {
+  std::string text;
+  if (Transcoder(encoding).convert(bytes, text) < bytes.size()) {
+    fail("{} starts as {}, but cannot be read so. Save it as UTF-8.", path, encoding);
   }
-  if (from_left != 0) fail("{} starts as UTF-16, but cannot be read so. Save it as UTF-8.", path);
-  text.resize(text.size() - to_left);
   return text;
+}
+
+// A file with a version is one of ours, and holds categories as the bytes that they were.
+bool means_its_bytes(const Yaml& document) {
+  const Yaml* data = document.find("data");
+  const Yaml* encoding = data == nullptr ? nullptr : data->find("encoding");
+  return document.find("version") != nullptr || (encoding != nullptr && means_utf8(encoding->text));
+}
+
+void read_as_windows_1252(Yaml& node) {
+  for (std::string* text : {&node.key, &node.text}) {
+    if (!is_utf8(*text)) *text = from_windows_1252(*text);
+  }
+  for (Yaml& item : node.items) read_as_windows_1252(item);
 }
 
 }  // namespace
@@ -223,10 +232,14 @@ Yaml read_yaml(const std::string& path) {
   if (text.size() > kMostBytes) {
     fail("{} is too large for a job file. Check the path, or move long lists to a vocabulary_file.", path);
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text), path);
+  if (const std::string encoding(apparent_encoding(text)); !encoding.empty() && !means_utf8(encoding)) {
+    text = transcoded(text, encoding, path);
+  }
   if (text.find('\0') != std::string::npos) fail("{} is not text. Check the path, or save it as UTF-8.", path);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return parse_yaml(text, {.name = path, .folder = parent_folder(path)});
+  Yaml document = parse_yaml(text, {.name = path, .folder = parent_folder(path)});
+  if (!is_utf8(text) && !means_its_bytes(document)) read_as_windows_1252(document);
+  return document;
 }
 
 }  // namespace reckon::job
