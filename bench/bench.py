@@ -1,4 +1,4 @@
-"""Times Reckon beside TensorFlow 2.15 in turn, on the same text files. Exits with 1 if a target is missed."""
+"""Runs Reckon and its peers in turn, on the same files. Exits with 1 if a target is missed."""
 
 import argparse
 import subprocess
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+import inferring
 import measure
 import predicting
 import report
@@ -143,6 +144,9 @@ BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "records": lambda data, rounds: compare_records(census(data), rounds),
     "predictor": lambda data, rounds: compare_serving(serving.compare_predictor, "predictor", census(data), rounds),
     "serve": lambda data, rounds: compare_serving(serving.compare_serve, "serve", census(data), rounds),
+    "infer": lambda data, _: inferring.compare(
+        BIN / "reckon", generate("make_clicks.py", 50_000, seed=2), data or DEFAULT_DATA
+    ),
 }
 
 

@@ -65,10 +65,14 @@ def print_comparison(
             missed.append(title)
         verdict = f"{targets[key]}: {'MISSED' if title in missed else 'met'}" if key in targets else ""
         rows.append([title, _summary(ours, key), _summary(theirs, key), f"{our_median / their_median:.2f}x", verdict])
+    print_table(rows)
+    return missed
+
+
+def print_table(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    return missed
 
 
 def print_floor(ours: list[Figures], floor: list[Figures]) -> None:

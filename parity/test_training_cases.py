@@ -75,6 +75,8 @@ TWINS = {
     "polynomial_decay": schedule(schedules.PolynomialDecay(2.0, 20, 0.1, 2.0)),
     "polynomial_cycle": schedule(schedules.PolynomialDecay(2.0, 10, 0.1, 0.5, cycle=True)),
     "cosine_decay": schedule(schedules.CosineDecay(2.0, 20, 0.1)),
+    "cosine_restarts": schedule(schedules.CosineDecayRestarts(2.0, 7, 1.0, 0.9)),
+    "cosine_restarts_growing": schedule(schedules.CosineDecayRestarts(2.0, 6, 2.0, 0.5, 0.1)),
     "warm_up": schedule(schedules.CosineDecay(0.0, 20, warmup_target=2.0, warmup_steps=10)),
     "clip_by_global_norm": lambda *x: (tf.clip_by_global_norm(x, 1.5)[0], *tf.clip_by_global_norm(x, 99)),
     "clip_by_norm": lambda x: (tf.clip_by_norm(x, 2), tf.clip_by_norm(x, 2, [1])),

@@ -43,6 +43,7 @@
 #include "reckon/graph/graph.h"
 #include "reckon/graph/nest.h"
 #include "reckon/graph/tensor.h"
+#include "reckon/job/jobs.h"
 #include "reckon/models/base_head.h"
 #include "reckon/models/head.h"
 #include "reckon/models/models.h"

@@ -98,6 +98,8 @@ const Family kFamily("training", [] {
       schedule("polynomial_decay", polynomial_decay(2, 20, {0.1, 2})),
       schedule("polynomial_cycle", polynomial_decay(2, 10, {0.1, 0.5, true})),
       schedule("cosine_decay", cosine_decay(2, 20, {0.1})),
+      schedule("cosine_restarts", cosine_decay_restarts(2, 7, {1, 0.9})),
+      schedule("cosine_restarts_growing", cosine_decay_restarts(2, 6, {2, 0.5, 0.1})),
       schedule("warm_up", warm_up(10, cosine_decay(2, 20))),
       {"clip_by_global_norm",
        {noise({3, 2}), noise({4})},

@@ -14,10 +14,12 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{"init", "launch", "report"};
-constexpr std::array kLaterTrainOptions{"--label", "--eval", "--task"};
+constexpr std::array kLaterCommands{ "launch", "report"};
+
 
 constexpr const char* kOverview = R"(Examples:
+  reckon train customers.csv --label churned --model-dir model
+  reckon init customers.csv --label churned > job.yaml
   reckon train job.yaml --model-dir model
   reckon evaluate model --data test.csv
   reckon predict model --data new.csv --keep id --output scores.csv
@@ -27,10 +29,22 @@ reckon COMMAND --help describes a command, and docs/job-file.md the job file.
 
 Exit codes: 0 done, 1 bad input, 2 wrong usage, 130 and 143 stopped by a signal.)";
 
+constexpr const char* kInitExamples = R"(Examples:
+  reckon init customers.csv --label churned > job.yaml
+  reckon init 'parts/*.parquet' --label stars --task regression
+  reckon init sales.csv --label total --set data.date_order=day_first
+
+It reads the table once, and prints the job that reckon train TABLE would run,
+with the reasons for each choice. Edit it, and give it to reckon train.)";
+
 constexpr const char* kTrainExamples = R"(Examples:
+  reckon train customers.csv --label churned --model-dir model
+  reckon train houses.parquet --label price --eval test.parquet --model-dir model
   reckon train job.yaml --model-dir model
   reckon train job.yaml --model-dir model --set train.max_steps=50000
   reckon train job.yaml --model-dir wide --set 'model.hidden_units=[256, 128]'
+
+With --label, the job is inferred from the table: reckon init prints it.
 
 max_steps and epochs are totals for the folder. Ctrl-C saves a checkpoint, and
 the same command goes on from there.
@@ -111,9 +125,13 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Command which, const 
   });
 }
 
-void add_shared_options(CLI::App& command, Arguments& arguments, const char* json_description) {
+void add_overrides(CLI::App& command, Arguments& arguments) {
   add(command, "--set", "KEY=VALUE", arguments.overrides, "Override a key of the job; VALUE is YAML. May be repeated")
       ->check(check_assignment);
+}
+
+void add_shared_options(CLI::App& command, Arguments& arguments, const char* json_description) {
+  add_overrides(command, arguments);
   command.add_flag("--json", arguments.json, json_description);
   command.add_flag("-v,--verbose", arguments.verbose, "Also log routine events, such as each checkpoint");
 }
@@ -123,10 +141,31 @@ void add_trained_folder(CLI::App& command, Arguments& arguments, const char* des
   add(command, "--job", "JOB", arguments.job_file, "Use this job file, as for a folder that TensorFlow wrote");
 }
 
+// Returns --label.
+CLI::Option* add_inference(CLI::App& command, Arguments& arguments, const char* name, const char* description) {
+  add(command, name, "", arguments.tables, description)->required()->allow_extra_args();
+  InferOptions& options = arguments.inference;
+  CLI::Option* label = add(command, "--label", "NAME", options.label, "The table's field to predict");
+  add(command, "--eval", "TABLE", options.eval, "Score on this, instead of a fifth of the rows. May be repeated")->needs(label);
+  const auto set_task = [&options](const std::string& task) {
+    options.task = task == "regression" ? Task::kRegression : Task::kClassification;
+  };
+  command.add_option_function<std::string>("--task", set_task, "classification or regression; by default as the label suggests")
+      ->check(CLI::IsMember({"classification", "regression"}))->option_text("TASK")->needs(label);
+  return label;
+}
+
+void add_init(CLI::App& app, Arguments& arguments) {
+  CLI::App& init = add_command(app, arguments, Command::kInit, "init", "Print a job inferred from a table, to edit");
+  init.usage("Usage: reckon init TABLE --label NAME [OPTIONS]")->footer(kInitExamples);
+  add_inference(init, arguments, "TABLE", "Delimited text, Parquet or TFRecord; one file or several")->required();
+  add_overrides(init, arguments);
+}
+
 void add_train(CLI::App& app, Arguments& arguments) {
-  CLI::App& train = add_command(app, arguments, Command::kTrain, "train", "Train a job's model, then evaluate it");
-  train.usage("Usage: reckon train JOB --model-dir DIR [OPTIONS]")->footer(kTrainExamples);
-  add(train, "JOB", "", arguments.job_file, "The job file, in YAML")->required();
+  CLI::App& train = add_command(app, arguments, Command::kTrain, "train", "Train on a table or by a job, then evaluate");
+  train.usage("Usage: reckon train TABLE --label NAME --model-dir DIR [OPTIONS]\n       reckon train JOB --model-dir DIR [OPTIONS]")->footer(kTrainExamples);
+  add_inference(train, arguments, "JOB", "The job file, in YAML, or with --label the table");
   add(train, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
       ->required();
   add_shared_options(train, arguments, "Print the results as one JSON object");
@@ -188,13 +227,27 @@ void refuse_later_features(const std::vector<std::string>& words) {
   if (std::ranges::count(kLaterCommands, words.front()) > 0) {
     fail<Unimplemented>("reckon {} is not supported in this version. reckon --help lists its commands.", words.front());
   }
-  for (const std::string& word : words) {
-    const std::string option = word.substr(0, word.find('='));
-    if (words.front() == "train" && std::ranges::count(kLaterTrainOptions, option) > 0) {
-      fail<Unimplemented>(
-          "reckon train TABLE {} is not supported in this version. Write a job file: see reckon train --help.", option);
-    }
+}
+
+// What `train` is given is a job, unless there is a label.
+void tell_job_from_tables(Arguments& arguments) {
+  if (arguments.tables.empty()) return;
+  const std::string first = arguments.tables.front();
+  const auto ends_with_one_of = [&](std::initializer_list<const char*> endings) {
+    return std::ranges::any_of(endings, [&](const char* ending) { return first.ends_with(ending); });
+  };
+  if (!arguments.inference.label.empty()) {
+    if (!ends_with_one_of({".yaml", ".yml"})) return;
+    fail<UsageError>("--label is for a table, and {} is a job. Use --set data.label=NAME.", quote(first));
   }
+  if (ends_with_one_of({".csv", ".tsv", ".gz", ".parquet", ".tfrecord", ".tfrecords"})) {
+    fail<UsageError>("To train on the table {}, name the field to predict with --label NAME.", quote(first));
+  }
+  if (arguments.tables.size() > 1) {
+    fail<UsageError>("{} is one argument too many. Give one job, and see reckon train --help.", quote(arguments.tables[1]));
+  }
+  arguments.job_file = first;
+  arguments.tables.clear();
 }
 
 // CLI11 would first complain that an option is missing, when it is only misspelt.
@@ -230,6 +283,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(28);
   add_train(app, arguments);
+  add_init(app, arguments);
   add_evaluate(app, arguments);
   add_predict(app, arguments);
   add_export(app, arguments);
@@ -250,6 +304,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     fail<UsageError>("{}. See reckon {}--help.", error.what(), chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
   std::ranges::replace(arguments.data, "-", kStandardInput);
+  tell_job_from_tables(arguments);
   return arguments;
 }
 

@@ -14,6 +14,7 @@
 #include "cli/serve.h"
 #include "cli/signals.h"
 #include "job/commands.h"
+#include "job/infer/infer.h"
 #include "saved_model/folder.h"
 
 namespace reckon::cli {
@@ -54,9 +55,15 @@ int report_stop(int64_t global_step) {
   return DeferredStop::exit_code();
 }
 
+std::string inferred_job(const Arguments& arguments) {
+  InferOptions options = arguments.inference;
+  options.overrides = arguments.overrides;
+  return job::infer(arguments.tables, options, /*will_train=*/arguments.command == Arguments::Command::kTrain);
+}
+
 int train(const Arguments& arguments) {
-  job::Training training(request_of(arguments));
-  job::Trained trained;
+  job::Training training(arguments.tables.empty() ? request_of(arguments) : job::Request{.model_dir = arguments.model_dir, .job_file = "reckon init", .job_text = inferred_job(arguments)});
+  JobResult trained;
   try {
     const DeferredStop deferred;
     trained = training.run({{ProgressHook(training.last_step())}, {InterruptHook()}, show_evaluation, is_interrupted});
@@ -146,6 +153,9 @@ int describe(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   print_library_log(arguments.verbose);
   switch (arguments.command) {
+    case Arguments::Command::kInit:
+      print_result(inferred_job(arguments));
+      break;
     case Arguments::Command::kTrain:
       return train(arguments);
     case Arguments::Command::kEvaluate:

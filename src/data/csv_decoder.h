@@ -83,7 +83,7 @@ class CsvDecoder {
   std::span<const std::string_view> cells_;
   std::vector<Parsed> parsed_;  // For each cell.
   Tokenizer tokenizer_;
-  std::string date_text_;
+  std::string respelled_;
   std::vector<Text> items_;
   std::vector<Text> partner_items_;
 };

@@ -97,8 +97,13 @@ inline void CsvDecoder::pack_string(const Feature& feature, Text text, Packer& o
   std::optional<std::string_view> value;
   if (!feature.type) {
     if (field.verbatim || !missing_.contains(text.view)) value = text.view;
+    if (value && field.shortens_numbers) {
+      const std::optional<double> number =
+          text.is_replaced ? parse_double(*value) : spellings_.number(feature.cell, *value);
+      if (number) value = respelled_ = fmt::to_string(*number);
+    }
   } else if (const std::optional<double> number = shared_number(feature, text)) {
-    value = feature.type == CellType::kDate ? date_text_ = format_date(*number) : field.boolean_terms[*number > 0];
+    value = feature.type == CellType::kDate ? respelled_ = format_date(*number) : field.boolean_terms[*number > 0];
   }
   if (field.check || field.required) check(feature, text.view, value);
   out.string(value.value_or(""));

@@ -19,7 +19,7 @@ struct ColumnType {
 const Choices<ColumnType> kColumnTypes = {
     {"numeric",
      {read_numeric,
-      {"key", "fields", "shape", "default_value", "dtype", "transform", "scale", "mean", "stddev", "limit",
+      {"key", "name", "fields", "shape", "default_value", "dtype", "transform", "scale", "mean", "stddev", "limit",
        kFittedWith},
       {"normalizer_fn"}}},
     {"bucketized", {read_bucketized, {"source_column", "boundaries", "num_buckets", kFittedWith}}},

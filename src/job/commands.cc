@@ -20,6 +20,7 @@
 #include "job/saved_job.h"
 #include "job/schedule.h"
 #include "job/stored_tables.h"
+#include "job/shorthand.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
 #include "saved_model/folder.h"
@@ -42,6 +43,7 @@ Job job_as_requested(Yaml document, const Request& request) {
   if (Setting(document).is_map()) {
     for (const std::string& assignment : request.overrides) apply_override(document, assignment);
   }
+  expand_shorthand(document);
   adopt_compat(document, request.model_dir);
   if (!request.job_file.empty()) adopt_lists(document);
   return read_job(std::move(document));
@@ -169,7 +171,7 @@ struct Training::State {
 
 Training::Training(const Request& request) {
   refuse_mpi();
-  Job job = job_as_requested(read_yaml(request.job_file), request);
+  Job job = job_as_requested(request.job_text.empty() ? read_yaml(request.job_file) : parse_yaml(request.job_text, {request.job_file, "."}), request);
   if (job.data.train.empty()) job["data"]["train"].refuse("is missing. Set it to the table to train on.");
   check_files(job["data"]["train"]);
   check_files(job["data"]["eval"]);
@@ -202,12 +204,12 @@ Training::~Training() = default;
 
 std::optional<int64_t> Training::last_step() const { return estimate_last_step(state_->job); }
 
-Trained Training::run(Observers observers) {
+JobResult Training::run(Observers observers) {
   const auto& [job, estimator, saver] = *state_;
   observers.train_hooks.insert(observers.train_hooks.begin(), saver);
   const Exporters exporters = job.exports.final ? Exporters(final_exporter(job)) : Exporters();
   Exporting exporting(estimator, exporters, /*eval_name=*/"");
-  Trained trained = train_job(job, estimator, observers);
+  JobResult trained = run_schedule(job, estimator, observers);
   if (!saver->has_saved()) {
     // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
     if (!trained.evaluation) {

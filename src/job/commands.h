@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "job/kept_key.h"
-#include "reckon/estimator/estimator.h"
+#include "reckon/job/jobs.h"
 
 namespace reckon::job {
 
@@ -18,6 +18,7 @@ struct Request {
   std::string job_file;                ///< Empty: the one in the model folder.
   std::vector<std::string> overrides;  ///< Each "a.b=VALUE".
   std::string signature;               ///< To predict from an export with. Empty: the one that suits the files.
+  std::string job_text;  ///< Stands for the contents of `job_file`, which then only names it.
 };
 
 /// How the command takes part in training.
@@ -25,16 +26,9 @@ struct Observers {
   Hooks train_hooks;
   Hooks eval_hooks;
   /// Gets each evaluation of a job that asks for more than the final one, with only the metrics worth a glance.
-  std::function<void(const EvaluateResult&)> on_evaluation;
+  std::function<void(const EvaluateResult&)> on_evaluation = [](const EvaluateResult&) {};
   /// Whether training was stopped from outside, so that its last checkpoint is not the final model.
-  std::function<bool()> is_interrupted;
-};
-
-struct Trained {
-  TrainResult training;
-  std::optional<EvaluateResult> evaluation;  ///< If the job has `data.eval`.
-  std::string export_dir;                    ///< Of the final model, if it was exported.
-  std::string best_export_dir;               ///< If the job has `export.best`.
+  std::function<bool()> is_interrupted = [] { return false; };
 };
 
 /// One run of `reckon train`.
@@ -47,7 +41,7 @@ class Training {
   /// The global step at which training is expected to end, if that can be told.
   [[nodiscard]] std::optional<int64_t> last_step() const;
 
-  Trained run(Observers observers);
+  JobResult run(Observers observers);
 
  private:
   struct State;

@@ -1,5 +1,6 @@
 #include "job/head.h"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -37,7 +38,11 @@ CsvField class_name_field(const std::string& name, const Names& vocabulary) {
     return fmt::format("is not one of the classes {}. Add it to model.label_vocabulary, or map it with data.replace.",
                        list_names(vocabulary));
   };
-  return {.name = name, .dtype = DType::kString, .check = check};
+  const bool are_numbers = std::ranges::all_of(vocabulary, [](const std::string& term) {
+    const std::optional<double> number = parse_double(term);
+    return number && fmt::to_string(*number) == term;
+  });
+  return {.name = name, .dtype = DType::kString, .check = check, .shortens_numbers = are_numbers};
 }
 
 // Terms that are booleans stand for what they say. Of any others, the first is false.

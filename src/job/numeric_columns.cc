@@ -97,7 +97,7 @@ FeatureColumn read_numeric(DeclaredColumn& declared, Columns& columns) {
     };
   }
   declared.details = std::move(details);
-  return numeric_column(key, options);
+  return numeric_column(entry["name"] ? entry["name"].text() : key, options);
 }
 
 FeatureColumn read_bucketized(DeclaredColumn& declared, Columns& columns) {

@@ -49,7 +49,7 @@ void check_evaluations(const Job& job, const Estimator& estimator) {
   }
 }
 
-Trained train_job(const Job& job, const Estimator& estimator, Observers observers) {
+JobResult run_schedule(const Job& job, const Estimator& estimator, Observers observers) {
   estimator.state().counts_epochs_across_inputs = true;
   TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(observers.train_hooks)};
   const Names watched = job.data.watched_rows().files;

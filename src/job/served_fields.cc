@@ -40,8 +40,8 @@ bool replaces_text(const ServedField& field, const Data& data) {
   return std::ranges::any_of(field.replace, [&](const auto& rule) {
     const auto& [cell, replacement] = rule;
     const std::optional<double> number = parse_double(cell);
-    return !(cell.empty() || (number && !std::isnan(*number))) ||
-           !(data.is_missing(replacement) || parse_double(replacement));
+    if (data.is_missing(replacement)) return false;
+    return !(cell.empty() || (number && !std::isnan(*number))) || !parse_double(replacement);
   });
 }
 

@@ -37,6 +37,10 @@ TEST_F(Docs, TheCommandsRunInOrder) {
   for (const std::string& script : fenced_blocks("docs/command.md", "sh")) ok(script);
 }
 
+TEST_F(Docs, AModelIsInferred) {
+  for (const std::string& script : fenced_blocks("docs/inference.md", "sh")) ok(script);
+}
+
 TEST_F(Docs, TheLibrarysProgramsLearn) {
   for (size_t i = 0; i < fenced_blocks("docs/library.md", "cpp").size(); ++i) {
     EXPECT_THAT(ok(fmt::format("docs_library_{}", i)).out, testing::ContainsRegex("^(auc|accuracy) (0\\.9|1\n)"));

@@ -43,6 +43,8 @@ struct CsvField {
   std::vector<std::string> sources;
   /// What false and true are as strings, if the table's field is of CellType::kBoolean.
   std::array<std::string, 2> boolean_terms = {"false", "true"};
+  /// For a string: a cell that is a number is given in its shortest spelling, so that "3.0" and "3,00" are both "3".
+  bool shortens_numbers = false;
 };
 
 /// Splits the rows in two by their numbers alone, so the same rows go together however a file is spelled.

@@ -1,0 +1,136 @@
+// What is predicted: the task, and how the label is read.
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <set>
+
+#include "formats/cells/booleans.h"
+#include "formats/numbers.h"
+#include "job/infer/infer.h"
+#include "job/probe.h"
+
+namespace reckon::job {
+namespace {
+
+using profile::Kind;
+
+constexpr int64_t kMostNumberedClasses = 20;
+constexpr int64_t kMostInferredClasses = 1000;
+constexpr int64_t kLabelsToReconcile = 100'000;
+
+Names terms_of(const profile::Field& field) {
+  Names terms;
+  for (const profile::Count& term : field.commonest) terms.push_back(term.value);
+  if (field.kind == Kind::kNumber) std::ranges::sort(terms, {}, parse_double);
+  if (field.kind == Kind::kBoolean) std::ranges::sort(terms, {}, parse_boolean);
+  return terms;
+}
+
+bool is_numeric(const profile::Field& field) { return field.kind == Kind::kNumber || field.kind == Kind::kBoolean; }
+
+Target regression_on(const profile::Field& label, const std::string& path) {
+  const std::string name = quote(label.name);
+  if (!is_numeric(label)) {
+    fail("A regression needs numbers, and the label {} of {} has values such as {}. {}", name, path,
+         quote(label.commonest.front().value), label.mixture.value_or("Make the task classification."));
+  }
+  if (label.fewest_values != label.most_values) {
+    fail("The label {} of {} has lists of {} to {} numbers. Give each row equally many.", name, path,
+         label.fewest_values, label.most_values);
+  }
+  return {Task::kRegression, label.most_values,
+          fmt::format("{} runs from {:.4g} to {:.4g}", name, label.numbers.min, label.numbers.max)};
+}
+
+Target classification_of(const profile::Field& label, int64_t rows, const std::string& path) {
+  const std::string name = quote(label.name);
+  if (label.separator && label.kind != Kind::kText) {
+    fail("The label {} of {} holds lists, and a classifier takes one class for each row. Choose another label.", name,
+         path);
+  }
+  if (label.distinct > kMostInferredClasses || (2 * label.distinct > rows && label.distinct > kMostNumberedClasses)) {
+    fail("The label {} of {} has {} different values in {} rows, which are too many for classes. {}", name, path,
+         with_commas(label.distinct), with_commas(rows),
+         label.mixture.value_or(is_numeric(label) ? "Make the task regression."
+                                                  : "Check that it is the field to predict."));
+  }
+  if (label.kind == Kind::kText) return {Task::kClassification, label.distinct, name + " names classes"};
+  return {Task::kClassification, label.distinct == 2 ? 1 : label.distinct,
+          fmt::format("{} has {} classes: {}", name, label.distinct, list_names(terms_of(label), 4))};
+}
+
+std::string bare_term(std::string_view term) {
+  while (term.ends_with('.')) term.remove_suffix(1);
+  std::string bare(term);
+  for (char& c : bare) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return bare;
+}
+
+}  // namespace
+
+Target choose_target(const profile::Table& table, std::optional<Task> task, const std::string& path) {
+  const profile::Field& label = table.fields[*table.label];
+  if (label.distinct < 2) {
+    fail("The label {} of {} is always {}, so there is nothing to learn. Check the label and the table.",
+         quote(label.name), path, label.commonest.empty() ? "missing" : quote(label.commonest.front().value));
+  }
+  if (label.kind == Kind::kDate && !task) {
+    fail("The label {} of {} holds dates. Predict a number of days instead, or make the task classification.",
+         quote(label.name), path);
+  }
+  const bool has_classes = !is_numeric(label) || (label.numbers.are_whole && label.distinct <= kMostNumberedClasses &&
+                                                  2 * label.distinct <= table.rows && !label.separator);
+  return task.value_or(has_classes ? Task::kClassification : Task::kRegression) == Task::kClassification
+             ? classification_of(label, table.rows, path)
+             : regression_on(label, path);
+}
+
+void write_target(Draft& draft, const profile::Table& table, const Target& target) {
+  const profile::Field& label = table.fields[*table.label];
+  settle_spelling(draft, label);
+  if (is_numeric(label) || label.kind == Kind::kDate) declare_field(draft, label);
+  if (target.task == Task::kRegression) {
+    if (label.separator) draft.put("model", "label_dimension", std::to_string(target.outputs));
+    draft.put("model", "label_transform", "standardize", "Results stay in the label's units");
+    return;
+  }
+  if (!is_numeric(label)) return;  // Training fits the names of the classes.
+
+  const Names classes = terms_of(label);
+  const bool are_ids =
+      label.numbers.are_whole && classes.front() == "0" && classes.back() == std::to_string(classes.size() - 1);
+  if (!are_ids) {
+    draft.put("model", "label_vocabulary", list_node(classes));
+  } else if (classes.size() > 2) {
+    draft.put("model", "n_classes", std::to_string(classes.size()));
+  }
+}
+
+void reconcile_labels(Draft& draft, const profile::Field& label, const Names& eval, CsvOptions options) {
+  if (label.kind != Kind::kCategory || has_pipe(eval)) return;
+  std::map<std::string, std::string> classes;
+  for (const std::string& term : terms_of(label)) {
+    if (!classes.emplace(bare_term(term), term).second) return;
+  }
+  options.fields = {{.name = options.label, .dtype = DType::kString}};
+  std::set<std::string> spellings;
+  try {
+    const Quiet quiet;
+    for (const Nest& batch : csv_dataset(eval, options).take(kLabelsToReconcile).batch(1024)) {
+      for (std::string& spelling : batch.at(1).tensor().to_vector<std::string>()) spellings.insert(std::move(spelling));
+    }
+  } catch (const InvalidArgument&) {
+    return;  // Training reports what is wrong with those files.
+  }
+  for (const std::string& spelling : spellings) {
+    const auto same = classes.find(bare_term(spelling));
+    if (same == classes.end() || same->second == spelling) continue;
+    notice("The label {} of {} is taken to be the class {}.", quote(spelling), eval.front(), quote(same->second));
+    Yaml& replace = draft.map_at("data", "replace", "data.eval spells the classes in another way");
+    Yaml* rules = replace.find(label.name);
+    (rules != nullptr ? *rules : replace.set(label.name, {})).set(spelling, Yaml::string(same->second));
+  }
+}
+
+}  // namespace reckon::job
