@@ -32,12 +32,13 @@ class ArrowFile : public ParquetFile {
     parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
     arrays.set_pre_buffer(false);
     arrays.set_arrow_extensions_enabled(true);
-    arrays.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Nanoseconds end with the year 2262.
-
     parquet::arrow::FileReaderBuilder builder;
     expect(builder.Open(take(arrow::io::ReadableFile::Open(path, pool)), pages));
+    metadata_ = builder.raw_reader()->metadata();
+    // Spark's timestamps reach the year 9999, and nanoseconds do not. Arrow's own, before 1970, read back only as those.
+    const bool is_arrows = metadata_->created_by().starts_with("parquet-cpp");
+    arrays.set_coerce_int96_timestamp_unit(is_arrows ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO);
     reader_ = take(builder.memory_pool(pool)->properties(arrays)->Build());
-    metadata_ = reader_->parquet_reader()->metadata();
     for (int group = 0; group < metadata_->num_row_groups(); ++group) rows_ += metadata_->RowGroup(group)->num_rows();
   }
 

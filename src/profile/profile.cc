@@ -1,15 +1,15 @@
 #include "profile/profile.h"
 
-#include <filesystem>
 #include <memory>
 #include <ranges>
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "base/pipes.h"
 #include "data/csv_fields.h"
 #include "data/holdout.h"
-#include "formats/lines.h"
 #include "formats/numbers.h"
+#include "formats/table/rows.h"
 #include "profile/field_tally.h"
 #include "profile/leaks.h"
 
@@ -22,9 +22,9 @@ constexpr size_t kCapacityInAll = 64 << 10, kLeastCapacity = 64, kMostCapacity =
 
 // The names in a header such as "400,9,CRIM,ZN,...", which TF's tutorials start with counts of rows and features.
 std::vector<std::string> names_after_counts(const std::string& path) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
-  ByteReader file(path, std::nullopt, [](std::string_view start) { return detect_text_compression(start); });
-  const std::string_view start = file.peek(kLongestCountedHeader), line = start.substr(0, start.find_first_of("\r\n"));
+  if (is_pipe(path)) return {};
+  const std::unique_ptr<ByteReader> file = open_table_bytes(path);
+  const std::string_view start = file->peek(kLongestCountedHeader), line = start.substr(0, start.find_first_of("\r\n"));
   std::vector<std::string> cells;
   for (const auto cell : std::views::split(line, ',')) cells.emplace_back(cell.begin(), cell.end());
   if (cells.size() < 3 || !parse_integer(cells[0]) || parse_float(cells[2])) return {};
@@ -141,9 +141,12 @@ class Profiler {
   // A field without a name, such as an index, cannot be looked for in a file that is laid out otherwise.
   [[nodiscard]] std::vector<std::optional<size_t>> find_columns(const TableReader& table) const {
     std::vector<std::optional<size_t>> columns(names_.size());
+    const bool may_lack_features = !is_pipe(table.path()) && table_format(table.path()) == TableFormat::kTFRecord;
     for (size_t i = 0; i < names_.size(); ++i) {
       if (i < table.names().size() && table.names()[i] == names_[i]) {
         columns[i] = i;
+      } else if (may_lack_features && i != result_.label) {
+        columns[i] = table.find(names_[i]);
       } else if (!names_[i].empty()) {
         columns[i] = column_named(table, names_[i], ", which the first file has");
       }

@@ -167,7 +167,7 @@ TEST_F(Table, SkipsTheHeadersOfJoinedFiles) {
 TEST_F(Table, SkipsAFooter) {
   const std::string table = "shop,kind,sales\nAnn,x,1\nBob,y,2\n", rows = "shop|kind|sales / Ann|x|1 / Bob|y|2";
   for (const char* footer : {"Total,,3\n", "TOTAL:,,\"3,00 €\"\n,,\n", ",Sum,3\nMean,,1.5", "\nSource: the tills,,\n",
-                             "(2 rows)\n", "# end\n", "\nMade on 3 May, 2024\nPage 1\n", "\x1A",
+                             "(2 rows)\n", "# end\n", "```\n", "\nMade on 3 May, 2024\nPage 1\n", "\x1A",
                              ",,\nTotal,,3\n* before tax\n", "All figures are before tax\n"}) {
     EXPECT_EQ(read(table + footer), rows) << footer;
     EXPECT_EQ(read(table + footer, {.keeps_empty_rows = true}), rows) << footer;
@@ -193,7 +193,7 @@ TEST_F(Table, FindsAFooterAnywhere) {
 
 TEST_F(Table, SkipsARowOfUnits) {
   const std::string rows = "x,1,2\ny,3,4\nx,5,6\n", cells = " / x|1|2 / y|3|4 / x|5|6";
-  for (const std::string units : {",kg,cm\n", "-,-,(kg)\n", "name,weight,height\n"}) {
+  for (const std::string units : {",kg,cm\n", ",-,-\n", "-,-,(kg)\n", "name,weight,height\n"}) {
     EXPECT_EQ(read("a,b,c\n" + units + rows), "a|b|c" + cells) << units;
   }
   EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Skipped a row of units or more names: \",kg,cm\"."));

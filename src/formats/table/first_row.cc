@@ -44,6 +44,7 @@ bool is_title(const Sample& sample, size_t index, size_t width) {
   if (numbers.anywhere == row.filled || sample.shares_words(row)) return false;
   if (row.filled == 1) {
     if (is_row_with_other_delimiter(row, width)) return false;
+    if (row.cells[0].starts_with("```")) return true;
     return numbers.words > 0 || row.before_blank || is_wordier_than_column(sample, row);
   }
   // A row that lost or gained a field has words under numbers too, but it still has its numbers.

@@ -29,6 +29,9 @@ double rough_size(std::string cell) {
   return parse_double(cell).value_or(0);
 }
 
+// DOS ends a file with the first, and Markdown a pasted table with the second.
+bool is_end_mark(std::string_view cell) { return cell == "\x1A" || cell == "```"; }
+
 bool has_note_mark(std::string_view cell) {
   return cell.find_first_of("#*(") == 0 || cell.starts_with("©") || cell.starts_with("--") ||
          cell.find(": ") != std::string_view::npos;
@@ -74,7 +77,7 @@ bool is_plain_total(const SampleRow& row, const RowsAbove& above, size_t width, 
 }
 
 bool has_shape_of_note(const SampleRow& row, size_t width) {
-  if (row.cells[0] == "\x1A") return true;  // DOS ends a file so.
+  if (is_end_mark(row.cells[0])) return true;
   const bool has_other_delimiter = row.cells[0].find_first_of("\t|") != std::string::npos ||
                                    std::ranges::count(row.cells[0], ';') + 1 == static_cast<int64_t>(width);
   const bool is_narrow = row.filled == 1 || (row.cells.size() != width && row.filled < width);
@@ -85,7 +88,7 @@ bool has_shape_of_note(const SampleRow& row, size_t width) {
 bool is_plain_note(const SampleRow& row, const RowsAbove& above, size_t width, bool stands_apart) {
   const std::string& text = row.cells[0];
   if (!has_shape_of_note(row, width) || above.have(0, text)) return false;
-  if (text == "\x1A" || (has_note_mark(text) && !above.any(0, has_note_mark))) return true;
+  if (is_end_mark(text) || (has_note_mark(text) && !above.any(0, has_note_mark))) return true;
   const auto is_as_wordy = [&](std::string_view cell) { return 2 * words_in(cell) >= words_in(text); };
   const bool is_sentence = !above.any(0, is_as_wordy);
   if (!above.any(0, has_letter) && above.any(0, has_digit)) return words_in(text) > 1 || stands_apart;

@@ -43,6 +43,8 @@ bool starts_with_units(const Sample& sample, std::span<const SampleRow> rows) {
   if (rows.size() < 4 || sample.width() < 2 || !has_text_for_numbers(sample, rows[0])) return false;
   const size_t words = sample.count_numbers(rows[0]).words;
   const auto texts = std::ranges::count_if(rows[0].cells, [](auto& cell) { return !cell.empty() && cell != "-"; });
+  const auto has_dash = [](const SampleRow& row) { return std::ranges::count(row.cells, "-") > 0; };
+  if (texts == 0) return std::ranges::none_of(rows.subspan(1), has_dash);  // Or else a dash is a missing value.
   return !sample.shares_words(rows[0]) && (words > 1 || (words == 1 && texts == 1));
 }
 

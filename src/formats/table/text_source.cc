@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/messages.h"
+#include "formats/table/row_splitter.h"
 #include "formats/table/rows.h"
 
 namespace reckon {
@@ -38,8 +39,11 @@ void refuse_other_formats(const std::string& path, std::string_view start, bool 
   if (start.size() > 262 && start.substr(257, 5) == "ustar" && start.find('\0') < 257) {
     fail("{} is a tar archive. Unpack it with tar.", path);
   }
-  if (!may_be_wide && start.find('\0') != std::string_view::npos) {
-    fail("{} has NUL bytes, so it is no table that Reckon reads. If it is UTF-16 or UTF-32, set data.encoding.", path);
+  if (const size_t at = start.find('\0'); !may_be_wide && at != std::string_view::npos) {
+    fail(
+        "{}:{}: There is a NUL byte, which a table of text does not have. Remove it, or for UTF-16 or UTF-32 set "
+        "data.encoding.",
+        path, 1 + count_line_ends(start.substr(0, at)));
   }
 }
 

@@ -1,7 +1,6 @@
 // The one pass over the training rows.
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 #include <map>
 
@@ -9,6 +8,7 @@
 #include "job/fit/record.h"
 #include "job/fit/summaries.h"
 #include "job/input.h"
+#include "job/probe.h"
 #include "reckon/ops/array.h"
 
 namespace reckon::job {
@@ -137,11 +137,7 @@ std::optional<std::pair<Setting, std::string_view>> first_to_fit(const Job& job)
 Job fit_columns(Job job) {
   const auto wanted = first_to_fit(job);
   if (!wanted) return job;
-  const auto is_pipe = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::is_fifo(path, ignored);
-  };
-  if (job.data.train.empty() || std::ranges::any_of(job.data.train, is_pipe)) {
+  if (job.data.train.empty() || has_pipe(job.data.train)) {
     wanted->first.refuse("needs a pass of its own over data.train. Set that to files, not a pipe, or {}.",
                          wanted->second);
   }
