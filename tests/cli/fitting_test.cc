@@ -66,6 +66,16 @@ train: {batch_size: 20, epochs: 10}
             ok("reckon predict model/export/final --data train.csv").out);
 }
 
+TEST_F(Fitting, AWarmStartKeepsTheIdsThatItsWeightsGoBy) {
+  const double auc = ok(train)["auc"];
+  const std::string warm =
+      "reckon train job.yaml --json --set data.train=test.csv --set train.max_steps=1 --set "
+      "model.warm_start_from=model --set model.optimizer=sgd ";
+  EXPECT_NEAR(ok(warm + "--model-dir second")["auc"], auc, 0.02);
+  EXPECT_EQ(list("second/vocabularies"), list("model/vocabularies"));
+  EXPECT_THAT(ok(warm + "--model-dir third --set columns.plan.min_count=2").err, HasSubstr("\"plan\" are fitted anew"));
+}
+
 TEST_F(Fitting, APipeCannotBeFittedOn) {
   EXPECT_TRUE(refuses("mkfifo pipe; " + train + "--set data.train=pipe", {"columns.age.default_value", "not a pipe"}));
 }

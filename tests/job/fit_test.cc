@@ -79,6 +79,12 @@ TEST_F(Fit, TermsComeCommonestFirstAndThenByValue) {
               ElementsAre("tea", "bad", "good"));
 }
 
+TEST_F(Fit, BooleansAreReadAsTheListSpellsThem) {
+  EXPECT_THAT(terms(fitted({"Y", "yes", "N"}, kVocabulary, {"data.types.x=boolean"})), ElementsAre("true", "false"));
+  const Job listed = unfitted(kVocabulary, {"data.types.x=boolean", "columns.c.vocabulary_list=[Yes, No]"});
+  EXPECT_THAT(listed.model.features.front().boolean_terms, ElementsAre("No", "Yes"));
+}
+
 TEST_F(Fit, AFieldMayHaveNoTerms) {
   for (const std::string dtype : {"string", "int64", "float32"}) {
     EXPECT_THAT(terms(saved_and_read(fitted({"", "NA"}, kVocabulary, {"columns.c.dtype=" + dtype}))), IsEmpty());

@@ -9,12 +9,15 @@ namespace reckon::job {
 /// Takes them from a job that has been fitted, wherever that was asked for the same.
 Job reuse_fitted(Job job, const Job& trained);
 
+/// Takes the vocabularies and boundaries of the folder that the job warm-starts from, whose weights go by their ids.
+Job inherit_ids(Job job);
+
 /// Finds the classes of a classifier that lists none, among the labels of all of `data.train`.
 Job fit_classes(Job job);
 
 /// Fits all the rest, in one pass over the rows that are trained on. A classifier's classes must be settled.
 Job fit_columns(Job job);
 
-inline Job fit_job(Job job) { return fit_columns(fit_classes(std::move(job))); }
+inline Job fit_job(Job job) { return fit_columns(fit_classes(inherit_ids(std::move(job)))); }
 
 }  // namespace reckon::job

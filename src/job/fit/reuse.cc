@@ -1,5 +1,10 @@
+#include <algorithm>
+#include <ranges>
+
+#include "base/files.h"
 #include "job/fit/fit.h"
 #include "job/fit/record.h"
+#include "job/saved_job.h"
 
 namespace reckon::job {
 namespace {
@@ -57,7 +62,43 @@ bool reuse_label_scale(Job& job, const Job& trained) {
   return true;
 }
 
+bool lacks_ids(const UsedColumn& column) { return column.column.num_buckets() && !is_fitted(column.details); }
+
+// A checkpoint lies in its model folder, or in a folder within that.
+std::optional<Job> job_of_checkpoint(std::string path) {
+  for (int level = 0; level < 3; ++level, path = parent_folder(path)) {
+    if (!path_exists(SavedJob::path_in(path))) continue;
+    Yaml document = read_yaml(SavedJob::path_in(path));
+    if (document.find("version") == nullptr || !path_exists(join_path(path, "checkpoint"))) break;
+    return read_job(std::move(document));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Job inherit_ids(Job job) {
+  if (!job.warm_start || std::ranges::none_of(job.model.columns | std::views::values, lacks_ids)) return job;
+  const std::optional<Job> source = job_of_checkpoint(job.warm_start->ckpt_to_initialize_from);
+  for (const auto& [name, column] : job.model.columns) {
+    if (!lacks_ids(column)) continue;
+    const UsedColumn* old = source ? find_answer(*source, column, job) : nullptr;
+    if (old == nullptr) {
+      warn(
+          "The ids of the column {} are fitted anew, so any weights that model.warm_start_from has for it may belong "
+          "to other values.",
+          quote(name));
+      continue;
+    }
+    record_column(job.document, column, old->details);
+    // Boundaries mean the same only after the same transform.
+    if (column.as<BucketDetails>()) {
+      record_column(job.document, job.model.columns.at(column.parts.front()),
+                    source->model.columns.at(old->parts.front()).details);
+    }
+  }
+  return read_job(std::move(job.document));
+}
 
 Job reuse_fitted(Job job, const Job& trained) {
   bool has_changed = reuse_classes(job, trained) || reuse_label_scale(job, trained);
