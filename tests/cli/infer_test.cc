@@ -29,22 +29,26 @@ class Inference : public Workspace {
 
   // Each of the fields after `shop` says something about `happy`.
   void make_reviews(std::string_view name, uint64_t seed) const {
-    make(name, "order_id,token,shop,amount,stars,member,day,tags,review,happy", 1500, [](int row, const RandomStream& random) {
-      constexpr std::array kWords{"fine", "Awful", "great", "late", "the", "box", "was", "and", "really", "so"};
-      const uint64_t stars = random.below(0, 5), member = random.below(1, 2), month = 1 + random.below(2, 12);
-      const bool is_gift = random.below(3, 2) == 1, lacks_amount = random.below(4, 5) == 0;
-      std::string review = "It";
-      int mood = (stars == 3 ? 2 : 0) + (member ? 1 : -1) + (month == 7 ? 2 : 0) + (is_gift ? 1 : -1) - (lacks_amount ? 2 : 0);
-      for (int i = 0; i < 7; ++i) {
-        const uint64_t word = random.below(10 + i, kWords.size());
-        review += fmt::format(" {}", kWords[word]);
-        mood += word == 1 ? -1 : word == 2 ? 1 : 0;
-      }
-      return fmt::format("{},t{:x},main,{},{},{},{}-{:02}-{:02},{}|t{},\"{}, sir.\",{}", 1000 + row, random.bits(5),
-                         lacks_amount ? "NA" : fmt::format("{:.2f}", std::exp(8 * random.uniform(6))), stars,
-                         member ? "yes" : "no", 2020 + random.below(7, 3), month, 1 + random.below(8, 28),
-                         is_gift ? "gift" : "own", random.below(9, 4), review, mood > 0 ? "yes" : "no");
-    }, seed);
+    make(
+        name, "order_id,token,shop,amount,stars,member,day,tags,review,happy", 1500,
+        [](int row, const RandomStream& random) {
+          constexpr std::array kWords{"fine", "Awful", "great", "late", "the", "box", "was", "and", "really", "so"};
+          const uint64_t stars = random.below(0, 5), member = random.below(1, 2), month = 1 + random.below(2, 12);
+          const bool is_gift = random.below(3, 2) == 1, lacks_amount = random.below(4, 5) == 0;
+          std::string review = "It";
+          int mood = (stars == 3 ? 2 : 0) + (member ? 1 : -1) + (month == 7 ? 2 : 0) + (is_gift ? 1 : -1) -
+                     (lacks_amount ? 2 : 0);
+          for (int i = 0; i < 7; ++i) {
+            const uint64_t word = random.below(10 + i, kWords.size());
+            review += fmt::format(" {}", kWords[word]);
+            mood += word == 1 ? -1 : word == 2 ? 1 : 0;
+          }
+          return fmt::format("{},t{:x},main,{},{},{},{}-{:02}-{:02},{}|t{},\"{}, sir.\",{}", 1000 + row, random.bits(5),
+                             lacks_amount ? "NA" : fmt::format("{:.2f}", std::exp(8 * random.uniform(6))), stars,
+                             member ? "yes" : "no", 2020 + random.below(7, 3), month, 1 + random.below(8, 28),
+                             is_gift ? "gift" : "own", random.below(9, 4), review, mood > 0 ? "yes" : "no");
+        },
+        seed);
   }
 };
 
@@ -70,7 +74,8 @@ TEST_F(Inference, LearnsFromEachKindAndItsExportAgrees) {
 }
 
 TEST_F(Inference, ThePrintedJobIsTheOneThatIsTrainedWhereverItIsSaved) {
-  ok("reckon train train.csv --label churned --model-dir a; mkdir jobs; reckon init train.csv --label churned >jobs/j.yaml;"
+  ok("reckon train train.csv --label churned --model-dir a; mkdir jobs; reckon init train.csv --label churned "
+     ">jobs/j.yaml;"
      "reckon train jobs/j.yaml --model-dir b; cmp a/best/model.ckpt-*.data* b/best/model.ckpt-*.data*");
 }
 
@@ -88,7 +93,8 @@ TEST_F(Inference, TheBestCheckpointIsTheModelAndASecondRunOnlyEvaluates) {
   EXPECT_EQ(second["train_examples"], 0);
   EXPECT_THAT(second.err, Not(HasSubstr("changes")));
   EXPECT_EQ(list("model/export/final").size(), 1);
-  ok("reckon predict model --data noise.csv >a; reckon export model --to out; reckon predict out --data noise.csv | cmp a");
+  ok("reckon predict model --data noise.csv >a; reckon export model --to out; reckon predict out --data noise.csv | "
+     "cmp a");
 }
 
 TEST_F(Inference, TheTableToEvaluateOnHasNoSayInTheModel) {
@@ -134,7 +140,7 @@ TEST_F(Inference, NumberedClassesMatchByValue) {
 
 TEST_F(Inference, AFileAsPeopleSaveItGivesTheSameModel) {
   make_reviews("clean.csv", 1);
-  ok(R"(python3 -c "
+  ok(R"sh(python3 -c "
 import csv, gzip
 rows = list(csv.reader(open('clean.csv')))
 for row in rows[1:]:
@@ -146,7 +152,7 @@ with gzip.open('messy.csv.gz', 'wt', encoding='utf-16', newline='') as file:
       for t in clean.csv messy.csv.gz; do
         reckon train $t --label happy --model-dir $t.model --set train.max_steps=400
         reckon predict $t.model --data $t >$t.out
-      done; cmp clean.csv.out messy.csv.gz.out)");
+      done; cmp clean.csv.out messy.csv.gz.out)sh");
 }
 
 TEST_F(Inference, OddNamesAndValuesStayTextInTheJob) {
@@ -154,7 +160,8 @@ TEST_F(Inference, OddNamesAndValuesStayTextInTheJob) {
     return fmt::format("{},{},{},{},{},{}", random.uniform(0), random.below(1, 2) ? "[" : "*a", "\"one\ntwo: 3\"",
                        random.uniform(2), random.uniform(3), random.uniform(0) > 0.5 ? "~" : "{x}");
   });
-  EXPECT_GT(ok("reckon init odd.csv --label no >odd.yaml; reckon train odd.yaml --model-dir model --json")["auc"], 0.99);
+  EXPECT_GT(ok("reckon init odd.csv --label no >odd.yaml; reckon train odd.yaml --model-dir model --json")["auc"],
+            0.99);
 }
 
 TEST_F(Inference, AFewWordsAmongNumbersCountAsMissingWithAWarning) {
@@ -165,8 +172,9 @@ TEST_F(Inference, AFewWordsAmongNumbersCountAsMissingWithAWarning) {
 }
 
 TEST_F(Inference, VeryManyCategoriesAreHashed) {
-  make("users.csv", "user,y", 40'000,
-       [](int, const RandomStream& random) { return fmt::format("u{},{}", random.below(0, 15'000), random.below(1, 2)); });
+  make("users.csv", "user,y", 40'000, [](int, const RandomStream& random) {
+    return fmt::format("u{},{}", random.below(0, 15'000), random.below(1, 2));
+  });
   EXPECT_THAT(ok("reckon init users.csv --label y").out, HasSubstr("user: {type: hash_bucket"));
 }
 
@@ -188,7 +196,8 @@ TEST_F(Inference, ALeakIsMarkedAndCanBeRemovedWithASet) {
   EXPECT_THAT(printed.out, ContainsRegex("refund: .*LEAK"));
   EXPECT_THAT(printed.err, HasSubstr("\"refund\""));
   EXPECT_THAT(ok("reckon train train.csv --label churned --model-dir a").err, HasSubstr("\"refund\""));
-  EXPECT_THAT(ok("reckon train train.csv --label churned --model-dir b --set columns.refund=null").err, Not(HasSubstr("refund")));
+  EXPECT_THAT(ok("reckon train train.csv --label churned --model-dir b --set columns.refund=null").err,
+              Not(HasSubstr("refund")));
 }
 
 TEST_F(Inference, TakesATableWithoutAHeaderSeveralFilesAndOtherSpellingsOfTheClasses) {
@@ -219,7 +228,8 @@ TEST_F(Inference, AProgramGetsTheSameJobAndModel) {
   EXPECT_EQ(evaluate_job(path("model")).metrics, result.evaluation->metrics);
   EXPECT_EQ(evaluate_job(path("model"), {path("test.csv")}).examples, 100);
   int64_t rows = 0;
-  for (const Nest& batch : predict_job(result.export_dir, {path("test.csv")})) rows += batch.at("classes").tensor().shape()[0];
+  for (const Nest& batch : predict_job(result.export_dir, {path("test.csv")}))
+    rows += batch.at("classes").tensor().shape()[0];
   EXPECT_EQ(rows, 100);
   EXPECT_TRUE(throws([&] { infer_job(path("train.csv"), {}); }, {"Name the field"}));
 }
