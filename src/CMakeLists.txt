@@ -40,11 +40,12 @@ reckon_layer(columns)
 reckon_layer(estimator nlohmann_json::nlohmann_json)
 reckon_layer(models)
 reckon_layer(job yaml-cpp::yaml-cpp)
+reckon_layer(report)
 reckon_layer(serve httplib ZLIB::ZLIB)
 
 reckon_precompile(reckon_graph <fmt/format.h>)
 reckon_precompile(reckon_ops <fmt/format.h> <ATen/core/Tensor.h>)
-foreach(layer base autodiff runtime checkpoint saved_model data profile inspect nn columns estimator models job serve)
+foreach(layer base autodiff runtime checkpoint saved_model data profile inspect nn columns estimator models job report serve)
   target_precompile_headers(reckon_${layer} REUSE_FROM reckon_graph)
 endforeach()
 

@@ -14,8 +14,7 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{ "launch", "report"};
-
+constexpr std::array kLaterCommands{"launch"};
 
 constexpr const char* kOverview = R"(Examples:
   reckon train customers.csv --label churned --model-dir model
@@ -91,6 +90,14 @@ constexpr const char* kServeExamples = R"(Examples:
 It serves the highest version in BASE, and turns to a new one when that appears.
 SIGTERM and Ctrl-C let the requests in flight finish. See docs/serving.md.)";
 
+constexpr const char* kReportExamples = R"(Examples:
+  reckon report model
+  reckon report model --data test.csv --output test.html
+
+It writes DIR/report.html, which needs no other file, and prints that path. The
+page shows how well the model predicts, which fields and values matter, how
+training went, and what the columns hold. See docs/report.md.)";
+
 constexpr const char* kInspectExamples = R"(Examples:
   reckon inspect train.csv
   reckon inspect train.tfrecord.gz --json
@@ -146,12 +153,17 @@ CLI::Option* add_inference(CLI::App& command, Arguments& arguments, const char* 
   add(command, name, "", arguments.tables, description)->required()->allow_extra_args();
   InferOptions& options = arguments.inference;
   CLI::Option* label = add(command, "--label", "NAME", options.label, "The table's field to predict");
-  add(command, "--eval", "TABLE", options.eval, "Score on this, instead of a fifth of the rows. May be repeated")->needs(label);
+  add(command, "--eval", "TABLE", options.eval, "Score on this, instead of a fifth of the rows. May be repeated")
+      ->needs(label);
   const auto set_task = [&options](const std::string& task) {
     options.task = task == "regression" ? Task::kRegression : Task::kClassification;
   };
-  command.add_option_function<std::string>("--task", set_task, "classification or regression; by default as the label suggests")
-      ->check(CLI::IsMember({"classification", "regression"}))->option_text("TASK")->needs(label);
+  command
+      .add_option_function<std::string>("--task", set_task,
+                                        "classification or regression; by default as the label suggests")
+      ->check(CLI::IsMember({"classification", "regression"}))
+      ->option_text("TASK")
+      ->needs(label);
   return label;
 }
 
@@ -163,8 +175,13 @@ void add_init(CLI::App& app, Arguments& arguments) {
 }
 
 void add_train(CLI::App& app, Arguments& arguments) {
-  CLI::App& train = add_command(app, arguments, Command::kTrain, "train", "Train on a table or by a job, then evaluate");
-  train.usage("Usage: reckon train TABLE --label NAME --model-dir DIR [OPTIONS]\n       reckon train JOB --model-dir DIR [OPTIONS]")->footer(kTrainExamples);
+  CLI::App& train =
+      add_command(app, arguments, Command::kTrain, "train", "Train on a table or by a job, then evaluate");
+  train
+      .usage(
+          "Usage: reckon train TABLE --label NAME --model-dir DIR [OPTIONS]\n       reckon train JOB --model-dir DIR "
+          "[OPTIONS]")
+      ->footer(kTrainExamples);
   add_inference(train, arguments, "JOB", "The job file, in YAML, or with --label the table");
   add(train, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
       ->required();
@@ -216,6 +233,16 @@ void add_serve(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 86'400'000));
 }
 
+void add_report(CLI::App& app, Arguments& arguments) {
+  CLI::App& report =
+      add_command(app, arguments, Command::kReport, "report", "Explain a trained model in one HTML page");
+  report.usage("Usage: reckon report DIR [--data FILE] [OPTIONS]")->footer(kReportExamples);
+  add(report, "--data", "FILE", arguments.data, "A table or a pattern to score, as for evaluate. May be repeated");
+  add(report, "--output", "FILE", arguments.output, "Write to this file instead of DIR/report.html");
+  add_trained_folder(report, arguments);
+  add_shared_options(report, arguments, "Print the path as report in a JSON object");
+}
+
 void add_inspect(CLI::App& app, Arguments& arguments) {
   CLI::App& inspect = add_command(app, arguments, Command::kInspect, "inspect", "Describe and check a file or a model");
   inspect.usage("Usage: reckon inspect PATH [--json]")->footer(kInspectExamples);
@@ -244,7 +271,8 @@ void tell_job_from_tables(Arguments& arguments) {
     fail<UsageError>("To train on the table {}, name the field to predict with --label NAME.", quote(first));
   }
   if (arguments.tables.size() > 1) {
-    fail<UsageError>("{} is one argument too many. Give one job, and see reckon train --help.", quote(arguments.tables[1]));
+    fail<UsageError>("{} is one argument too many. Give one job, and see reckon train --help.",
+                     quote(arguments.tables[1]));
   }
   arguments.job_file = first;
   arguments.tables.clear();
@@ -288,6 +316,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_predict(app, arguments);
   add_export(app, arguments);
   add_serve(app, arguments);
+  add_report(app, arguments);
   add_inspect(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command, such as train or predict. reckon --help lists them.");

@@ -10,13 +10,13 @@
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kInit, kTrain, kEvaluate, kPredict, kExport, kServe, kInspect };
+  enum class Command { kPrint, kInit, kTrain, kEvaluate, kPredict, kExport, kServe, kReport, kInspect };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
   std::string job_file;
   std::vector<std::string> tables;  ///< To infer a job from, in place of `job_file`.
-  InferOptions inference;  ///< Without the overrides.
+  InferOptions inference;           ///< Without the overrides.
   std::string model_dir;
   std::vector<std::string> overrides;
   std::vector<std::string> data;

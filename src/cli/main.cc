@@ -10,6 +10,7 @@
 #include "cli/description_format.h"
 #include "cli/prediction_format.h"
 #include "cli/progress.h"
+#include "cli/report.h"
 #include "cli/results.h"
 #include "cli/serve.h"
 #include "cli/signals.h"
@@ -62,7 +63,10 @@ std::string inferred_job(const Arguments& arguments) {
 }
 
 int train(const Arguments& arguments) {
-  job::Training training(arguments.tables.empty() ? request_of(arguments) : job::Request{.model_dir = arguments.model_dir, .job_file = "reckon init", .job_text = inferred_job(arguments)});
+  job::Training training(arguments.tables.empty() ? request_of(arguments)
+                                                  : job::Request{.model_dir = arguments.model_dir,
+                                                                 .job_file = "reckon init",
+                                                                 .job_text = inferred_job(arguments)});
   JobResult trained;
   try {
     const DeferredStop deferred;
@@ -76,7 +80,9 @@ int train(const Arguments& arguments) {
     notice("{} has finished this job, at step {}. To train on, raise train.max_steps or train.epochs.",
            arguments.model_dir, result.global_step);
   }
-  return print({trained.evaluation, result, trained.export_dir, trained.best_export_dir}, arguments);
+  print({trained.evaluation, result, trained.export_dir, trained.best_export_dir}, arguments);
+  point_to_report(arguments.model_dir);
+  return 0;
 }
 
 int evaluate(const Arguments& arguments) {
@@ -167,6 +173,8 @@ int run(const Arguments& arguments) {
       return export_model(arguments);
     case Arguments::Command::kServe:
       return run_serve(arguments.server);
+    case Arguments::Command::kReport:
+      return write_report(request_of(arguments), arguments);
     case Arguments::Command::kInspect:
       return describe(arguments);
     case Arguments::Command::kPrint:

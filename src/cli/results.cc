@@ -18,7 +18,7 @@ struct Figure {
 };
 
 std::vector<Figure> list_figures(const Results& results) {
-  const auto& [evaluation, training, export_dir, best_export_dir] = results;
+  const auto& [evaluation, training, export_dir, best_export_dir, report] = results;
   std::vector<Figure> figures;
   if (evaluation) {
     for (const auto& [name, value] : evaluation->metrics) figures.push_back({name, static_cast<float>(value)});
@@ -34,6 +34,7 @@ std::vector<Figure> list_figures(const Results& results) {
   }
   if (!export_dir.empty()) figures.push_back({"export_dir", export_dir});
   if (!best_export_dir.empty()) figures.push_back({"best_export_dir", best_export_dir});
+  if (!report.empty()) figures.push_back({"report", report});
   return figures;
 }
 

@@ -13,6 +13,7 @@ struct Results {
   std::optional<TrainResult> training;
   std::string export_dir;
   std::string best_export_dir;
+  std::string report;
 };
 
 /// One name and value a line.

@@ -19,8 +19,8 @@
 #include "job/probe.h"
 #include "job/saved_job.h"
 #include "job/schedule.h"
-#include "job/stored_tables.h"
 #include "job/shorthand.h"
+#include "job/stored_tables.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
 #include "saved_model/folder.h"
@@ -117,30 +117,6 @@ Job complete(Job job, const std::optional<Job>& trained, const std::string& mode
   return fit_columns(std::move(job));  // Only a new weight column can be left to fit.
 }
 
-Job job_for_inference(const Request& request) {
-  const std::string& folder = request.model_dir;
-  if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
-    if (path_exists(folder + ".index")) {
-      fail("{} is one checkpoint. Give its folder, whose file \"checkpoint\" names the one that is used.", folder);
-    }
-    fail<NotFound>("There is no folder {}. Give the --model-dir of an earlier reckon train.", folder);
-  }
-  if (!latest_checkpoint(folder)) {
-    fail<NotFound>("{0} holds no checkpoint. Train first, with: reckon train JOB.yaml --model-dir {0}", folder);
-  }
-  const std::optional<Job> trained = trained_job(folder);
-  if (request.job_file.empty() && !trained) {
-    fail<NotFound>("{} has a checkpoint but no job.yaml. Describe its model in a job file, and pass that with --job.",
-                   folder);
-  }
-  Yaml document = request.job_file.empty() ? trained->document : read_yaml(request.job_file);
-  // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
-  if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
-  Job job = complete(job_as_requested(std::move(document), request), trained, folder);
-  job.data.layout_is_overridden = overrides_layout(request.overrides);
-  return job;
-}
-
 // The job replaces the folder's only once the checkpoint has loaded and the input has given a batch.
 class SaveJobHook : public Hook {
  public:
@@ -171,7 +147,9 @@ struct Training::State {
 
 Training::Training(const Request& request) {
   refuse_mpi();
-  Job job = job_as_requested(request.job_text.empty() ? read_yaml(request.job_file) : parse_yaml(request.job_text, {request.job_file, "."}), request);
+  Job job = job_as_requested(
+      request.job_text.empty() ? read_yaml(request.job_file) : parse_yaml(request.job_text, {request.job_file, "."}),
+      request);
   if (job.data.train.empty()) job["data"]["train"].refuse("is missing. Set it to the table to train on.");
   check_files(job["data"]["train"]);
   check_files(job["data"]["eval"]);
@@ -227,6 +205,30 @@ JobResult Training::run(Observers observers) {
   const std::vector<ExportVersion> best = list_versions(export_folder(estimator.model_dir(), kBestExports));
   if (job.exports.best && !best.empty()) trained.best_export_dir = best.back().path;
   return trained;
+}
+
+Job job_for_inference(const Request& request) {
+  const std::string& folder = request.model_dir;
+  if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
+    if (path_exists(folder + ".index")) {
+      fail("{} is one checkpoint. Give its folder, whose file \"checkpoint\" names the one that is used.", folder);
+    }
+    fail<NotFound>("There is no folder {}. Give the --model-dir of an earlier reckon train.", folder);
+  }
+  if (!latest_checkpoint(folder)) {
+    fail<NotFound>("{0} holds no checkpoint. Train first, with: reckon train JOB.yaml --model-dir {0}", folder);
+  }
+  const std::optional<Job> trained = trained_job(folder);
+  if (request.job_file.empty() && !trained) {
+    fail<NotFound>("{} has a checkpoint but no job.yaml. Describe its model in a job file, and pass that with --job.",
+                   folder);
+  }
+  Yaml document = request.job_file.empty() ? trained->document : read_yaml(request.job_file);
+  // `eval.steps` shortens the evaluation after training. Here it takes a --set to leave rows out.
+  if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
+  Job job = complete(job_as_requested(std::move(document), request), trained, folder);
+  job.data.layout_is_overridden = overrides_layout(request.overrides);
+  return job;
 }
 
 EvaluateResult evaluate(const Request& request, const Names& files) {

@@ -18,7 +18,7 @@ struct Request {
   std::string job_file;                ///< Empty: the one in the model folder.
   std::vector<std::string> overrides;  ///< Each "a.b=VALUE".
   std::string signature;               ///< To predict from an export with. Empty: the one that suits the files.
-  std::string job_text;  ///< Stands for the contents of `job_file`, which then only names it.
+  std::string job_text;                ///< Stands for the contents of `job_file`, which then only names it.
 };
 
 /// How the command takes part in training.
@@ -47,6 +47,11 @@ class Training {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+struct Job;
+
+/// The fitted job of a folder that has a checkpoint.
+Job job_for_inference(const Request& request);
 
 /// Over all of `files`, or without any over the job's `data.eval`.
 EvaluateResult evaluate(const Request& request, const std::vector<std::string>& files);

@@ -210,7 +210,7 @@ Model read_model(const Setting& job, Columns& columns) {
   const auto [name, type] = section["type"].choose(kModelTypes);
   check_keys(section, {type.network.keys, type.head.keys});
 
-  Model model{.traits = {Trait(section["type"], name)}};
+  Model model{.traits = {Trait(section["type"], name)}, .type = name};
   const bool is_v1 = section["compat"].choose_or_first(kIsV1).second;
   NetworkReader reader(section, is_v1, columns, model.traits);
   const Network network = (reader.*type.network.read)();

@@ -24,6 +24,7 @@ struct Model {
   std::map<std::string, UsedColumn> columns;
   Names linear_columns;
   Traits traits;
+  std::string type;
 };
 
 Model read_model(const Setting& job, Columns& columns);

@@ -41,6 +41,11 @@ TEST_F(Docs, AModelIsInferred) {
   for (const std::string& script : fenced_blocks("docs/inference.md", "sh")) ok(script);
 }
 
+TEST_F(Docs, TheReportsCommandsRun) {
+  EXPECT_THAT(ok(fenced_blocks("docs/report.md", "sh").at(0)).out,
+              testing::EndsWith("model/report.html\non-train.html\n"));
+}
+
 TEST_F(Docs, TheLibrarysProgramsLearn) {
   for (size_t i = 0; i < fenced_blocks("docs/library.md", "cpp").size(); ++i) {
     EXPECT_THAT(ok(fmt::format("docs_library_{}", i)).out, testing::ContainsRegex("^(auc|accuracy) (0\\.9|1\n)"));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <sstream>
 
 #include "base/files.h"
 #include "base/random.h"
@@ -58,7 +59,13 @@ Outcome Workspace::shell(std::string_view script) const {
                                           parent_folder(RECKON_COMMAND), streams.write("script", script),
                                           streams.path("out"), streams.path("err"));
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-  return {.code = WEXITSTATUS(status), .out = streams.read("out"), .err = streams.read("err")};
+  Outcome outcome{.code = WEXITSTATUS(status), .out = streams.read("out")};
+  std::istringstream errors(streams.read("err"));
+  for (std::string line; std::getline(errors, line);) {
+    (line.starts_with("To see what the model has learned") ? outcome.hint : outcome.err) +=
+        line + (errors.eof() ? "" : "\n");
+  }
+  return outcome;
 }
 
 Outcome Workspace::ok(std::string_view script) const {

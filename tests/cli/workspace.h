@@ -13,7 +13,8 @@ namespace reckon {
 struct Outcome {
   int code = 0;
   std::string out;
-  std::string err;
+  std::string err;   ///< Without `hint`.
+  std::string hint;  ///< The lines that point to `reckon report`, as each finished `train` does.
 
   /// A value of the JSON object on standard output.
   [[nodiscard]] double operator[](std::string_view key) const;
