@@ -97,12 +97,15 @@ class Profiler {
     if (!options_.names.empty()) return open(path);
     try {
       std::unique_ptr<TableReader> table = open(path, /*may_lack_header=*/true);
-      const std::vector<std::string>& names = table->names();
-      if (!names.empty() && names[0] == "column_1" && names.back() == fmt::format("column_{}", names.size())) {
-        result_.names = options_.names = names;
+      std::vector<std::string> numbered(table->names().size());
+      for (size_t i = 0; i < numbered.size(); ++i) numbered[i] = fmt::format("column_{}", i + 1);
+      // A label that goes by its number says that the first row is data, however much it looks like names.
+      const bool hides_label = std::ranges::count(numbered, options_.label) > 0 && !table->find(options_.label);
+      if (hides_label || table->names() == numbered) {
+        result_.names = options_.names = numbered;
         result_.skip_rows = options_.skip_rows;
       }
-      return table;
+      return hides_label ? open(path) : std::move(table);
     } catch (const InvalidArgument&) {
       if (options_.skip_rows > 0 || (options_.names = names_after_counts(path)).empty()) throw;
     }

@@ -50,7 +50,7 @@ struct Field {
   /// dates are spelled in one way, and true and false as the file mostly does. A value is cut after 256 bytes.
   std::vector<Count> commonest;
   Numbers numbers;  ///< Of numbers, of booleans as 0 and 1, and of dates as days since 1970.
-  /// A few cells, such as "unknown" among numbers, do not change the kind. These are all their spellings.
+  /// A few cells, such as "forty" among numbers, do not change the kind. These are all their spellings.
   std::vector<Count> strays;
   std::string first_stray_place;  ///< "PATH:LINE".
   /// How far the mix of values differs between long stretches of rows: 0 if they are shuffled, 1 if sorted by it.

@@ -122,7 +122,7 @@ TEST_F(Inference, TheLabelChoosesTheTaskUnlessThatIsGiven) {
   EXPECT_THAT(ok("reckon init train.csv --label age --task classification").out, HasSubstr("has 60 classes"));
   EXPECT_TRUE(refuses("reckon init train.csv --label plan --task regression", {"\"plan\"", "needs numbers"}));
   EXPECT_TRUE(refuses("reckon init train.csv --label id", {"400 different values", "too many for classes"}));
-  EXPECT_TRUE(refuses("reckon init train.csv --label churn", {"Did you mean \"churned\""}));
+  EXPECT_TRUE(refuses("reckon init train.csv --label churn", {"nearest is \"churned\""}));
 }
 
 TEST_F(Inference, NumberedClassesMatchByValue) {
@@ -165,9 +165,9 @@ TEST_F(Inference, OddNamesAndValuesStayTextInTheJob) {
 }
 
 TEST_F(Inference, AFewWordsAmongNumbersCountAsMissingWithAWarning) {
-  ok("sed -i -E '5s/^([^,]*),[0-9]+/\\1,unknown/' train.csv");
+  ok("sed -i -E '5s/^([^,]*),[0-9]+/\\1,forty/' train.csv");
   const Outcome outcome = ok("reckon train train.csv --label churned --model-dir model; cat model/job.yaml");
-  EXPECT_THAT(outcome.err, ContainsRegex("train.csv:5: the field \"age\" has 1 cell.*unknown"));
+  EXPECT_THAT(outcome.err, ContainsRegex("train.csv:5: the field \"age\" has 1 cell.*forty"));
   EXPECT_THAT(outcome.out, HasSubstr("age: {type: numeric"));
 }
 

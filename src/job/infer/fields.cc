@@ -52,13 +52,14 @@ bool is_numbered_key(const Field& field) {
          (density >= (field.numbers.are_sorted ? 0.5 : 0.9) && !ends_with_word(field.name, kTimeWords));
 }
 
-std::optional<std::string> why_useless(const Field& field) {
+// A count of the rows is all that a time series has.
+std::optional<std::string> why_useless(const Field& field, bool is_alone) {
   if (field.name.empty()) return "it has no name, like the row numbers that some programs add";
   if (field.distinct == 0) return "it is always missing";
   if (field.distinct == 1 && field.missing == 0 && field.fewest_values == field.most_values) {
     return "it is constant, always " + quote(field.commonest.front().value);
   }
-  if (field.kind == Kind::kNumber && !field.separator && field.values > 1 && is_numbered_key(field)) {
+  if (field.kind == Kind::kNumber && !field.separator && field.values > 1 && !is_alone && is_numbered_key(field)) {
     return "it is an id, with another number in each row";
   }
   const bool has_terms = field.kind == Kind::kCategory || field.kind == Kind::kText;
@@ -99,7 +100,8 @@ class Chooser {
     const bool is_number = field.kind == Kind::kNumber || field.kind == Kind::kBoolean;
     if (is_number && field.separator && field.fewest_values == field.most_values) return vector_of(field);
     if (field.separator || (!is_number && field.kind != Kind::kDate) || is_code(field)) return category(field);
-    if (field.distinct == 1) return {"type: missing", one_hot(), "Either missing or " + quote(field.commonest.front().value)};
+    if (field.distinct == 1)
+      return {"type: missing", one_hot(), "Either missing or " + quote(field.commonest.front().value)};
 
     Choice choice = field.kind == Kind::kBoolean ? Choice{"type: numeric", {}, "True or false"}
                     : field.kind == Kind::kDate  ? date(field)
@@ -168,7 +170,8 @@ class Chooser {
     Choice choice{.comment = fmt::format("{} {}", with_commas(field.distinct), things)};
     if (!is_text && field.distinct > kMostInferredTerms) {
       const int64_t most = kMostHashedWeights / std::max<int64_t>(outputs_ / 4, 1);
-      choice.keys = fmt::format("type: hash_bucket, hash_bucket_size: {}", std::min(most, field.distinct / 2500 * 10'000));
+      choice.keys =
+          fmt::format("type: hash_bucket, hash_bucket_size: {}", std::min(most, field.distinct / 2500 * 10'000));
     } else {
       choice.keys = "type: vocabulary_list";
       if (field.distinct > 100 && field.repeated < field.distinct) choice.keys += ", min_count: 2";
@@ -205,7 +208,7 @@ bool write_columns(Draft& draft, const profile::Table& table, const Target& targ
   Names left_out;
   for (const Field& field : table.fields) {
     if (&field == &table.fields[*table.label]) continue;
-    const std::optional<std::string> reason = why_useless(field);
+    const std::optional<std::string> reason = why_useless(field, /*is_alone=*/table.fields.size() == 2);
     if (reason) left_out.push_back(fmt::format("{}: {}.", quote(field.name), *reason));
     if (!reason) used.push_back(&field);
   }
