@@ -5,6 +5,7 @@
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
 #include "data/holdout.h"
+#include "data/row_watcher.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -14,8 +15,13 @@ constexpr int64_t kBadRowsToShow = 5;
 
 class CsvCursor : public Cursor {
  public:
-  CsvCursor(const std::vector<std::string>& paths, const CsvOptions& options)
-      : paths_(paths), options_(options), split_(options.holdout), was_opened_(paths.size()) {
+  CsvCursor(const std::vector<std::string>& paths, const CsvOptions& options, const Types& types, RowWatcher* watcher)
+      : paths_(paths),
+        options_(options),
+        types_(types),
+        watcher_(watcher),
+        split_(options.holdout),
+        was_opened_(paths.size()) {
     for (const std::string& path : paths) {
       signature_ = fingerprint_cat64(fingerprint_cat64(signature_, fingerprint64(base_name(path))), file_size(path));
     }
@@ -43,6 +49,7 @@ class CsvCursor : public Cursor {
         } else if (!split_.reads(rows_ + bad_rows_ + unlabelled_rows_ + other_rows_)) {
           ++other_rows_;
         } else if (decoder_->decode(out.fill_packed())) {
+          if (watcher_ != nullptr && watcher_->is_due(rows_)) show(out);
           ++rows_;
           return true;
         } else {
@@ -57,6 +64,7 @@ class CsvCursor : public Cursor {
     if (rows_ == 0) refuse_empty();
     report();
     has_reported_ = true;
+    if (watcher_ != nullptr) watcher_->end_pass();
     return false;
   }
 
@@ -96,6 +104,12 @@ class CsvCursor : public Cursor {
   void close() {
     decoder_.reset();
     table_.reset();
+  }
+
+  // A copy, since the row travels on packed.
+  void show(Record& row) {
+    shown_.fill_packed() = row.packed(types_);
+    watcher_->see({rows_, *table_, *decoder_, options_, shown_.values(types_)});
   }
 
   // A reader that cannot get past a row throws the same error again.
@@ -141,6 +155,9 @@ class CsvCursor : public Cursor {
 
   const std::vector<std::string>& paths_;
   const CsvOptions& options_;
+  const Types& types_;
+  RowWatcher* watcher_;
+  Record shown_;
   RowSplit split_;
   uint64_t signature_ = 0;  // Of the files' names and sizes, so that an offset is never used on other files.
   std::vector<bool> was_opened_;
@@ -158,18 +175,25 @@ class CsvCursor : public Cursor {
 
 class CsvStage : public Stage {
  public:
-  CsvStage(Nest structure, std::vector<std::string> paths, CsvOptions options)
-      : Stage(std::move(structure)), paths_(std::move(paths)), options_(std::move(options)) {}
-  [[nodiscard]] std::unique_ptr<Cursor> open() const override { return std::make_unique<CsvCursor>(paths_, options_); }
+  CsvStage(Nest structure, std::vector<std::string> paths, CsvOptions options, std::shared_ptr<RowWatcher> watcher)
+      : Stage(std::move(structure)),
+        paths_(std::move(paths)),
+        options_(std::move(options)),
+        watcher_(std::move(watcher)) {}
+  [[nodiscard]] std::unique_ptr<Cursor> open() const override {
+    return std::make_unique<CsvCursor>(paths_, options_, types(), watcher_.get());
+  }
 
  private:
   std::vector<std::string> paths_;
   CsvOptions options_;
+  std::shared_ptr<RowWatcher> watcher_;
 };
 
 }  // namespace
 
-Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options) {
+Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options,
+                    std::shared_ptr<RowWatcher> watcher) {
   if (patterns.empty()) fail("csv_dataset needs at least one path.");
   if (options.skip_rows < 0 || options.max_bad_rows < 0) fail("skip_rows and max_bad_rows cannot be negative.");
   if (!(options.holdout.fraction >= 0 && options.holdout.fraction < 1)) {
@@ -183,7 +207,12 @@ Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& 
   }
   CsvOptions settled = options;
   Nest structure = settle_fields(paths[0], settled);
-  return Dataset(std::make_shared<CsvStage>(std::move(structure), std::move(paths), std::move(settled)));
+  return Dataset(
+      std::make_shared<CsvStage>(std::move(structure), std::move(paths), std::move(settled), std::move(watcher)));
+}
+
+Dataset csv_dataset(const std::vector<std::string>& patterns, const CsvOptions& options) {
+  return csv_dataset(patterns, options, nullptr);
 }
 
 Dataset csv_dataset(const std::string& pattern, const CsvOptions& options) {

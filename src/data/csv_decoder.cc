@@ -19,6 +19,25 @@ size_t find_cell(const TableReader& table, const std::string& name) {
   return *cell;
 }
 
+// One error for all, if there are several.
+void refuse_absent_fields(const CsvOptions& options, const TableReader& table) {
+  constexpr size_t kMostListed = 50;
+  std::vector<std::string> absent;
+  for (const CsvField& field : options.fields) {
+    for (const std::string& source : sources_of(field)) {
+      if (!table.find(source) && std::ranges::count(absent, source) == 0) absent.push_back(source);
+    }
+  }
+  if (absent.size() < 2) return;
+  std::string list;
+  for (const std::string& name : std::span(absent).first(std::min(absent.size(), kMostListed))) {
+    list += fmt::format("{}{}", list.empty() ? "" : ", nor ", quote(name));
+  }
+  if (absent.size() > kMostListed) list += fmt::format(", nor {} more", absent.size() - kMostListed);
+  fail("{} has no field {}. It has {}. Rename or add them; a field may be empty.", table.path(), list,
+       list_names(table.names(), kMostListed));
+}
+
 }  // namespace
 
 std::optional<CellType> cell_type_of(const CsvOptions& options, const std::string& source) {
@@ -37,7 +56,9 @@ CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table, bool
       parsed_(table.names().size()) {
   for (const CsvField& field : options.fields) {
     for (const std::string& source : sources_of(field)) {
-      features_.push_back({&field, find_cell(table, source)});
+      const std::optional<size_t> cell = table.find(source);
+      if (!cell) refuse_absent_fields(options, table);
+      features_.push_back({&field, cell ? *cell : find_cell(table, source)});
       if (!field.verbatim) features_.back().type = cell_type_of(options, source);
       if (field.separator) spellings_.expect_lists(features_.back().cell, *field.separator);
     }

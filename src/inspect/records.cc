@@ -140,6 +140,18 @@ class ExampleSurvey {
   std::tuple<std::vector<std::string_view>, std::vector<float>, std::vector<int64_t>> values_;
 };
 
+// A table has a cell for each feature in each row, which would be slow for very many that are seldom there.
+void add_profiles(const std::string& path, Descriptions& fields) {
+  constexpr size_t kMostProfiledFeatures = 10'000;
+  if (fields.empty() || fields.size() > kMostProfiledFeatures) return;
+  const profile::Table table = profile::profile_table({path}, {.format = TableFormat::kTFRecord});
+  for (Description& field : fields) {
+    const auto found = std::ranges::find(table.fields, std::get<std::string>(field[0].content), &profile::Field::name);
+    std::ranges::move(profile_facts(found == table.fields.end() ? profile::Field() : *found),
+                      std::back_inserter(field));
+  }
+}
+
 }  // namespace
 
 Description describe_records(const std::string& path) {
@@ -158,6 +170,7 @@ Description describe_records(const std::string& path) {
     warn("{}, {}: This record is no {}, and {} of the {} are none. Parsing will fail there.", path, first_other,
          survey.record_type(), others, rows);
   }
+  if (others == 0) add_profiles(path, fields);
 
   constexpr std::array kCompressions{"none", "gzip", "zlib"};
   Description description{{"kind", "tfrecord"},

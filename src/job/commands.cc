@@ -10,6 +10,7 @@
 #include "checkpoint/folder.h"
 #include "estimator/exporting.h"
 #include "formats/numbers.h"
+#include "job/audit/audit.h"
 #include "job/changes.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
@@ -187,7 +188,9 @@ JobResult Training::run(Observers observers) {
   observers.train_hooks.insert(observers.train_hooks.begin(), saver);
   const Exporters exporters = job.exports.final ? Exporters(final_exporter(job)) : Exporters();
   Exporting exporting(estimator, exporters, /*eval_name=*/"");
+  state_->job.data.audit = std::make_shared<Audit>(job.model);
   JobResult trained = run_schedule(job, estimator, observers);
+  std::exchange(state_->job.data.audit, nullptr)->conclude();
   if (!saver->has_saved()) {
     // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
     if (!trained.evaluation) {
@@ -238,7 +241,7 @@ EvaluateResult evaluate(const Request& request, const Names& files) {
         "output of: reckon predict {0} --data FILE --keep LABEL",
         request.model_dir);
   }
-  const Job job = job_for_inference(request);
+  Job job = job_for_inference(request);
   const Rows rows = files.empty() ? job.data.evaluation_rows() : Rows(files);
   if (rows.files.empty()) job["data"]["eval"].refuse("is not set. Name the table to evaluate with --data.");
   if (files.empty()) check_files(job["data"][job.data.eval.empty() ? "train" : "eval"]);
@@ -247,12 +250,16 @@ EvaluateResult evaluate(const Request& request, const Names& files) {
                                 .checkpoint_path = chosen_checkpoint(job, request.model_dir),
                                 .name = job.train.early_stopping || job.eval.uses_best ? "manual" : ""};
   const auto input_fn = [&] { return evaluation_batches(job, rows); };
-  return make_estimator(job, request.model_dir).evaluate(input_fn, options);
+  job.data.audit = std::make_shared<Audit>(job.model);
+  EvaluateResult result = make_estimator(job, request.model_dir).evaluate(input_fn, options);
+  job.data.audit->conclude();
+  return result;
 }
 
 Predictions predict(const Request& request, const Names& files, const Names& kept) {
   if (holds_exports(request.model_dir)) return predict_from_export(request, files, kept);
-  const Job job = job_for_inference(request);
+  Job job = job_for_inference(request);
+  job.data.audit = std::make_shared<Audit>(job.model);
   if (!request.signature.empty()) fail("--signature is for an export, and {} is a model folder.", request.model_dir);
   PredictOptions options{.checkpoint_path = chosen_checkpoint(job, request.model_dir), .yield_single_examples = false};
   std::ranges::transform(kept, std::back_inserter(options.forward_features), kept_key);

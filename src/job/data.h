@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,8 @@
 #include "reckon/data/csv.h"
 
 namespace reckon::job {
+
+class Audit;
 
 /// The rows of some files: all of them, or one side of a holdout.
 struct Rows {
@@ -34,6 +37,8 @@ struct Data {
   bool layout_is_overridden = false;
   /// In an export, which has no paths: the fingerprints of those files' first lines.
   std::set<uint64_t> first_lines;
+  /// Set by a command that is to tell of what is amiss in the batches that it reads.
+  std::shared_ptr<Audit> audit;
 
   /// `train`, without those that are held back.
   [[nodiscard]] Rows training_rows() const { return {train, holdout}; }

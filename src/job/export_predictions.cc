@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "estimator/estimator_state.h"
+#include "job/audit/audit.h"
 #include "job/export_input.h"
 #include "reckon/base/threads.h"
 #include "reckon/checkpoint/checkpoint.h"
@@ -136,7 +137,8 @@ Predictions predict_from_export(const Request& request, const Names& files, cons
   if (!request.job_file.empty()) {
     fail("{} is an export, which needs no job. Leave out --job, and give a table's layout with --set.", folder);
   }
-  const TableSettings settings = read_table_settings(folder, request.overrides);
+  TableSettings settings = read_table_settings(folder, request.overrides);
+  settings.data.audit = std::make_shared<Audit>(read_known_values(folder));
   set_num_threads(settings.threads);
   return Predictions([=, input = export_input(*model, request.signature, settings, files, kept)] {
     const auto stream = std::make_shared<ExportStream>(model, input, kept, list_names(files));

@@ -2,6 +2,7 @@
 
 #include "data/csv_decoder.h"
 #include "estimator/history.h"
+#include "job/audit/known_values.h"
 #include "job/cells.h"
 #include "job/schedule.h"
 #include "job/table_settings.h"
@@ -55,7 +56,8 @@ ServingInputReceiverFn example_receiver(const Job& job) { return std::bind_front
 
 template <class Options>
 Options with_job_extras(Options options, const Job& job) {
-  options.assets_extra_contents = {{TableSettings::kFileName, describe_table(job)}};
+  options.assets_extra_contents = {{TableSettings::kFileName, describe_table(job)},
+                                   {kKnownValuesFile, serialize_known_values(known_values(job.model))}};
   options.other_receivers = {{"raw", std::bind_front(receive_raw, std::cref(job))},
                              {TableSettings::kReceiver, std::bind_front(receive_decoded, std::cref(job))}};
   return options;

@@ -5,6 +5,8 @@
 
 #include "base/files.h"
 #include "data/csv_fields.h"
+#include "data/row_watcher.h"
+#include "job/audit/audit.h"
 #include "job/probe.h"
 #include "job/stored_tables.h"
 #include "reckon/ops/array.h"
@@ -44,27 +46,35 @@ std::optional<double> estimate_rows(const Data& data) {
   return rows_in_byte > 0 ? std::optional(std::round(bytes * rows_in_byte)) : std::nullopt;
 }
 
+std::shared_ptr<RowWatcher> watcher_of(const Data& data, const Rows& rows) {
+  return data.audit ? data.audit->watcher(rows) : nullptr;
+}
+
+Dataset weighted_rows(const Job& job, const Rows& rows) {
+  return labelled_rows(job, rows, job.model.weighted_features, watcher_of(job.data, rows));
+}
+
 }  // namespace
 
-Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features) {
+Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features,
+                      std::shared_ptr<RowWatcher> watcher) {
   if (job.model.labels.empty()) job["data"]["label"].refuse("is missing. Set it to the field to predict.");
   CsvOptions options = job.data.table;
   options.fields = job.model.labels;
   std::ranges::move(features, std::back_inserter(options.fields));
   options.label = job.model.labels.front().name;
   options.holdout = rows.holdout;
-  return csv_dataset(rows.files, adapt_layout(std::move(options), job.data, rows.files));
+  return csv_dataset(rows.files, adapt_layout(std::move(options), job.data, rows.files), std::move(watcher));
 }
 
 Dataset training_batches(const Job& job) {
-  Dataset rows = labelled_rows(job, job.data.training_rows(), job.model.weighted_features);
+  Dataset rows = weighted_rows(job, job.data.training_rows());
   if (job.train.shuffle_buffer > 0) rows = rows.shuffle(job.train.shuffle_buffer);
   return join_labels(rows.repeat(job.train.epochs).batch(job.train.batch_size), job.model.labels);
 }
 
 Dataset evaluation_batches(const Job& job, const Rows& rows) {
-  return join_labels(labelled_rows(job, rows, job.model.weighted_features).batch(job.eval.batch_size),
-                     job.model.labels);
+  return join_labels(weighted_rows(job, rows).batch(job.eval.batch_size), job.model.labels);
 }
 
 Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const Names& files, const Names& kept) {
@@ -76,7 +86,7 @@ Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const 
   }
   if (!options.names.empty() && data.label.size() == 1) options.optional_name = data.label.front();
   options.max_bad_rows = 0;
-  return csv_dataset(files, adapt_layout(std::move(options), data, files));
+  return csv_dataset(files, adapt_layout(std::move(options), data, files), watcher_of(data, files));
 }
 
 Dataset prediction_batches(const Job& job, const Names& files, const Names& kept) {

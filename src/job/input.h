@@ -9,10 +9,15 @@
 #include "job/job.h"
 #include "job/kept_key.h"
 
+namespace reckon {
+class RowWatcher;
+}
+
 namespace reckon::job {
 
 /// Single rows, in the files' order, as tuples of `features` and the first label field.
-Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features);
+Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features,
+                      std::shared_ptr<RowWatcher> watcher = nullptr);
 
 Dataset training_batches(const Job& job);
 Dataset evaluation_batches(const Job& job, const Rows& rows);

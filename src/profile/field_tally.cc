@@ -26,6 +26,9 @@ std::string_view without_padding(std::string_view item) {
   return first == std::string_view::npos ? "" : item.substr(first, item.find_last_not_of(" \t") - first + 1);
 }
 
+// On average. Longer ones are the clauses of a text.
+double most_words_in_item(char separator) { return separator == ',' ? 3 : 6; }
+
 std::optional<Kind> kind_of_type(std::optional<CellType> type) {
   if (!type) return std::nullopt;
   return type == CellType::kBoolean ? Kind::kBoolean : type == CellType::kDate ? Kind::kDate : Kind::kText;
@@ -71,16 +74,28 @@ FieldTally::Way& FieldTally::start_way(char separator) {
 
 void FieldTally::start_ways(std::string_view cell, bool is_stored_list) {
   if (std::ranges::any_of(ways_, &Way::is_certain)) return;
-  unsigned bits = 0;
-  for (const unsigned char byte : cell) bits |= kWayBits[byte];
   if (is_stored_list) {
     ways_.clear();
     start_way(kWays[0]).is_certain = true;
     return;
   }
+  unsigned bits = 0;
+  for (const unsigned char byte : cell) bits |= kWayBits[byte];
   for (size_t i = 0; bits != 0 && !rules_.type; ++i, bits >>= 1) {
-    if ((bits & 1) != 0 && std::ranges::count(ways_, kWays[i], &Way::separator) == 0) start_way(kWays[i]);
+    if ((bits & 1) == 0 || ruled_out_.find(kWays[i]) != std::string::npos) continue;
+    if (std::ranges::count(ways_, kWays[i], &Way::separator) == 0) start_way(kWays[i]);
   }
+}
+
+void FieldTally::end_useless_ways() {
+  std::erase_if(ways_, [&](const Way& way) {
+    const int64_t cells = cells_.count() - way.start;
+    if (way.is_certain || cells <= kCellsOnTrial) return false;
+    const bool has_clauses =
+        way.separator != kWords && way.values.words_per_value() >= most_words_in_item(way.separator);
+    if (has_clauses) ruled_out_ += way.separator;
+    return has_clauses || 500 * way.splits < cells;
+  });
 }
 
 std::span<const std::string_view> FieldTally::split(char separator, std::string_view cell, FileReading& file,
@@ -88,17 +103,16 @@ std::span<const std::string_view> FieldTally::split(char separator, std::string_
   if (separator == kWords) return file.tokenizer.words(cell);
   items_.clear();
   const auto take = [&](std::string_view item) {
-    item = without_padding(item);
     if (item != cell) item = replaced(item);
     if (!file.missing.contains(item)) items_.push_back(item);
   };
-  if (file.table.is_list(column) && cell == file.table.cells()[column]) {
+  if (!file.table.items(column).empty() && cell == file.table.cells()[column]) {
     for (const std::string_view item : file.table.items(column)) take(item);
     return items_;
   }
   for (size_t first = 0; first <= cell.size();) {
     const size_t end = std::min(cell.find(separator, first), cell.size());
-    take(cell.substr(first, end - first));
+    take(without_padding(cell.substr(first, end - first)));
     first = end + 1;
   }
   return items_;
@@ -121,7 +135,9 @@ FieldTally::Marks FieldTally::add(FileReading& file, size_t column) {
   origin.is_replaced = cell.data() != file.table.cells()[column].data();
   const ValueTally::Value value = cells_.read(cell, origin);
   const bool is_single = value.number || value.date;
-  if (!is_single || cells_.count() < kDoubtedCells) start_ways(cell, file.table.items(column).size() > 1);
+  if (!is_single || cells_.count() < kDoubtedCells) {
+    start_ways(cell, file.table.is_list(column) || file.table.items(column).size() > 1);
+  }
   cells_.add(value, origin);
 
   for (Way& way : ways_) {
@@ -129,10 +145,7 @@ FieldTally::Marks FieldTally::add(FileReading& file, size_t column) {
     add_to(way, items, file.origin(column, way.separator));
     way.splits += !is_single && items.size() > 1;
   }
-  std::erase_if(ways_, [&](const Way& way) {
-    const int64_t cells = cells_.count() - way.start;
-    return !way.is_certain && cells > kCellsOnTrial && 500 * way.splits < cells;
-  });
+  end_useless_ways();
   return {value.number.value_or(value.date.value_or(value.boolean.value_or(NAN))), mark_of(value.hash)};
 }
 
@@ -153,14 +166,15 @@ bool FieldTally::is_list(const Way& way) const {
     return way.separator != ',' || way.most > 2 || way.fewest == 2 || way.values.are_whole();
   }
   if (kind != Kind::kCategory) return true;
-  if (way.separator == '|') return words < 6;
-  if (way.separator == ';') return words < 3 || (words < 6 && items < cells_.distinct().distinct());
+  if (words >= most_words_in_item(way.separator)) return false;
+  if (way.separator == '|') return true;
+  if (way.separator == ';') return words < 3 || items < cells_.distinct().distinct();
 
   // Tags come in any place, unlike the parts of "Portland, OR" or "Married, spouse absent".
   const int64_t firsts = way.firsts.distinct(), laters = way.laters.distinct();
   const bool change_places = 10 * (firsts + laters - items) >= 3 * std::min(firsts, laters);
   const bool vary_in_length = way.most >= way.fewest + 2;
-  return (words < 3 && change_places && (vary_in_length || items <= cells_.distinct().distinct())) ||
+  return (change_places && (vary_in_length || items <= cells_.distinct().distinct())) ||
          (words < 1.1 && vary_in_length);
 }
 

@@ -76,6 +76,7 @@ class FieldTally {
 
   void start_ways(std::string_view cell, bool is_stored_list);
   Way& start_way(char separator);
+  void end_useless_ways();
   std::span<const std::string_view> split(char separator, std::string_view cell, FileReading& file, size_t column);
   void add_to(Way& way, std::span<const std::string_view> items, const Origin& origin);
   [[nodiscard]] bool is_list(const Way& way) const;
@@ -88,6 +89,7 @@ class FieldTally {
   ValueTally cells_;
   std::optional<std::string> doubt_;
   std::vector<Way> ways_;
+  std::string ruled_out_;  // Separators that have turned out to lie between clauses.
   std::vector<std::string_view> items_;
 };
 

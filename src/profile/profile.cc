@@ -141,7 +141,7 @@ class Profiler {
     sample_.emplace(marks_.size());
   }
 
-  // A field without a name, such as an index, cannot be looked for in a file that is laid out otherwise.
+  // A file may lack an unnamed index, and Examples any feature.
   [[nodiscard]] std::vector<std::optional<size_t>> find_columns(const TableReader& table) const {
     std::vector<std::optional<size_t>> columns(names_.size());
     const bool may_lack_features = !is_pipe(table.path()) && table_format(table.path()) == TableFormat::kTFRecord;

@@ -93,7 +93,11 @@ ValueTally::Value ValueTally::read(std::string_view text, const Origin& origin) 
 }
 
 void ValueTally::add(const Value& value, const Origin& origin) {
-  terms_.add(value.text, value.hash, 1);
+  ++count_;
+  // Terms are slow to count once they are many, and of no use as long as all are plain numbers.
+  if (!value.number || terms_.is_exact() || codes_ > 0 || numbers_.strays.total() > 0) {
+    terms_.add(value.text, value.hash, 1);
+  }
   distinct_.add(value.hash);
   if (value.is_blank) {
     ++blanks_;
@@ -162,8 +166,8 @@ std::vector<Count> ValueTally::boolean_counts() const {
 
 int64_t ValueTally::describe(Field& field) const {
   field.kind = kind();
-  const auto count_distinct = [&](const auto& counts, const DistinctCount& distinct) {
-    field.values = counts.total();
+  const auto count_distinct = [&](int64_t values, const DistinctCount& distinct) {
+    field.values = values;
     field.distinct = std::min(distinct.distinct(), field.values);
     field.repeated = std::min({distinct.repeated(), field.distinct, field.values / 2});
   };
@@ -171,13 +175,13 @@ int64_t ValueTally::describe(Field& field) const {
     for (Counted<std::string>& term : terms.commonest()) out.push_back({std::move(term.value), term.count});
   };
   if (field.kind != Kind::kBoolean && field.kind != Kind::kNumber && field.kind != Kind::kDate) {
-    count_distinct(terms_, distinct_);
+    count_distinct(count_, distinct_);
     list(terms_, field.commonest);
     return 0;
   }
 
   const Scale& scale = field.kind == Kind::kBoolean ? booleans_ : field.kind == Kind::kNumber ? numbers_ : dates_;
-  count_distinct(scale.counts, scale.distinct);
+  count_distinct(scale.moments.count(), scale.distinct);
   if (field.kind == Kind::kBoolean) {
     field.commonest = boolean_counts();
   } else {

@@ -45,7 +45,7 @@ class ValueTally {
 
   /// Never kText, unless it was settled so.
   [[nodiscard]] Kind kind() const;
-  [[nodiscard]] int64_t count() const { return terms_.total(); }
+  [[nodiscard]] int64_t count() const { return count_; }
   [[nodiscard]] const DistinctCount& distinct() const { return distinct_; }
   [[nodiscard]] bool are_whole() const { return numbers_.are_whole; }
   [[nodiscard]] double words_per_value() const;
@@ -89,6 +89,7 @@ class ValueTally {
   Scale booleans_;
   Scale numbers_;
   Scale dates_;
+  int64_t count_ = 0;
   int64_t blanks_ = 0;
   int64_t numerals_ = 0;  // Infinite ones too.
   int64_t codes_ = 0;     // Numerals that are no quantities: 02134, or one too long for a double.

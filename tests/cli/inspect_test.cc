@@ -94,14 +94,15 @@ TEST_F(Inspect, ExamplesHaveTypesAndCounts) {
                 Compression::kGzip);
   EXPECT_THAT(json("a.csv"),
               AllOf(StartsWith(R"({"kind": "tfrecord", "compression": "gzip", "record_type": "Example", "rows": 3,)"),
-                    HasSubstr(R"({"name": "n", "type": "int64", "missing": 1, "min_values": 1, "max_values": 3})"),
+                    HasSubstr(R"({"name": "n", "type": "int64", "missing": 1, "min_values": 1, "max_values": 3, )"
+                              R"("kind": "number list", "distinct": 3, "min": 1, "max": 3, "commonest": []})"),
                     HasSubstr(R"({"name": "x", "type": "float32 or string", "missing": 0,)")));
 
   write_records("s", {SequenceExample{{{"n", Int64List{1}}}, {{"n", {FloatList{1, 2}, FloatList{3}}}}}.serialize(), ""},
                 Compression::kZlib);
   EXPECT_THAT(json("s"), AllOf(HasSubstr(R"("zlib", "record_type": "SequenceExample", "rows": 2,)"),
                                HasSubstr(R"("type": "float32", "missing": 1, "min_values": 1, "max_values": 2, )"
-                                         R"("part": "feature_lists", "min_steps": 2, "max_steps": 2})")));
+                                         R"("part": "feature_lists", "min_steps": 2, "max_steps": 2,)")));
 
   write_records("words", {"hi", "there"});
   EXPECT_THAT(json("words"), HasSubstr(R"("other", "rows": 2, "min_bytes": 2, "max_bytes": 5, "fields": [])"));
