@@ -138,6 +138,13 @@ TEST_F(Inference, NumberedClassesMatchByValue) {
      "reckon predict $t --data whole.csv >$t.out; done; cmp whole.out floats.out; grep -q ,5, whole.out");
 }
 
+TEST_F(Inference, ZerosAndOnesMayTurnOutToBeCounts) {
+  make("few.csv", "kids,y", 50, [](int row, const RandomStream&) { return fmt::format("{0}.0,{0}.0", row % 2); });
+  write("new.csv", "kids\n2\n");
+  EXPECT_THAT(ok("reckon train few.csv --label y --model-dir model; reckon predict model --data new.csv --json").out,
+              HasSubstr(R"("classes": ["1"])"));
+}
+
 TEST_F(Inference, AFileAsPeopleSaveItGivesTheSameModel) {
   make_reviews("clean.csv", 1);
   ok(R"sh(python3 -c "

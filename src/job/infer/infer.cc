@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "formats/numbers.h"
 #include "job/data.h"
 #include "job/probe.h"
 
@@ -14,7 +15,8 @@ constexpr int64_t kFewestRowsToInfer = 10;
 Yaml paths_node(const Names& paths) { return paths.size() == 1 ? Yaml::string(paths.front()) : list_node(paths); }
 
 bool says_how_to_read(const std::string& assignment) {
-  return assignment.starts_with("data=") || (assignment.starts_with("data.") && !assignment.starts_with("data.holdout"));
+  return assignment.starts_with("data=") ||
+         (assignment.starts_with("data.") && !assignment.starts_with("data.holdout"));
 }
 
 // The `data` section as the user gives it. Its paths become absolute, since the job may be saved anywhere.
@@ -32,7 +34,8 @@ Data start_draft(Draft& draft, const Names& tables, const InferOptions& options)
   if (data.train.empty()) section["train"].refuse("is missing. Set it to the table to train on.");
   if (data.label.size() != 1) section["label"].refuse("must be one field. For several, write a job file.");
   if (std::ranges::count(tables, "-") > 0 || has_pipe(data.train)) {
-    fail("{} can be read only once, and a job is inferred in one pass and trained in others. Save it to a file.", table);
+    fail("{} can be read only once, and a job is inferred in one pass and trained in others. Save it to a file.",
+         table);
   }
   for (const std::string& pattern : data.eval) glob_files(pattern);
   draft.put("data", "train", paths_node(data.train));
@@ -56,18 +59,20 @@ void settle_spelling(Draft& draft, const profile::Field& field) {
     cells += count;
   }
   draft.map_at("data", "replace", "Cells that do not fit their field count as missing").set(field.name, rules);
-  warn("{}: the field {} has {} cell{} unlike the rest, which will count as missing: {}. To read {} otherwise, set data.replace.",
-       field.first_stray_place, quote(field.name), with_commas(cells), cells == 1 ? "" : "s", list_names(shown, 5),
-       cells == 1 ? "it" : "them");
+  warn(
+      "{}: the field {} has {} cell{} unlike the rest, which will count as missing: {}. To read {} otherwise, set "
+      "data.replace.",
+      field.first_stray_place, quote(field.name), with_commas(cells), cells == 1 ? "" : "s", list_names(shown, 5),
+      cells == 1 ? "it" : "them");
 }
 
 void declare_field(Draft& draft, const profile::Field& field) {
   using profile::Kind;
-  const auto is_digit = [](const profile::Count& term) { return term.value == "0" || term.value == "1"; };
-  const char* type = field.kind == Kind::kText                                                          ? "text"
-                     : field.kind == Kind::kDate                                                        ? "date"
+  const auto is_digit = [](const profile::Count& term) { return parse_double(term.value).has_value(); };
+  const char* type = field.kind == Kind::kText                                                         ? "text"
+                     : field.kind == Kind::kDate                                                       ? "date"
                      : field.kind == Kind::kBoolean && !std::ranges::all_of(field.commonest, is_digit) ? "boolean"
-                                                                                                        : nullptr;
+                                                                                                       : nullptr;
   if (type != nullptr) draft.map_at("data", "types").set(field.name, Yaml::plain(type));
   if (field.separator && field.kind != Kind::kText) {
     draft.map_at("data", "lists").set(field.name, Yaml::string(std::string(1, *field.separator)));
@@ -79,7 +84,8 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
   Draft draft;
   Data data = start_draft(draft, tables, options);
   data.table.label = data.label.front();
-  const profile::Table found = profile::profile_table(data.train, data.table, {.lists = data.lists, .notices = !will_train});
+  const profile::Table found =
+      profile::profile_table(data.train, data.table, {.lists = data.lists, .notices = !will_train});
   if (found.rows < kFewestRowsToInfer) {
     fail("{} has {} row{} with a label, and a job is inferred from {} or more. Check the path and the label.", table,
          found.rows, found.rows == 1 ? "" : "s", kFewestRowsToInfer);
@@ -95,7 +101,8 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
   write_target(draft, found, target);
   if (!data.eval.empty()) reconcile_labels(draft, found.fields[*found.label], data.eval, data.table);
   for (const profile::Leak& leak : will_train ? std::vector<profile::Leak>() : found.leaks) {
-    warn("The field {} {}. Remove its column, unless it is known before the label is.", quote(leak.field), leak.evidence);
+    warn("The field {} {}. Remove its column, unless it is known before the label is.", quote(leak.field),
+         leak.evidence);
   }
 
   draft.remark("", fmt::format("Inferred from {} rows. Edit it freely, and run: reckon train JOB.yaml --model-dir DIR",

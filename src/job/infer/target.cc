@@ -98,8 +98,8 @@ void write_target(Draft& draft, const profile::Table& table, const Target& targe
   if (!is_numeric(label)) return;  // Training fits the names of the classes.
 
   const Names classes = terms_of(label);
-  const bool are_ids =
-      label.numbers.are_whole && classes.front() == "0" && classes.back() == std::to_string(classes.size() - 1);
+  const bool are_ids = label.numbers.are_whole && parse_integer(classes.front()) == 0 &&
+                       parse_integer(classes.back()) == std::ssize(classes) - 1;
   if (!are_ids) {
     draft.put("model", "label_vocabulary", list_node(classes));
   } else if (classes.size() > 2) {
