@@ -13,6 +13,7 @@ import yaml
 import inferring
 import measure
 import predicting
+import reading
 import report
 import serving
 from report import Target
@@ -132,6 +133,19 @@ def compare_predict(workload: Workload, rounds: int) -> list[str]:
     )
 
 
+def compare_csv(data: Path | None, rounds: int) -> list[str]:
+    tables = {
+        "census": census(data).train,
+        "click log": generate("make_clicks.py", 50_000, seed=2),
+        "floats": generate("make_floats.py", 50_000, seed=1),
+    }
+    return [
+        figure
+        for title, rows in tables.items()
+        for figure in reading.compare(BIN / "csv_reading", rows, title, counted("csv", rounds))
+    ]
+
+
 def compare_serving(compare: serving.Comparison, name: str, workload: Workload, rounds: int) -> list[str]:
     return compare(workload.train, workload.eval, counted(name, rounds))
 
@@ -139,6 +153,7 @@ def compare_serving(compare: serving.Comparison, name: str, workload: Workload, 
 BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "census": lambda data, rounds: compare_job("census", census(data), rounds),
     "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
+    "csv": compare_csv,
     "custom": lambda data, rounds: compare_custom(census(data), rounds),
     "predict": lambda data, rounds: compare_predict(census(data), rounds),
     "records": lambda data, rounds: compare_records(census(data), rounds),

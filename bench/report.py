@@ -11,6 +11,7 @@ from measure import Figures
 
 FORMATS = {
     "rows_per_sec": ("Rows per second", ",.0f"),
+    "mb_per_sec": ("Megabytes per second", ",.0f"),
     "examples_per_sec": ("Examples per second", ",.0f"),
     "example_calls_per_sec": ("Calls per second, with an Example", ",.0f"),
     "raw_calls_per_sec": ("Calls per second, with raw features", ",.0f"),

@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+import pytest
 import tensorflow as tf
 import yaml
 
@@ -15,6 +16,7 @@ from oracle.columns import make_column
 from shoppers import DEEP, WIDE, shopper_job
 
 EVERY_COLUMN = Path(__file__).resolve().parent.parent / "tests/job/every_column"
+EVERY_TYPE = EVERY_COLUMN.parent / "every_type"
 STORED_TYPES = dict.fromkeys(["age", "smoker", "position", "share", "tag_weights"], tf.float32) | dict.fromkeys(
     ["visits", "scores", "floor", "shop", "shelves"], tf.int64
 )
@@ -82,6 +84,24 @@ def test_every_column_and_cell(record_property):
         wanted = {key: array[batch] for key, array in expected.items()}
         for outputs in (loaded.signatures["raw:predict"](**raw), loaded.signatures["predict"](examples=examples)):
             record_property("exports", assert_close(wanted, as_arrays(outputs), tolerance=1e-5))
+
+
+def test_booleans_dates_and_text(record_property):
+    job = yaml.safe_load((EVERY_TYPE / "job.yaml").read_text())
+    job["data"] |= dict.fromkeys(["train", "eval"], str(EVERY_TYPE / "table.csv"))
+    ours = Reckon(job, "model")
+    ours.train()
+    expected, rows = ours.predict(), read_rows(job)
+    (export,) = Path("model/export/final").iterdir()
+    signatures = tf.saved_model.load(str(export)).signatures
+
+    specs = signatures["raw:predict"].structured_input_signature[1]
+    raw = {key: as_raw([row[key] for row in rows], spec, None) for key, spec in specs.items()}
+    examples = tf.constant([as_example(row, job, {key: spec.dtype for key, spec in specs.items()}) for row in rows])
+    for outputs in (signatures["raw:predict"](**raw), signatures["predict"](examples=examples)):
+        record_property("exports", assert_close(expected, as_arrays(outputs), tolerance=1e-5))
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"31/01/2024.*ISO"):
+        signatures["raw:predict"](**raw | {"joined": tf.constant(["31/01/2024"] * len(rows))})
 
 
 def test_a_folder_of_tensorflows_with_its_own_parse_spec(record_property):

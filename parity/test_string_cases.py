@@ -23,6 +23,7 @@ TWINS = {
     "substr": lambda x: [tf.strings.substr(x, *part) for part in ((1, 2), (-3, 2), (3, 9), (1, -1))],
     "substr_characters": lambda x: [tf.strings.substr(x, *part, unit="UTF8_CHAR") for part in ((1, 2), (-2, 5))],
     "lower": tf.strings.lower,
+    "lower_characters": lambda x: tf.strings.lower(x, encoding="utf-8"),
     "upper": tf.strings.upper,
     "strip": tf.strings.strip,
     "regex_replace": lambda x: tf.strings.regex_replace(x, r"(\w),\s*", r"<\1\0>"),

@@ -38,6 +38,9 @@ const Family kFamily("string", [] {
          return tuple_of({substr(x[0], 1, 2, StringUnit::kUtf8Char), substr(x[0], -2, 5, StringUnit::kUtf8Char)});
        }},
       {"lower", {words}, [](In x) { return lower(x[0]); }},
+      {"lower_characters",
+       {texts({"ÉCOLE Ǆ", "ΟΔΟΣ, Σ ΣΑΣ", "İSTANBUL", "МИР 東京 𐐀"}, {2, 2})},
+       [](In x) { return lower(x[0], StringUnit::kUtf8Char); }},
       {"upper", {words}, [](In x) { return upper(x[0]); }},
       {"strip", {lines}, [](In x) { return strip(x[0]); }},
       {"regex_replace", {lines}, [](In x) { return regex_replace(x[0], R"((\w),\s*)", R"(<\1\0>)"); }},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "data/memory_watch.h"
 #include "data/padding.h"
 #include "data/stage.h"
@@ -61,6 +63,11 @@ class BatchCursor : public Cursor {
     const Shape shape = Unpacker(readers_[0]).shape(type);
     const int64_t width = shape.num_elements();
     out.reset(type.dtype, Shape{std::ssize(readers_)}.concatenate(shape));
+    if (is_fixed && width == 1 && type.dtype != DType::kString) {
+      return visit_type(type.dtype, [&]<class T>(T) {
+        std::ranges::transform(readers_, out.mutable_data<T>().begin(), [](Unpacker& row) { return row.number<T>(); });
+      });
+    }
     for (int64_t row = 0; row < std::ssize(readers_); ++row) {
       if (!is_fixed) expect_same(shape, readers_[row].shape(type));
       readers_[row].elements(out, row * width, width);

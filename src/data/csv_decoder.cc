@@ -75,9 +75,14 @@ CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table, bool
     }
   }
   for (Feature& feature : features_) {
-    if (feature.field->parallel_to.empty()) continue;
+    const CsvField& field = *feature.field;
+    const bool has_rules =
+        field.check || field.required || field.verbatim || field.shortens_numbers || !feature.replacements.empty();
+    if (!has_rules && !field.separator && (!feature.type || is_floating(field.dtype)))
+      feature.plain_dtype = field.dtype;
+    if (field.parallel_to.empty()) continue;
     for (const Feature& other : features_) {
-      if (other.field->name == feature.field->parallel_to) feature.parallel_to = &other;
+      if (other.field->name == field.parallel_to) feature.parallel_to = &other;
     }
   }
 }
@@ -87,17 +92,17 @@ bool CsvDecoder::decode(std::string& out) {
   cells_ = table_.cells();
   if (has_label_ && is_missing(features_.back(), text_of(features_.back()).view)) return false;
   Packer packer(out);
-  for (const Feature& feature : features_) {
-    if (feature.field->separator) {
-      pack_list(feature, packer);
-    } else if (table_.items(feature.cell).size() > 1 && !feature.field->verbatim) {
-      refuse(feature, cells_[feature.cell], "is a list, and is read as one value. Name the field in data.lists.");
-    } else {
-      pack_value(feature, text_of(feature), packer);
-    }
-  }
+  pack_features(packer);
   if (spellings_.has_doubts()) refuse_doubts();
   return true;
+}
+
+[[gnu::noinline]] void CsvDecoder::pack_feature(const Feature& feature, Packer& out) {
+  if (feature.field->separator) return pack_list(feature, out);
+  if (table_.items(feature.cell).size() > 1 && !feature.field->verbatim) {
+    refuse(feature, cells_[feature.cell], "is a list, and is read as one value. Name the field in data.lists.");
+  }
+  pack_value(feature, text_of(feature), out);
 }
 
 CsvDecoder::Text CsvDecoder::replaced(const Feature& feature, Text text) {
@@ -107,8 +112,7 @@ CsvDecoder::Text CsvDecoder::replaced(const Feature& feature, Text text) {
 }
 
 bool CsvDecoder::is_missing(const Feature& feature, std::string_view text) const {
-  const bool may_be_word = feature.type ? feature.type == CellType::kText : feature.field->dtype == DType::kString;
-  return may_be_word ? missing_.contains(text) : missing_.contains_among_numbers(text);
+  return may_hold_words(*feature.field, feature.type) ? missing_.contains(text) : missing_.contains_among_numbers(text);
 }
 
 void CsvDecoder::split(const Feature& feature, std::vector<Text>& items) {

@@ -47,12 +47,13 @@ class CsvDecoder {
     std::optional<CellType> type;
     std::map<std::string_view, std::string_view> replacements;
     const Feature* parallel_to = nullptr;
+    DType plain_dtype = DType::kVoid;  ///< The field's, if it is one value and has no rules of its own.
   };
 
   /// The number in a cell, kept for the other features that read it.
   struct Parsed {
     int64_t row = -1;
-    std::optional<double> number;
+    double number = 0;  ///< NaN if it is missing.
   };
 
   [[nodiscard]] static Text replaced(const Feature& feature, Text text);
@@ -69,8 +70,13 @@ class CsvDecoder {
   void pack_number(const Feature& feature, Text text, Packer& out);
   void pack_string(const Feature& feature, Text text, Packer& out);
   void pack_value(const Feature& feature, Text text, Packer& out);
+  template <class T>
+  bool pack_bare_real(const Feature& feature, std::string_view text, Packer& out);
+  bool pack_bare(const Feature& feature, Packer& out);
+  void pack_features(Packer& out);
   void check(const Feature& feature, std::string_view text, std::optional<std::string_view> value) const;
 
+  void pack_feature(const Feature& feature, Packer& out);
   void pack_words(const Feature& feature, Packer& out);
   void pack_list(const Feature& feature, Packer& out);
   void split(const Feature& feature, std::vector<Text>& items);
@@ -98,6 +104,11 @@ inline const std::string& source_of(const CsvField& field) { return field.source
 /// The table's fields that a feature reads.
 inline std::span<const std::string> sources_of(const CsvField& field) {
   return field.sources.empty() ? std::span(&source_of(field), 1) : std::span(field.sources);
+}
+
+/// Whether "None" or "-" could be one of the feature's values.
+inline bool may_hold_words(const CsvField& field, std::optional<CellType> type) {
+  return type ? type == CellType::kText : field.dtype == DType::kString;
 }
 
 /// The entry of `options.types` for a field of the table.

@@ -29,11 +29,13 @@ std::vector<CsvField> infer_fields(const std::string& path, const CsvOptions& op
       if (const auto rule = rules->second.find(std::string(cell)); rule != rules->second.end()) cell = rule->second;
     }
     if (missing.contains(cell) || fields[i].dtype == DType::kString) return;
+    if (fields[i].dtype == DType::kFloat32 && !std::isnan(spellings.bare_number(i, cell))) return;
     if (missing.contains_among_numbers(cell)) {
       has_words[i] = true;
       return;
     }
     has_values[i] = true;
+    if (fields[i].dtype == DType::kInt64 && widen_to_hold(DType::kInt64, cell) == DType::kInt64) return;
     fields[i].dtype = widen_to_hold(fields[i].dtype, spellings.plain(i, cell).value_or(std::string(cell)));
   };
   for (int row = 0; row < kRowsToInferFrom; ++row) {

@@ -1,5 +1,6 @@
 // How CsvDecoder reads a single value: a cell, or an item of a list.
 
+#include <charconv>
 #include <cmath>
 
 #include "data/csv_decoder.h"
@@ -45,8 +46,8 @@ inline std::optional<double> CsvDecoder::number(const Feature& feature, Text tex
 inline std::optional<double> CsvDecoder::shared_number(const Feature& feature, Text text) {
   if (feature.field->separator) return number(feature, text);
   Parsed& parsed = parsed_[feature.cell];
-  if (parsed.row != row_) parsed = {row_, number(feature, text)};
-  return parsed.number;
+  if (parsed.row != row_) parsed = {row_, number(feature, text).value_or(NAN)};
+  return std::isnan(parsed.number) ? std::nullopt : std::optional(parsed.number);
 }
 
 // A double cannot hold every id.
@@ -121,6 +122,52 @@ void CsvDecoder::pack_value(const Feature& feature, Text text, Packer& out) {
       return pack_number<int64_t>(feature, text, out);
     default:
       return pack_string(feature, text, out);
+  }
+}
+
+template <class T>
+inline bool CsvDecoder::pack_bare_real(const Feature& feature, std::string_view text, Packer& out) {
+  Parsed& parsed = parsed_[feature.cell];
+  if (parsed.row != row_) {
+    const bool is_absent = missing_.contains(text);
+    const double number = is_absent || feature.type ? NAN : spellings_.bare_number(feature.cell, text);
+    if (!is_absent && !std::isfinite(number)) return false;
+    parsed = {row_, number};
+  }
+  if (std::isinf(static_cast<T>(parsed.number))) return false;
+  out.number(static_cast<T>(std::isnan(parsed.number) ? feature.field->default_value : parsed.number));
+  return true;
+}
+
+// Does what pack_feature would for nearly all cells, in a fraction of its time, and leaves the others to it.
+inline bool CsvDecoder::pack_bare(const Feature& feature, Packer& out) {
+  if (table_.items(feature.cell).size() > 1) return false;
+  const std::string_view text = cells_[feature.cell];
+  switch (feature.plain_dtype) {
+    case DType::kString:
+      out.string(text.substr(0, missing_.contains(text) ? 0 : text.size()));
+      return true;
+    case DType::kFloat32:
+      return pack_bare_real<float>(feature, text, out);
+    case DType::kFloat64:
+      return pack_bare_real<double>(feature, text, out);
+    case DType::kInt64: {
+      auto number = static_cast<int64_t>(feature.field->default_value);
+      if (!missing_.contains(text)) {
+        const char* const end = text.data() + text.size();
+        if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc()}) return false;
+      }
+      out.number(number);
+      return true;
+    }
+    default:
+      return false;
+  }
+}
+
+[[gnu::flatten]] void CsvDecoder::pack_features(Packer& out) {
+  for (const Feature& feature : features_) {
+    if (!pack_bare(feature, out)) pack_feature(feature, out);
   }
 }
 

@@ -24,7 +24,7 @@ MissingValues::MissingValues(const std::vector<std::string>& na_values) : na_val
   }
 }
 
-bool MissingValues::is_listed(std::string_view cell) const {
+[[gnu::noinline]] bool MissingValues::is_listed(std::string_view cell) const {
   return std::ranges::find(na_values_, cell) != na_values_.end();
 }
 

@@ -1,5 +1,7 @@
 #include "data/record.h"
 
+#include <algorithm>
+
 namespace reckon {
 
 size_t rough_bytes(const Values& values) {
@@ -33,6 +35,15 @@ std::string& Record::packed(const Types& types) {
   return packed_;
 }
 
+// Takes no more memory than appending would, since a shuffle buffer keeps it, and clears only a little ahead.
+void Packer::grow(size_t bytes) {
+  constexpr size_t kAhead = 512;
+  const size_t used = next_ - out_.data(), needed = used + bytes;
+  out_.resize(std::clamp(out_.capacity(), needed, needed + kAhead));
+  next_ = out_.data() + used;
+  end_ = out_.data() + out_.size();
+}
+
 void Packer::shape(const TensorType& type, const Shape& actual) {
   if (type.shape.is_fully_defined()) return;
   number(static_cast<uint8_t>(actual.rank()));
@@ -44,7 +55,8 @@ void Packer::elements(const Value& value, int64_t first, int64_t count) {
     for (int64_t i = first; i < first + count; ++i) string(value.string(i));
   } else {
     const size_t width = size_of(value.dtype());
-    out_.append(reinterpret_cast<const char*>(value.bytes().data()) + first * width, count * width);
+    std::ranges::copy(value.bytes().subspan(first * width, count * width),
+                      reinterpret_cast<std::byte*>(claim(count * width)));
   }
 }
 

@@ -43,24 +43,37 @@ class Record {
   std::string packed_;
 };
 
+/// Appends to `out`, which has its right size once the packer is gone.
 class Packer {
  public:
-  explicit Packer(std::string& out) : out_(out) {}
+  explicit Packer(std::string& out) : out_(out), next_(out.data() + out.size()), end_(next_) {}
+  ~Packer() { out_.resize(next_ - out_.data()); }
+  Packer(const Packer&) = delete;
+  Packer& operator=(const Packer&) = delete;
 
   template <class T>
   void number(T value) {
-    out_.append(reinterpret_cast<const char*>(&value), sizeof(T));
+    std::memcpy(claim(sizeof(T)), &value, sizeof(T));
   }
   void string(std::string_view text) {
     if (!std::in_range<uint32_t>(text.size())) fail("A string of {} bytes is too long for a dataset.", text.size());
     number(static_cast<uint32_t>(text.size()));
-    out_.append(text);
+    text.copy(claim(text.size()), text.size());
   }
   void shape(const TensorType& type, const Shape& actual);
   void elements(const Value& value, int64_t first, int64_t count);
 
  private:
+  char* claim(size_t bytes) {
+    if (std::cmp_less(end_ - next_, bytes)) [[unlikely]]
+      grow(bytes);
+    return std::exchange(next_, next_ + bytes);
+  }
+  void grow(size_t bytes);
+
   std::string& out_;
+  char* next_;
+  char* end_;
 };
 
 class Unpacker {

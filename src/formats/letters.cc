@@ -4,6 +4,7 @@
 #include <clocale>
 #include <cstdint>
 #include <cwctype>
+#include <utility>
 
 #include "base/messages.h"
 #include "formats/cells/scanner.h"
@@ -11,12 +12,20 @@
 namespace reckon {
 namespace {
 
-constexpr char32_t kDottedCapitalI = 0x130;
+constexpr char32_t kDottedCapitalI = 0x130, kCapitalSigma = 0x3A3;
 
 locale_t unicode_locale() {
   static const locale_t kLocale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (kLocale == nullptr) fail<Unimplemented>("Text beyond ASCII needs the C library's locale C.UTF-8. Install it.");
   return kLocale;
+}
+
+bool has_case(char32_t code) {
+  return iswlower_l(code, unicode_locale()) != 0 || iswupper_l(code, unicode_locale()) != 0;
+}
+
+bool ends_word(char32_t previous, std::string_view rest) {
+  return has_case(previous) && (rest.empty() || !has_case(take_character(rest)));
 }
 
 void append_character(char32_t code, std::string& out) {
@@ -44,13 +53,15 @@ char32_t take_character(std::string_view& text) {
 
 void lower_letters(std::string_view text, std::string& out) {
   out.clear();
-  while (!text.empty()) {
+  for (char32_t code = 0; !text.empty();) {
     const char* const start = text.data();
-    const char32_t code = take_character(text);
+    const char32_t previous = std::exchange(code, take_character(text));
     if (code < 0x80 || code >= kNoCharacter) {
       for (const char byte : std::string_view(start, text.data())) out += ascii_lower(byte);
     } else if (code == kDottedCapitalI) {
       out += "i\u0307";
+    } else if (code == kCapitalSigma && ends_word(previous, text)) {
+      out += "ς";
     } else {
       append_character(towlower_l(code, unicode_locale()), out);
     }

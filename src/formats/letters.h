@@ -11,8 +11,7 @@ inline constexpr char32_t kNoCharacter = 0x110000;
 /// Passes the first character of `text`, which is not empty. A byte that starts none is passed as kNoCharacter.
 char32_t take_character(std::string_view& text);
 
-/// Unicode's lower case, as TensorFlow's StringLower gives it, but that Σ is σ at the end of a word too. Bytes that
-/// are not UTF-8 stay.
+/// Unicode's lower case, as TensorFlow's StringLower gives it. Bytes that are not UTF-8 stay.
 void lower_letters(std::string_view text, std::string& out);
 
 }  // namespace reckon

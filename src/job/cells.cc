@@ -5,8 +5,11 @@
 #include <limits>
 #include <ranges>
 
+#include "data/missing_values.h"
+#include "formats/cells/dates.h"
 #include "formats/numbers.h"
 #include "graph/node.h"
+#include "job/cell_values.h"
 #include "job/lists.h"
 #include "ops/ids.h"
 #include "ops/ragged.h"
@@ -54,12 +57,6 @@ Tensor joined_now(const Tensors& scalars) {
   return stack(scalars);
 }
 
-// A table may write an integer as +3 or 3.0.
-Tensor parse_numbers(const Tensor& text, DType dtype) {
-  if (is_floating(dtype)) return string_to_number(text, dtype);
-  return string_to_number(regex_replace(text, R"(^\+?(-?\d+)(?:\.0*)?$)", R"(\1)"), DType::kInt64);
-}
-
 Tensor check_numbers(const Tensor& numbers, DType wanted, const std::string& field) {
   const std::string before = fmt::format("In the field {},", quote(field));
   if (is_floating(wanted)) {
@@ -75,12 +72,15 @@ Tensor check_numbers(const Tensor& numbers, DType wanted, const std::string& fie
 
 }  // namespace
 
-Cells::Cells(const ServedField& field, const Data& data, const Nest& given, int64_t absent_integer)
-    : field_(field), data_(data), dtype_(given.flatten().front().dtype()) {
+Cells::Cells(const ServedField& field, const Data& data, const Nest& given, int64_t absent_integer, bool as_numbers)
+    : field_(field), data_(data), type_(data.type(field.name)), dtype_(given.flatten().front().dtype()) {
+  if (as_numbers) missing_words_ = MissingValues(data.table.na_values).words_among_numbers();
   const bool is_text = dtype_ == DType::kString, is_ragged = given.kind() == Nest::Kind::kRagged;
   absent_ = is_text ? Tensor("") : is_integer(dtype_) ? Tensor(absent_integer) : number_of_type(NAN, dtype_);
   const std::optional<char> separator = data.separator(field.name);
-  if (separator && is_text) {
+  if (type_ == CellType::kText) {
+    values_ = split_words(is_ragged ? given.ragged() : to_ragged(given));
+  } else if (separator && is_text) {
     values_ = split_text(is_ragged ? given.ragged() : to_ragged(given), *separator);
   } else if (separator && is_ragged) {
     values_ = clean_number_lists(given.ragged(), *separator);
@@ -100,7 +100,8 @@ Tensor Cells::clean_text(const Tensor& text, bool replaces) const {
   for (const auto& [cell, replacement] : field_.replace) {
     if (replaces) substitutes[cell] = data_.is_missing(replacement) ? "" : replacement;
   }
-  return substitute(text, substitutes);
+  const Tensor cleaned = substitute(text, substitutes);
+  return missing_words_.empty() ? cleaned : where(is_any_of(cleaned, missing_words_), "", cleaned);
 }
 
 std::optional<Tensor> Cells::number_for(const std::string& text) const {
@@ -158,6 +159,12 @@ RaggedTensor Cells::split_text(RaggedTensor cells, char separator) const {
   return {kept.values, gather(kept.row_splits, cells.row_splits)};
 }
 
+RaggedTensor Cells::split_words(const RaggedTensor& cells) const {
+  const RaggedTensor filled = field_.replace.contains("") ? fill_empty_lists(cells, constant(Names{""})) : cells;
+  const RaggedTensor words = read_words(clean_text(trim_cells(filled.values), /*replaces=*/true));
+  return {words.values, gather(words.row_splits, filled.row_splits)};
+}
+
 RaggedTensor Cells::clean_number_lists(const RaggedTensor& lists, char separator) const {
   const Tensor numbers = clean_numbers(lists.values);
   RaggedTensor cleaned = {numbers, lists.row_splits};
@@ -175,11 +182,24 @@ RaggedTensor Cells::clean_number_lists(const RaggedTensor& lists, char separator
   return keep_items(cleaned, logical_not(logical_and(is_alone, is_absent(cleaned.values))));
 }
 
+Tensor Cells::numbers_in(const Tensor& text, DType dtype) const {
+  if (type_ == CellType::kBoolean) return read_booleans(text, field_.name);
+  if (type_ != CellType::kDate) return read_numbers(text, dtype, field_.name);
+  const Tensor seconds = read_dates(text, field_.name);
+  return is_floating(dtype) ? seconds / kSecondsInDay : floor_div(seconds, kSecondsInDay);
+}
+
 Tensor Cells::convert(const Tensor& values, const CsvField& reading) const {
-  if (reading.dtype == DType::kString) return values;
+  if (reading.dtype == DType::kString && (!type_ || type_ == CellType::kText)) return values;
   const NameScope for_errors(field_.name);
   const Tensor is_missing = is_absent(values);
-  Tensor numbers = dtype_ == DType::kString ? parse_numbers(where(is_missing, "0", values), reading.dtype) : values;
+  if (reading.dtype == DType::kString) {
+    const Names terms(reading.boolean_terms.begin(), reading.boolean_terms.end());
+    return where(is_missing, "",
+                 type_ == CellType::kDate ? write_dates(read_dates(values, field_.name))
+                                          : gather(constant(terms), read_booleans(values, field_.name)));
+  }
+  Tensor numbers = dtype_ == DType::kString ? numbers_in(values, reading.dtype) : values;
   if (is_floating(reading.dtype)) numbers = cast(numbers, reading.dtype);
   // A default of NaN asks the column for one of its own, and must not meet the check.
   const bool is_left_open = std::isnan(reading.default_value);

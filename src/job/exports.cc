@@ -13,11 +13,17 @@ namespace {
 
 // `given` has an entry for each field.
 Nest read_fields(const Job& job, const Nest& given, int64_t absent_integer) {
-  std::map<std::string, Cells> by_field;
+  std::map<std::pair<std::string, bool>, Cells> by_field;
   std::map<std::string, const Cells*> by_feature;
   for (const ServedField& field : job.served) {
-    const auto entry = by_field.try_emplace(field.name, field, job.data, given.at(field.name), absent_integer).first;
-    for (const CsvField& reading : field.readings) by_feature[reading.name] = &entry->second;
+    for (const CsvField& reading : field.readings) {
+      const bool as_numbers = !may_hold_words(reading, job.data.type(field.name));
+      const auto entry =
+          by_field
+              .try_emplace({field.name, as_numbers}, field, job.data, given.at(field.name), absent_integer, as_numbers)
+              .first;
+      by_feature[reading.name] = &entry->second;
+    }
   }
   Nest features;
   for (const CsvField& reading : job.model.features) {

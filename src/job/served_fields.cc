@@ -49,13 +49,14 @@ bool replaces_text(const ServedField& field, const Data& data) {
 void check_vector(const DeclaredColumn& declared, const std::vector<CsvField>& readings, const Data& data) {
   const CsvField& vector = *declared.field;
   const auto is_other = [&](const CsvField& reading) { return reading.sources != vector.sources; };
-  if (data.separator(vector.source) || std::ranges::any_of(readings, is_other)) {
+  if (data.separator(vector.source) || data.type(vector.source) || std::ranges::any_of(readings, is_other)) {
     declared.entry.refuse("has fields, so its key {} must name nothing else that is read. Give it another key.",
                           quote(vector.source));
   }
   for (const Setting& field : declared.entry["fields"].items()) {
-    if (data.separator(field.text()) || !replacements_of(field.text(), data).empty()) {
-      field.refuse("is in data.lists or data.replace, but must hold a plain number. Give it a column of its own.");
+    if (data.separator(field.text()) || data.type(field.text()) || !replacements_of(field.text(), data).empty()) {
+      field.refuse(
+          "is in data.types, data.lists or data.replace, but must hold a plain number. Give it a column of its own.");
     }
   }
 }
@@ -67,13 +68,14 @@ void choose_types(ServedField& field, const Columns& columns) {
   const auto all_are = [&](DType dtype) {
     return std::ranges::count(uses, dtype, &FeatureUse::dtype) == std::ssize(uses);
   };
-  const bool is_text = std::ranges::count(uses, DType::kString, &FeatureUse::dtype) > 0;
+  const bool is_text =
+      columns.data().type(field.name) || std::ranges::count(uses, DType::kString, &FeatureUse::dtype) > 0;
   const bool is_whole = std::ranges::any_of(uses, is_integer, &FeatureUse::dtype);
   const CsvField& first = field.readings.front();
 
   // TF's make_parse_example_spec gives these types. It refuses a field that is read in two ways.
   const DType stored = is_text ? DType::kString : is_whole ? DType::kInt64 : DType::kFloat32;
-  if (!first.separator && std::ranges::all_of(uses, &FeatureUse::is_numeric_column)) {
+  if (!is_text && !first.separator && std::ranges::all_of(uses, &FeatureUse::is_numeric_column)) {
     const Shape shape = first.size ? Shape{*first.size} : Shape();
     field.stored = FixedLenFeature{shape, stored, fill(shape, is_whole ? Tensor(kAbsentInteger) : Tensor(NAN))};
   } else {

@@ -64,6 +64,13 @@ VocabularyListOptions declare_vocabulary(DeclaredColumn& declared, Columns& colu
                                             : categorical_field(key, dtype, columns.data());
   if (dtype == DType::kFloat32) declared.number_type = dtype;
   if (terms && !entry[kFittedWith]) doubt_hidden_terms(source, *terms, columns);
+  const auto is_boolean_term = [](const std::string& term) {
+    return term.empty() || term == "true" || term == "false";
+  };
+  if (terms && dtype == DType::kString && columns.data().type(key) == CellType::kBoolean &&
+      !std::ranges::all_of(*terms, is_boolean_term)) {
+    source.refuse("must be [false, true], since data.types makes {} a boolean.", quote(key));
+  }
   if (terms && columns.data().type(key) == CellType::kBoolean) {
     for (const std::string& term : *terms) {
       if (const std::optional<bool> truth = parse_boolean(term)) declared.field->boolean_terms[*truth] = term;

@@ -62,7 +62,7 @@ const OpDef kLookupIds{
             const uint64_t hash = fingerprint64(key);
             if (const int64_t id = vocabulary.find(key, hash); id >= 0) return id;
             if (const auto& error = args.attrs().get<std::string>("error"); !error.empty()) {
-              fail("The label {} {}", quote(key), error);
+              fail("{} {} {}", subject_of_unknown_keys(args.attrs()), quote(key), error);
             }
             const int64_t buckets = args.attrs().get<int64_t>("buckets");
             return buckets > 0 ? vocabulary.size() + bucket_of(hash, buckets) : args.attrs().get<int64_t>("default_id");
@@ -198,11 +198,17 @@ const OpDef kCross{
 Tensor hash_bucket(const Tensor& keys, int64_t buckets) { return make_op(kHashBucket, {keys}, {{"buckets", buckets}}); }
 
 Tensor lookup_ids(const Tensor& keys, std::shared_ptr<const Vocabulary> vocabulary, const UnknownKeys& unknown) {
-  return make_op(kLookupIds, {keys},
-                 {{"vocabulary", std::move(vocabulary)},
-                  {"default_id", unknown.default_id},
-                  {"buckets", unknown.buckets},
-                  {"error", unknown.error}});
+  Attrs attrs{{"vocabulary", std::move(vocabulary)},
+              {"default_id", unknown.default_id},
+              {"buckets", unknown.buckets},
+              {"error", unknown.error}};
+  if (!unknown.subject.empty()) attrs.set("subject", unknown.subject);
+  return make_op(kLookupIds, {keys}, std::move(attrs));
+}
+
+std::string subject_of_unknown_keys(const Attrs& attrs) {
+  const auto* subject = attrs.find<std::string>("subject");
+  return subject ? *subject : "The label";
 }
 
 Tensor bucketize(const Tensor& numbers, const std::vector<float>& boundaries) {

@@ -11,16 +11,19 @@
 
 namespace reckon {
 
-// These five keep the shape of their input.
+// These five ops keep the shape of their input.
 
 Tensor hash_bucket(const Tensor& keys, int64_t buckets);
 
 struct UnknownKeys {
   int64_t default_id = -1;
   int64_t buckets = 0;  ///< If positive, they are hashed into this many ids after the vocabulary's.
-  std::string error;    ///< If not empty, they are an error: "The label "x" " and then this.
+  std::string error;    ///< If not empty, they are an error: the subject, the key and then this.
+  std::string subject;  ///< By default "The label".
 };
 Tensor lookup_ids(const Tensor& keys, std::shared_ptr<const Vocabulary> vocabulary, const UnknownKeys& unknown);
+/// Of such a node.
+std::string subject_of_unknown_keys(const Attrs& attrs);
 
 /// For each float32, how many of the sorted boundaries it has reached. The rows of a matrix number their buckets on
 /// from column to column, so that each has ids of its own.

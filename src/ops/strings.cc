@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/function_ref.h"
+#include "formats/letters.h"
 #include "ops/families.h"
 #include "ops/ids.h"
 #include "ops/text.h"
@@ -184,6 +185,18 @@ OpDef case_op(std::string_view name, char first, char target) {
 const OpDef kLower = case_op("StringLower", 'A', 'a');
 const OpDef kUpper = case_op("StringUpper", 'a', 'A');
 
+const OpDef kLowerUtf8{
+    .name = "StringLowerUtf8",
+    .infer = strings_to(DType::kString),
+    .kernel =
+        [](KernelArgs& args) {
+          map_strings(args, [](std::string_view text, std::string& buffer) -> std::string_view {
+            lower_letters(text, buffer);
+            return buffer;
+          });
+        },
+};
+
 const OpDef kStrip{
     .name = "StringStrip",
     .infer = strings_to(DType::kString),
@@ -216,7 +229,9 @@ Tensor substr(const Tensor& strings, int64_t pos, int64_t len, StringUnit unit) 
   return make_op(kSubstr, {strings}, {{"pos", pos}, {"len", len}, {"utf8", unit == StringUnit::kUtf8Char}});
 }
 
-Tensor lower(const Tensor& strings) { return make_op(kLower, {strings}); }
+Tensor lower(const Tensor& strings, StringUnit unit) {
+  return make_op(unit == StringUnit::kByte ? kLower : kLowerUtf8, {strings});
+}
 Tensor upper(const Tensor& strings) { return make_op(kUpper, {strings}); }
 Tensor strip(const Tensor& strings) { return make_op(kStrip, {strings}); }
 
@@ -229,7 +244,8 @@ Tensor string_to_hash_bucket_fast(const Tensor& strings, int64_t num_buckets) {
 }
 
 OpList strings_ops() {
-  return {&kStringSplit, &kStringSplitV2, &kStringJoin, &kStringLength, &kSubstr, &kLower, &kUpper, &kStrip};
+  return {&kStringSplit, &kStringSplitV2, &kStringJoin, &kStringLength, &kSubstr,
+          &kLower,       &kLowerUtf8,     &kUpper,      &kStrip};
 }
 
 }  // namespace reckon

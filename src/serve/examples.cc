@@ -24,7 +24,8 @@ void append_wire_field(std::string& out, int number, std::string_view bytes) {
 // Serializes JSON objects as the entries of TF's Features message.
 class FeatureWriter {
  public:
-  explicit FeatureWriter(const FeatureTypes& dtypes) : dtypes_(dtypes) {}
+  FeatureWriter(const ServedVersion& version, const NamedSignature& signature)
+      : version_(version), dtypes_(version.model.example_features(signature.first)) {}
 
   /// Without a `row`, it is the context.
   void append_features(std::string& out, const Json& object, std::optional<size_t> row) {
@@ -36,6 +37,8 @@ class FeatureWriter {
       list_.clear();
       for_each_value(feature, [&](const Json& value) {
         if (append_value(value, dtype)) return;
+        if (spells_boolean(value) && version_.booleans.contains(feature.key()))
+          return append_wire_field(list_, 1, value.text());
         if (value.has_fields() || value.is(kList)) {
           fail("Feature {} of {} has {} where a number or a string belongs. An example's features do not nest.",
                quote(feature.key()), place(), value.describe());
@@ -94,6 +97,7 @@ class FeatureWriter {
     return number.has_value();
   }
 
+  const ServedVersion& version_;
   const FeatureTypes& dtypes_;
   std::optional<size_t> row_;
   std::string list_;
@@ -103,8 +107,8 @@ class FeatureWriter {
 
 }  // namespace
 
-Value read_examples(Rows examples, const Json* context, const FeatureTypes& dtypes) {
-  FeatureWriter writer(dtypes);
+Value read_examples(const ServedVersion& version, const NamedSignature& signature, Rows examples, const Json* context) {
+  FeatureWriter writer(version, signature);
   std::string shared;
   if (context) writer.append_features(shared, *context, std::nullopt);
   if (shared.size() * examples.size() > kMostExampleBytes) {

@@ -160,6 +160,9 @@ class FieldReader {
   template <class T>
   [[nodiscard]] T or_missing(const std::optional<T>& element, const Json& leaf) const {
     if (element) return *element;
+    if constexpr (std::same_as<T, std::string_view>) {
+      if (field_.is_boolean && spells_boolean(leaf)) return leaf.text();
+    }
     if (field_.takes_null && (leaf.is(kNull) || (leaf.is(kReal) && leaf.text() == "NaN"))) {  // As pandas has it.
       if constexpr (std::floating_point<T>) return std::numeric_limits<T>::quiet_NaN();
       if constexpr (std::same_as<T, std::string_view>) return "";

@@ -16,6 +16,7 @@ struct Field {
   size_t place;  ///< Among the signature's inputs.
   std::optional<size_t> splits_place;
   std::optional<char> separator;  ///< If each of its strings is a cell that lists items.
+  bool is_boolean = false;        ///< Its strings spell booleans, so true and 1 may stand for them.
 };
 
 /// These two fill the field's places in `inputs`: from its value in each instance, or from its one value in "inputs".

@@ -84,16 +84,15 @@ struct ExampleResults {
   int64_t rows;
 };
 
-ExampleResults run_examples(const LoadedExport& model, std::string body, std::string_view method) {
+ExampleResults run_examples(const ServedVersion& version, std::string body, std::string_view method) {
+  const LoadedExport& model = version.model;
   const JsonDocument document(std::move(body));
   const Json& request = document.root();
   const NamedSignature& signature = signature_for_examples(model, signature_name(request), method);
   const Json* examples = request.find("examples");
   if (!examples) fail(R"(Missing 'examples' key. Send {{"examples": [{{"FEATURE": VALUE, ...}}, ...]}}.)");
   const std::vector<const Json*> rows = rows_of(*examples);
-  const auto read = [&](Rows part) {
-    return Values{read_examples(part, request.find("context"), model.example_features(signature.first))};
-  };
+  const auto read = [&](Rows part) { return Values{read_examples(version, signature, part, request.find("context"))}; };
   return {signature.second, run_rows(model, signature, rows, "example", read), std::ssize(rows)};
 }
 
@@ -118,12 +117,12 @@ std::string predict(const ServedVersion& version, std::string body) {
 }
 
 std::string classify(const ServedVersion& version, std::string body) {
-  const ExampleResults results = run_examples(version.model, std::move(body), kClassifyMethod);
+  const ExampleResults results = run_examples(version, std::move(body), kClassifyMethod);
   return write_classifications(results.signature, results.outputs, results.rows);
 }
 
 std::string regress(const ServedVersion& version, std::string body) {
-  const ExampleResults results = run_examples(version.model, std::move(body), kRegressMethod);
+  const ExampleResults results = run_examples(version, std::move(body), kRegressMethod);
   return write_regressions(results.outputs, results.rows);
 }
 

@@ -21,6 +21,7 @@ std::vector<Field> fields_of(const ServedVersion& version, const NamedSignature&
   const bool is_raw = takes_raw_features(signature);
   for (const auto& [name, info] : inputs) {
     fields.push_back({name, &info, is_raw, fields.size()});
+    fields.back().is_boolean = is_raw && version.booleans.contains(name);
     const auto separator = version.separators.find(name);
     if (is_raw && info.dtype == DType::kString && separator != version.separators.end()) {
       fields.back().separator = separator->second;

@@ -30,7 +30,7 @@ Values read_instances(const ServedVersion& version, const NamedSignature& signat
 Values read_columns(const ServedVersion& version, const NamedSignature& signature, const Json& inputs);
 
 /// A vector of serialized Examples, each with the features of `context` (which may be null) that it lacks. A whole
-/// number becomes a float, and the reverse, where `dtypes` says so.
-Value read_examples(Rows examples, const Json* context, const FeatureTypes& dtypes);
+/// number becomes a float, and the reverse, where the signature says so.
+Value read_examples(const ServedVersion& version, const NamedSignature& signature, Rows examples, const Json* context);
 
 }  // namespace reckon::serve

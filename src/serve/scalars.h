@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "formats/cells/booleans.h"
 #include "formats/numbers.h"
 #include "serve/base64.h"
 #include "serve/json.h"
@@ -41,6 +42,11 @@ inline std::optional<std::string_view> bytes_of(const Json& json, std::string& s
   std::optional<std::string> decoded = json.is_base64() ? decode_base64(json.find("b64")->text()) : std::nullopt;
   if (!decoded) return std::nullopt;
   return scratch = std::move(*decoded);
+}
+
+/// Whether it is true, false, 1 or 0, and no string.
+inline bool spells_boolean(const Json& json) {
+  return json.is(Json::Kind::kBool) || (json.is_number() && parse_boolean(json.text()).has_value());
 }
 
 /// Why `json` is no element of that type: "must be a number, not null".

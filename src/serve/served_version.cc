@@ -8,6 +8,7 @@ ServedVersion::ServedVersion(const ExportVersion& version) : number(version.numb
   const job::TableSettings table = job::read_table_settings(version.path, {});
   for (const CsvField& feature : table.features) {
     if (feature.separator) separators.emplace(feature.source, *feature.separator);
+    if (table.data.type(feature.source) == CellType::kBoolean) booleans.insert(feature.source);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "saved_model/folder.h"
@@ -16,6 +17,7 @@ struct ServedVersion {
   int64_t number;
   LoadedExport model;
   std::map<std::string, char, std::less<>> separators;  ///< A job's `data.lists`.
+  std::set<std::string, std::less<>> booleans;          ///< Its inputs of text that are booleans by `data.types`.
 };
 
 }  // namespace reckon::serve

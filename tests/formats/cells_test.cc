@@ -1,7 +1,9 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "formats/csv_writer.h"
 #include "formats/numbers.h"
@@ -25,6 +27,18 @@ TEST(Numbers, ParsesReals) {
   for (const char* text : {"", "+", ".", "+-1", "++1", " 1", "1 ", "1,5", "1.5f", "0x10", "1e"}) {
     EXPECT_FALSE(parse_float(text)) << text;
   }
+}
+
+TEST(Numbers, TheQuickParserAgreesWithTheGeneralOne) {
+  constexpr std::string_view kBytes = "01234567890123456789012345..--+e,";
+  std::mt19937 random(1);
+  for (int round = 0; round < 100'000; ++round) {
+    std::string text(random() % 19, ' ');
+    for (char& byte : text) byte = kBytes[random() % kBytes.size()];
+    ASSERT_EQ(fmt::to_string(parse_or_nan(text, '.')), fmt::to_string(parse_double(text).value_or(NAN))) << text;
+  }
+  EXPECT_EQ(parse_or_nan("-1,25", ','), -1.25);
+  EXPECT_TRUE(std::isnan(parse_or_nan("1.25", ',')));
 }
 
 TEST(Numbers, ParsesIntegers) {

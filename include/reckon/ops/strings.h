@@ -35,8 +35,9 @@ Tensor string_length(const Tensor& strings, StringUnit unit = StringUnit::kByte)
 /// negative `len` takes the rest.
 Tensor substr(const Tensor& strings, int64_t pos, int64_t len, StringUnit unit = StringUnit::kByte);
 
-/// These three know only ASCII's letters and white space.
-Tensor lower(const Tensor& strings);
+/// By bytes it knows only ASCII's letters. By characters it is TF's with the encoding "utf-8".
+Tensor lower(const Tensor& strings, StringUnit unit = StringUnit::kByte);
+/// These two know only ASCII's letters and white space.
 Tensor upper(const Tensor& strings);
 Tensor strip(const Tensor& strings);
 

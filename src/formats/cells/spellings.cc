@@ -112,9 +112,7 @@ std::optional<std::string> Spellings::plain(size_t column, std::string_view cell
 }
 
 std::optional<double> Spellings::number(size_t column, std::string_view cell) {
-  const char mark = columns_[column].mark;
-  // Until the mark is known, a NUL in its place lets only numbers without one through.
-  if (const std::optional<double> number = parse_decimal(cell, mark)) return number;
+  if (const double number = bare_number(column, cell); !std::isnan(number)) return number;
   const std::optional<std::string> text = plain(column, cell);
   return text ? parse_double(*text) : std::nullopt;
 }

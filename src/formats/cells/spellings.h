@@ -17,6 +17,7 @@
 
 #include "formats/cells/dates.h"
 #include "formats/cells/evidence.h"
+#include "formats/numbers.h"
 #include "formats/table_reader.h"
 #include "reckon/formats/cells.h"
 
@@ -37,7 +38,7 @@ class Spellings {
   void expect_lists(size_t column, char separator);
 
   /// Each takes a cell of the current row, or an item of one, and gives nothing if that is something else, or is
-  /// spelled against the rest of its column. A number may be infinite or NaN. 20240131 is a date as well as a number.
+  /// spelled against the rest of its column. A number may be infinite. 20240131 is a date as well as a number.
   std::optional<double> number(size_t column, std::string_view cell);
   std::optional<int64_t> integer(size_t column, std::string_view cell);
   /// The number as parse_double takes it: "-1234.50" for "(1.234,50 €)".
@@ -45,7 +46,12 @@ class Spellings {
   /// In days since 1970.
   std::optional<double> date(size_t column, std::string_view cell);
 
-  /// Why one of those gave nothing, and the remedy. It goes on from the cell: "is not a number. Mend ...".
+  /// The quick part of `number`: NaN unless the cell has only a sign, digits, the column's mark and an exponent.
+  [[nodiscard]] double bare_number(size_t column, std::string_view cell) const {
+    return parse_or_nan(cell, columns_[column].mark);
+  }
+
+  /// Why a reading gave nothing, and the remedy. It goes on from the cell: "is not a number. Mend ...".
   [[nodiscard]] std::string number_fault(size_t column, std::string_view cell) const;
   [[nodiscard]] std::string date_fault(size_t column, std::string_view cell) const;
 
@@ -55,7 +61,7 @@ class Spellings {
 
  private:
   struct Column {
-    char mark = 0;  // Until it is known.
+    char mark = 0;  // Until it is known, which lets only numbers without one count as bare.
     std::optional<size_t> order;
     std::string doubt;
   };

@@ -40,7 +40,7 @@ double take_seconds(CellScanner& in) {
   const char* const mark = in.rest().data();
   const size_t digits = on.take_digits().size();
   in = on;
-  return *parse_decimal({mark - 2, digits + 3}, *mark);
+  return parse_or_nan({mark - 2, digits + 3}, *mark);
 }
 
 // The hours that it adds to those of a twelve-hour clock.

@@ -17,7 +17,7 @@ struct CodeRange {
 // These are ranges, and not Unicode's categories, so that a new version of Unicode changes no model's words.
 // clang-format off
 constexpr CodeRange kWordGaps[] = {
-    {0x00, 0x2F}, {0x3A, 0x40}, {0x5B, 0x60}, {0x7B, 0xBF}, {0xD7, 0xD7}, {0xF7, 0xF7},  // ASCII and Latin-1
+    {0x00, 0x1F}, {0x21, 0x2F}, {0x3A, 0x40}, {0x5B, 0x60}, {0x7B, 0xBF}, {0xD7, 0xD7}, {0xF7, 0xF7},  // ASCII and Latin-1
     {0x060C, 0x060C}, {0x061B, 0x061F}, {0x06D4, 0x06D4}, {0x0964, 0x0965},              // Arabic and Indian stops
     {0x2000, 0x25FF}, {0x2E00, 0x2E7F}, {0x3000, 0x3004}, {0x3008, 0x303F}, {0x30FB, 0x30FB},
     {0xFE00, 0xFE6F}, {0xFEFF, 0xFF0F}, {0xFF1A, 0xFF20}, {0xFF3B, 0xFF40}, {0xFF5B, 0xFF65}};
@@ -59,7 +59,7 @@ std::span<const std::string_view> Tokenizer::words(std::string_view text) {
     const char* const at = rest.data();
     const char32_t code = take_character(rest);
     if (code >= 'a' && code <= 'z') continue;
-    if (is_among(code, kWordGaps)) {
+    if (code == ' ' || is_among(code, kWordGaps)) {
       cut(at, rest.data());
     } else if (is_among(code, kLoneCharacters)) {
       cut(at, at);

@@ -19,7 +19,8 @@ class Tokenizer {
   /// In order, with repeats. Valid until the next call.
   std::span<const std::string_view> words(std::string_view text);
 
-  /// The same rules as classes of characters in RE2's syntax: what lies between words, and what is a word by itself.
+  /// The same rules as classes of characters in RE2's syntax: what parts words as a space does, and what is a word by
+  /// itself.
   static std::string gap_pattern();
   static std::string loner_pattern();
 

@@ -1,6 +1,7 @@
 #include "formats/table/row_splitter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -14,11 +15,30 @@ constexpr uint64_t kEachByte = 0x0101010101010101;
 // Sets the top bit of the first byte of `word` that is below `limit`. Later bytes may be marked falsely.
 uint64_t mark_below(uint64_t word, uint8_t limit) { return (word - kEachByte * limit) & ~word & (kEachByte * 0x80); }
 
+constexpr ptrdiff_t kBlockSize = 64;
+
+// A bit for each byte of the block that is the delimiter, a quote, or a low control byte, as tabs and line ends are.
+uint64_t mark_block(const char* block, char delimiter) {
+  using Bytes [[gnu::vector_size(16)]] = uint8_t;
+  // Multiplying by this brings the top bits of a word's bytes together in its last byte.
+  constexpr uint64_t kGather = 0x0002040810204081;
+  uint64_t marks = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kBlockSize; at += sizeof(Bytes)) {
+    Bytes bytes;
+    std::memcpy(&bytes, block + at, sizeof(bytes));
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(
+        ((bytes == static_cast<uint8_t>(delimiter)) | (bytes == '"') | (bytes <= '\r')) & -128);
+    marks |= ((low * kGather >> 56) | (high * kGather >> 56) << 8) << at;
+  }
+  return marks;
+}
+
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 bool is_space(char byte) { return byte == ' ' || byte == '\t'; }
 
-std::string_view trim_end(std::string_view cell) {
+inline std::string_view trim_end(std::string_view cell) {
   while (!cell.empty() && static_cast<signed char>(cell.back()) <= ' ') {
     if (is_space(cell.back())) {
       cell.remove_suffix(1);
@@ -29,6 +49,12 @@ std::string_view trim_end(std::string_view cell) {
     }
   }
   return cell;
+}
+
+// A spreadsheet is told to keep the zeros of 007 with the formula ="007".
+std::string_view without_formula(std::string_view cell) {
+  const bool is_formula = cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1;
+  return is_formula ? cell.substr(2, cell.size() - 3) : cell;
 }
 
 }  // namespace
@@ -69,6 +95,22 @@ inline const char* RowSplitter::find_field_end(const char* at, const char* end) 
   return at;
 }
 
+// The usual case: adds the cells that a delimiter ends before any quote or line end, and returns where the next starts.
+inline const char* RowSplitter::take_plain_cells(const char* start, const char* end) {
+  const char delimiter = delimiter_;
+  for (const char* block = start; end - block >= kBlockSize && cells_.size() + kBlockSize < kMostFields;
+       block += kBlockSize) {
+    for (uint64_t marks = mark_block(block, delimiter); marks != 0; marks &= marks - 1) {
+      const char* const at = block + std::countr_zero(marks);
+      if (*at != delimiter) return start;
+      const std::string_view cell = trim_end({skip_spaces(start, at), at});
+      cells_.emplace_back(cell.data(), cell.size());
+      start = at + 1;
+    }
+  }
+  return start;
+}
+
 // Adds the cell that `quote` opens and returns where it ends, or null if it does not.
 const char* RowSplitter::take_quoted(const char* quote, const char* end) {
   const std::string_view rest(quote + 1, end);
@@ -84,7 +126,7 @@ const char* RowSplitter::take_quoted(const char* quote, const char* end) {
     if (unescaped_.empty()) unescaped_.reserve(rest.size());
     const size_t start = unescaped_.size();
     for (size_t i = 0; i < close; i += rest[i] == '"' ? 2 : 1) unescaped_ += rest[i];
-    cells_.push_back(std::string_view(unescaped_).substr(start));
+    cells_.push_back(without_formula(std::string_view(unescaped_).substr(start)));
   }
   has_quotes_ = true;
   return rest.data() + close + 1;
@@ -104,6 +146,7 @@ RowStatus RowSplitter::split(std::string_view text, bool is_all) {
   };
 
   for (;; ++at) {
+    if (delimiter_ != ' ' && at != end && *at != '"') at = take_plain_cells(at, end);
     const char* const start = skip_spaces(at, end);
     if (delimiter_ == ' ' && !cells_.empty() && (start == end || is_line_end(*start))) {
       return finish(start, RowStatus::kWhole);
@@ -118,7 +161,7 @@ RowStatus RowSplitter::split(std::string_view text, bool is_all) {
       inner_lines_ += count_line_ends(cells_.back());
     } else {
       at = find_field_end(start, end);
-      const std::string_view cell = trim_end({start, at});
+      const std::string_view cell = without_formula(trim_end({start, at}));
       cells_.emplace_back(cell.data(), cell.size());
     }
     if (at == end || is_line_end(*at)) return finish(at, RowStatus::kWhole);

@@ -40,6 +40,7 @@ class RowSplitter {
   [[nodiscard]] const char* skip_spaces(const char* at, const char* end) const;
   [[nodiscard]] const char* find_field_end(const char* at, const char* end) const;
   [[nodiscard]] bool ends_field(char byte) const;
+  const char* take_plain_cells(const char* start, const char* end);
   const char* take_quoted(const char* quote, const char* end);
 
   char delimiter_;

@@ -1,4 +1,5 @@
 // The ops of feature columns: from keys to ids, and from ragged ids to rows.
+#include "ops/ids.h"
 #include "saved_model/lowering/handles.h"
 #include "saved_model/lowering/rule.h"
 
@@ -19,7 +20,9 @@ Output lower_lookup(const Site& n) {
   };
   if (n.text("error").empty() && n.integer("buckets") == 0) return find(n.integer("default_id"));
   const Output ids = find(-1), is_known = op("GreaterEqual", {ids, 0});
-  if (!n.text("error").empty()) return checked(ids, is_known, "The label", text, n.text("error"));
+  if (!n.text("error").empty()) {
+    return checked(ids, is_known, subject_of_unknown_keys(n.node.attrs), text, n.text("error"));
+  }
   return select(is_known, ids, bucket_of(text, n.integer("buckets")) + vocabulary.size());
 }
 

@@ -64,6 +64,7 @@ Rules string_rules() {
       {"StringLength", [](const Site& n) { return op("StringLength", {n[0]}, unit_attr(n)); }},
       {"Substr", lower_substr},
       {"StringLower StringUpper StringStrip", same_op},
+      {"StringLowerUtf8", [](const Site& n) { return op("StringLower", {n[0]}, {{"encoding", "utf-8"}}); }},
       {"StaticRegexFullMatch", [](const Site& n) { return op(n.name(), {n[0]}, {{"pattern", n.text("pattern")}}); }},
       {"StaticRegexReplace",
        [](const Site& n) {
