@@ -33,6 +33,7 @@ struct Learning {
   std::string metric;      ///< The one that the job watches, or else its main one.
   Points evaluations;
   std::optional<Point> best;
+  bool is_of_held_rows = false;
 };
 
 struct RocCurve {

@@ -36,6 +36,10 @@ TEST_F(Report, AFolderWithoutAJobTakesOne) {
   ok("reckon train job.yaml --model-dir model --set model.compat=v1; rm -r model/job.yaml model/eval model/events*");
   EXPECT_TRUE(refuses("reckon report model", {"--job"}));
   EXPECT_THAT(ok("reckon report model --job job.yaml --output -").out, HasSubstr("<bdi>basic</bdi>"));
+  EXPECT_TRUE(
+      refuses("rm *.csv; reckon report model --job job.yaml --set columns.age.transform=none --set "
+              "'columns.plan.vocabulary_list=[basic]'",
+              {"does not fit", "plan/weights"}));
 }
 
 TEST_F(Report, BadRequestsAreRefusedAndLoseNothing) {

@@ -142,7 +142,7 @@ Findings analyze(const job::Request& request, const Names& files) {
   const std::string best = job::chosen_checkpoint(job, folder);
   const Subject subject{job, job::make_estimator(job, folder), best.empty() ? *latest_checkpoint(folder) : best};
   Findings findings{.model_dir = folder,
-                    .label = fmt::format("{}", fmt::join(job.data.label, ", ")),
+                    .label = job.data.label.empty() ? "a label" : fmt::format("{}", fmt::join(job.data.label, ", ")),
                     .model_type = job.model.type,
                     .input_count = std::ssize(fields_behind(job.model.features)),
                     .parameter_count = count_parameters(subject),

@@ -56,7 +56,8 @@ Learning read_learning(const Subject& subject) {
   const Points watched = series_of(evaluations, metric);
   Learning learning{.training_loss = condensed(series_of(read_history(subject.estimator.model_dir()), "loss")),
                     .metric = metric,
-                    .evaluations = condensed(watched)};
+                    .evaluations = condensed(watched),
+                    .is_of_held_rows = subject.job.data.holdout.fraction > 0};
   // A loss that is summed grows with the batch, and evaluation has batches of its own size.
   const auto reduction = [](const auto& options) { return options.loss_reduction; };
   if (std::visit(reduction, subject.job.model.head.options) != Reduction::kSum) {

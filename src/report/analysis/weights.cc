@@ -57,12 +57,17 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
   const job::Job& job = subject.job;
   const CheckpointReader checkpoint(subject.checkpoint);
   std::vector<FoundWeight> positive, negative;
-  int64_t count = 0, outputs = 1;
+  const int64_t outputs = subject.classifier() != nullptr && subject.outcome_count() == 2 ? 1 : subject.outcome_count();
+  int64_t count = 0;
   for (const auto& [column, variable] : job::linear_weights(job)) {
     const Tensor table = checkpoint.get_tensor(variable);
     const auto values = table.data<float>();
     const job::UsedColumn& giver = giver_of_ids(job, *column);
-    outputs = table.shape()[1];
+    const Shape needed{column->column.num_buckets().value_or(column->column.width().value_or(0)), outputs};
+    if (table.shape() != needed) {
+      fail<FailedPrecondition>("The job does not fit the checkpoint {}: {} has shape {} there, and the job needs {}.",
+                               subject.checkpoint, variable, table.shape(), needed);
+    }
     count += std::ssize(values);
     for (int64_t i = 0; i < std::ssize(values); ++i) {
       const double value = values[i] * subject.label_scale(i % outputs);
@@ -73,8 +78,10 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
   if (count == 0) return std::nullopt;
 
   const auto explain = [&](const FoundWeight& weight) {
-    return Weight{weight.column->name, term_of(job, *weight.column, weight.id, hashed),
-                  outputs > 1 ? subject.outcome_name(weight.output) : "", weight.value};
+    const job::UsedColumn& column = *weight.column;
+    return Weight{column.type == "missing" ? column.field->source : column.name,
+                  term_of(job, column, weight.id, hashed), outputs > 1 ? subject.outcome_name(weight.output) : "",
+                  weight.value};
   };
   Weights weights{count};
   std::ranges::transform(positive, std::back_inserter(weights.positive), explain);

@@ -105,9 +105,10 @@ Html class_table(const Classification& result) {
   const bool is_cut = std::ssize(result.classes) < result.class_count;
   return figure(
       "classes", html("Each class"),
-      html(R"(<table class="ranking classes"><thead><tr><th>Class</th><th class="number">Rows</th><th colspan="2">)"
-           R"(Precision</th><th colspan="2">Recall</th></tr></thead>{}</table>)",
-           rows),
+      html(
+          R"(<table class="ranking classes stretched"><thead><tr><th>Class</th><th class="number">Rows</th><th colspan="2">)"
+          R"(Precision</th><th colspan="2">Recall</th></tr></thead>{}</table>)",
+          rows),
       html("Precision is how often a call of the class is right, and recall how many of its rows are found.{}",
            is_cut ? html(" These are the commonest of {}.", counted(result.class_count, "class")) : Html()));
 }
@@ -119,7 +120,7 @@ Html roc_against_rest(const Classification& result) {
     const RocCurve& curve = result.roc[i];
     const std::string style = fmt::format("c{}", i);
     plot.line(curve.points, style);
-    keys += legend_key(style, html("{} <b>{}</b>", user_text(curve.name), with_decimals(curve.area, 3)));
+    keys += legend_key(style, html("<b>{}</b> {}", user_text(curve.name), with_decimals(curve.area, 3)));
   }
   return figure("roc", html("ROC curves"), plot.svg("ROC curves") + legend(keys),
                 html("Each of the commonest classes against all the others, with its AUC. Top left is best."));

@@ -2,6 +2,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <tuple>
 
 #include "report/page/parts.h"
 #include "report/wording.h"
@@ -27,18 +28,26 @@ std::string field_number(double number, const profile::Field& field) {
                      static_cast<unsigned>(day.day()));
 }
 
-// A hundredth of the values lies between two percentiles, and is spread evenly over the bins there.
+// A hundredth of the values lies between two percentiles, and is spread evenly over the bins there. Far outliers
+// would leave one bar, so then the outermost hundredths go into the outermost bins.
 std::vector<double> spark_heights(const profile::Numbers& numbers) {
-  const double range = numbers.max - numbers.min;
+  double low = numbers.min, range = numbers.max - numbers.min;
   const bool has_few_values = numbers.are_whole && range < kSparkBins;
+  if (numbers.percentiles.size() > 2 && !has_few_values) {
+    const double first = numbers.percentiles[1], inner = numbers.percentiles.end()[-2] - first;
+    if (inner > 0 && inner < range / 2) std::tie(low, range) = std::pair(first, inner);
+  }
   std::vector<double> heights(has_few_values ? static_cast<size_t>(range) + 1 : kSparkBins);
-  const auto bin_of = [&](double value) {
-    const double share = range > 0 && std::isfinite(range) ? std::clamp((value - numbers.min) / range, 0.0, 1.0) : 0.5;
-    return std::min(static_cast<size_t>(share * static_cast<double>(heights.size())), heights.size() - 1);
+  const auto bins = static_cast<double>(heights.size());
+  const auto position = [&](double value) {
+    return bins * (range > 0 && std::isfinite(range) ? std::clamp((value - low) / range, 0.0, 1 - 1e-9) : 0.5);
   };
   for (size_t i = 1; i < numbers.percentiles.size(); ++i) {
-    const size_t first = bin_of(numbers.percentiles[i - 1]), last = bin_of(numbers.percentiles[i]);
-    for (size_t bin = first; bin <= last; ++bin) heights[bin] += 1.0 / static_cast<double>(last - first + 1);
+    const double from = position(numbers.percentiles[i - 1]), to = position(numbers.percentiles[i]);
+    for (auto bin = static_cast<size_t>(from); bin <= static_cast<size_t>(to); ++bin) {
+      const auto edge = static_cast<double>(bin);
+      heights[bin] += to > from ? (std::min(to, edge + 1) - std::max(from, edge)) / (to - from) : 1;
+    }
   }
   return heights;
 }
@@ -67,7 +76,7 @@ Html commonest_values(const profile::Field& field) {
     segments += html(R"(<i style="width:{:.1f}%;opacity:{:.2f}"></i>)", 100 * share, std::pow(0.72, i));
     if (i < 3)
       names +=
-          html("{}{} <span>{}</span>", i > 0 ? html("<span> · </span>") : Html(), user_text(value), percent(share));
+          html("{}{} <span>{}</span>", i > 0 ? html("<span> · </span>") : Html(), user_text(value, 60), percent(share));
   }
   return html(R"(<span class="stack">{}</span></td><td class="values">{})", segments, names);
 }
@@ -116,7 +125,7 @@ Html show_table(const Table& table) {
            R"(<th>Values</th><th></th></tr></thead>{}</table></div>)",
            rows),
       html("Unknown is the share of the scored rows’ values that are out of the model’s vocabulary. Large counts of "
-           "distinct values are estimates.{}",
+           "distinct values are estimates, and a histogram’s outer bars take in far outliers.{}",
            is_cut ? html(" Only the {} most important fields are listed.", table.fields.size()) : Html()));
 }
 

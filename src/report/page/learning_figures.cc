@@ -67,7 +67,8 @@ Html metric_figure(const Learning& learning) {
   Plot plot(Across::kTwo, step_axis(learning), values);
   draw_series(plot, learning.evaluations, "c0");
   plot.mark(best, fmt::format("{} at step {}", rounded(best.y, 4), with_decimals(best.x, 0)), is_highest);
-  return figure("evaluations", html("Evaluations"), plot.svg(title + " by step"),
+  return figure("evaluations", html("Evaluations{}", learning.is_of_held_rows ? " on the rows held back" : ""),
+                plot.svg(title + " by step"),
                 is_alone ? html("The model was evaluated once. For a curve, set <code>eval.every_steps</code>.")
                          : html("The ring marks the best evaluation. If that is the last, more training may help."));
 }

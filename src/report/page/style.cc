@@ -57,6 +57,7 @@ pre { max-height: 480px; overflow: auto; white-space: pre-wrap }
 .across-2 { --across: 2 } .across-3 { --across: 3 } .across-4 { --across: 4 }
 figure { display: flex; flex-direction: column; gap: 8px; padding: 14px 16px; break-inside: avoid }
 figcaption { margin-top: auto; color: var(--soft); font-size: 12px; line-height: 1.45 }
+figure:only-child:has(.ranking) { grid-column: 1 / -1 }
 .scroll { overflow-x: auto }
 
 .plot { width: 100%; overflow: visible; fill: none }
@@ -99,8 +100,8 @@ mark.label { background: var(--c0); color: var(--card) }
 .listing th, .listing td { padding: 5px 18px 5px 0; border-top: 1px solid var(--grid) }
 .listing thead th { border: 0 }
 .listing .number { width: 86px } .fields .number { width: 78px }
-.listing th:first-child { width: 15% } .collisions th:first-child { width: 22% }
-.listing th[scope] { font-weight: 600 }
+.listing th:first-child { width: 18% } .collisions th:first-child { width: 22% }
+.listing th[scope] { font-weight: 600; white-space: normal }
 .fields th:nth-child(2) { width: 138px } .fields th:nth-child(6) { width: 138px }
 .spark, .stack { display: flex; width: 120px; height: 20px }
 .stack { height: 12px; overflow: hidden; border-radius: 3px; background: var(--grid) }
@@ -130,6 +131,7 @@ mark.label { background: var(--c0); color: var(--card) }
   body { width: 1100px; padding: 0; zoom: .64 }
   nav { display: none }
   section { display: block } section > * { margin-top: 14px }
+  h1 + .lead { margin-top: 8px }
   h2 { break-after: avoid }
   pre { max-height: none }
   .across-4 { --across: 4 }
