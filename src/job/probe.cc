@@ -85,8 +85,8 @@ std::set<uint64_t> own_first_lines(const Data& data) {
   std::set<uint64_t> lines = data.first_lines;
   if (data.table.names.empty()) return lines;
   for (const Names& files : {data.train, data.eval}) {
-    if (!has_pipe(files))
-      std::ranges::transform(existing_files(files), std::inserter(lines, lines.end()), first_line_of);
+    if (has_pipe(files)) continue;
+    std::ranges::transform(existing_files(files), std::inserter(lines, lines.end()), first_line_of);
   }
   return lines;
 }

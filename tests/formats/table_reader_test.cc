@@ -180,6 +180,14 @@ TEST_F(Table, SkipsAFooter) {
     EXPECT_TRUE(refuses(table + cut, {}, {"t.csv:4:"})) << cut;
 }
 
+TEST_F(Table, SkipsAFooterAlsoWhenResumingJustAboveIt) {
+  const std::string path = scratch.write("t.csv", "a,b\nx,1\ny,2\n\nTotal,2\n");
+  TableReader first(path, {}), second(path, {});
+  ASSERT_TRUE(first.next() && first.next());
+  second.seek(first.position());
+  EXPECT_FALSE(second.next());
+}
+
 // The rows move the footer over the edge of the first block.
 TEST_F(Table, FindsAFooterAnywhere) {
   for (size_t rows = 32'760; rows < 32'770; ++rows) {

@@ -120,7 +120,7 @@ size_t count_footer_rows(std::span<const SampleRow> last, std::span<const Sample
   for (; count > 0; --count) {
     const size_t index = last.size() - count;
     const RowsAbove above(first, last[index], width);
-    const bool stands_apart = index > 0 && last[index - 1].before_blank && !is_double_spaced;
+    const bool stands_apart = last[index].after_blank && !is_double_spaced;
     if (above.empty()) continue;
     if (is_plain_total(last[index], above, width, stands_apart)) break;
     if (is_plain_note(last[index], above, width, stands_apart)) break;

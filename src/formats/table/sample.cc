@@ -53,13 +53,17 @@ std::string SampleRow::quoted() const {
 
 std::vector<SampleRow> rows_ahead(const TextWindow& window, char delimiter, size_t most) {
   std::vector<SampleRow> rows;
+  bool after_blank = false;
   RowSplitter splitter(delimiter);
   std::string_view text = window.text();
   for (int64_t line = window.line(); !text.empty() && rows.size() < most; line += 1 + splitter.inner_lines()) {
     const RowStatus status = splitter.split(text, window.is_all());
     if (status != RowStatus::kWhole && status != RowStatus::kTextAfterQuote) break;
-    add_row(rows, window, splitter,
-            {.text = text.substr(0, splitter.size()), .line = line, .is_malformed = status != RowStatus::kWhole});
+    const SampleRow row{.text = text.substr(0, splitter.size()),
+                        .line = line,
+                        .is_malformed = status != RowStatus::kWhole,
+                        .after_blank = after_blank};
+    after_blank = !add_row(rows, window, splitter, row);
     text.remove_prefix(splitter.size());
   }
   return rows;

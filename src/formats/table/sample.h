@@ -18,6 +18,7 @@ struct SampleRow {
   int64_t line = 0;
   bool is_malformed = false;
   bool before_blank = false;
+  bool after_blank = false;  ///< Only from `rows_ahead`.
 
   /// Whether the row is `width` wide, empty cells beyond that aside.
   [[nodiscard]] bool fits(size_t width) const { return !is_malformed && filled <= width && width <= cells.size(); }

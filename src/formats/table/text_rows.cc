@@ -35,8 +35,9 @@ class TextRows : public TableRows {
   std::optional<Row> next() override {
     while (read_row()) {
       std::span<const std::string_view> row = is_empty_row_ ? empty_row_ : splitter_.cells();
-      if (window_.has_legacy_text()) [[unlikely]]
+      if (window_.has_legacy_text()) [[unlikely]] {
         row = convert(row);
+      }
       if (row.size() != width()) check_width(row);
       if (!is_header(row)) return Row{row.first(width())};
     }
@@ -101,7 +102,7 @@ class TextRows : public TableRows {
         notice("{}:{}: Skipped {} below the table: {}.", path(), first.line,
                count == 1 ? "a total or note" : fmt::format("{} lines of totals or notes", count), first.quoted());
       }
-      window_.end_before(first.text.data());
+      window_.end_before(first.text);
     } else if (const std::string* label = find_total_label(last.back()); label != nullptr && notices_) {
       notice("{}:{}: The last row starts with {} and is read as data. Remove it if it sums up the others.", path(),
              last.back().line, quote(*label));
@@ -111,8 +112,9 @@ class TextRows : public TableRows {
   // Splits the next row that is not blank.
   bool read_row() {
     while (true) {
-      if (window_.offset() >= next_look_ahead_) [[unlikely]]
+      if (window_.offset() >= next_look_ahead_) [[unlikely]] {
         look_ahead();
+      }
       if (window_.text().empty() && window_.is_all()) return false;
       const RowStatus status = splitter_.split(window_.text(), window_.is_all());
       line_ = window_.line();

@@ -40,7 +40,7 @@ void TextWindow::seek(int64_t offset, int64_t line) {
   line_ = line;
 }
 
-void TextWindow::end_before(const char* place) { end_ = place - buffer_.data(); }
+void TextWindow::end_before(std::string_view part) { end_ = part.data() - buffer_.data(); }
 
 void TextWindow::refuse_long_row() const {
   fail("{}:{}: The row is longer than {} MiB, the limit for a row. Check that the file is a table, with line ends.",

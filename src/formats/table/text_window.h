@@ -36,8 +36,8 @@ class TextWindow {
   /// Reads on. Returns false if the file has ended, or if `text` is already longer than a row may be.
   bool extend();
   void seek(int64_t offset, int64_t line);
-  /// Makes the file end at this place in `text`, which is all of it.
-  void end_before(const char* place);
+  /// Makes the file end before this part of `text`, which reaches its end.
+  void end_before(std::string_view part);
   /// For when `extend` fails before the end of the file.
   [[noreturn]] void refuse_long_row() const;
 
