@@ -12,7 +12,7 @@
 namespace reckon::job {
 namespace {
 
-using Fault = std::optional<std::string>;
+using LabelFault = std::optional<std::string>;
 
 constexpr int64_t kMostOutputs = 1 << 24;
 
@@ -33,7 +33,7 @@ Names read_label_vocabulary(const Setting& setting, const Data& data) {
 
 CsvField class_name_field(const std::string& name, const Names& vocabulary) {
   const auto check = [vocabulary, classes = std::set<std::string, std::less<>>(vocabulary.begin(), vocabulary.end())](
-                         std::string_view label) -> Fault {
+                         std::string_view label) -> LabelFault {
     if (classes.contains(label)) return std::nullopt;
     return fmt::format("is not one of the classes {}. Add it to model.label_vocabulary, or map it with data.replace.",
                        list_names(vocabulary));
@@ -57,7 +57,7 @@ CsvField boolean_class_field(const std::string& name, const Setting& vocabulary)
 }
 
 CsvField class_id_field(const std::string& name, int64_t n_classes) {
-  const auto check = [n_classes](std::string_view label) -> Fault {
+  const auto check = [n_classes](std::string_view label) -> LabelFault {
     const std::optional<double> id = parse_double(label);
     if (!id) return "is not a class id. List the names of the classes in model.label_vocabulary.";
     if (*id >= 0 && *id <= static_cast<double>(n_classes - 1) && (n_classes == 2 || *id == std::trunc(*id))) {
