@@ -39,9 +39,8 @@ SavedJob::SavedJob(const Job& job) {
     if (column.type != "vocabulary_list" || !job["columns"][name][kFittedWith]) continue;
     const Names& terms = *column.as<VocabularyDetails>()->terms;
     std::string contents = escape_terms(terms);
-    if (terms.size() <= kMostListedTerms && contents.size() <= kMostListedBytes &&
-        contents.find("\\x") == std::string::npos)
-      continue;
+    const bool is_small = terms.size() <= kMostListedTerms && contents.size() <= kMostListedBytes;
+    if (is_small && contents.find("\\x") == std::string::npos) continue;
     Yaml& entry = *document_.find("columns")->find(name);
     entry.erase("vocabulary_list");
     entry.set("type", Yaml::plain("vocabulary_file"));
