@@ -26,8 +26,9 @@ void expect_a_page_or_nothing(const std::string& path) {
   if (!std::filesystem::is_regular_file(path, ignored) || path.ends_with(".html")) return;
   std::string start(kStart.size(), '\0');
   start.resize(InputFile(path).read(std::as_writable_bytes(std::span(start))));
-  if (!start.empty() && start != kStart)
+  if (!start.empty() && start != kStart) {
     fail("--output would overwrite {}, which is not a report. Choose another name.", path);
+  }
 }
 
 std::string as_shell_word(const std::string& path) {

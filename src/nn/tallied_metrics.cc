@@ -13,8 +13,9 @@ class ExactAucTally : public Tally {
   void add(const Value& labels, const Value& scores, const Value& weights) override {
     for (int64_t i = 0; i < scores.size(); ++i) {
       const auto score = static_cast<float>(scores.data<double>()[i]);
-      if (std::isnan(score))
+      if (std::isnan(score)) {
         fail("auc_exact was given a NaN. Look for a huge number in the input, and mend or scale it.");
+      }
       counts_.add(score, labels.data<double>()[i] != 0, weights.data<double>()[i]);
     }
   }

@@ -109,8 +109,9 @@ TEST_F(Analysis, TheBestCheckpointIsScoredOnTheHeldRows) {
 // Shuffling x makes the error of y = x the difference of two draws, whose variance is twice that of x.
 TEST_F(Analysis, ImportanceIsTheHarmOfShufflingOneFieldOfAVector) {
   std::string table = "x,noise,y\n";
-  for (int row = 0; row < 1000; ++row)
+  for (int row = 0; row < 1000; ++row) {
     table += fmt::format("{0},{1},{0}\n", row % 2 * 2 - 1, RandomStream(1).uniform(row));
+  }
   write("train.csv", table);
   write_job("label: y", "both: {type: numeric, fields: [noise, x]}", "type: linear_regressor, feature_columns: [both]");
   const Findings findings = study();

@@ -60,6 +60,7 @@ class Browser : public Workspace {
   // The DOM of the report on a model of the first two fields.
   std::string open(std::string_view label, std::string_view type, size_t classes) {
     std::vector<std::string> words;
+    words.reserve(kMarkup.size());
     for (const std::string& text : kMarkup) words.push_back(doubled(text, '\''));
     write("job.yaml",
           fmt::format(R"(data: {{train: <i>.csv, eval: <i>.csv, label: {}}}

@@ -36,8 +36,9 @@ std::vector<Score> headline(const Subject& subject, const Figures& metrics, cons
                "auc_precision_recall",
                "precision",
                "recall"};
-  if (subject.classifier() == nullptr)
+  if (subject.classifier() == nullptr) {
     wanted = metrics.contains("rmse") ? Names{"rmse", "mae", "r2"} : Names{"average_loss"};
+  }
   std::vector<Score> scores;
   for (const std::string& name : wanted) {
     if (!metrics.contains(name)) continue;
@@ -78,8 +79,9 @@ class Analyst {
   static std::optional<std::string> attempt(const job::Rows& rows, FunctionRef<void(const job::Rows&)> read) {
     if (rows.files.empty()) return "The job names no such table.";
     try {
-      if (job::has_pipe(rows.files))
+      if (job::has_pipe(rows.files)) {
         return fmt::format("{} is a pipe, which cannot be read again.", name_files(rows.files));
+      }
       read(rows);
       return std::nullopt;
     } catch (const NotFound& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/messages.h"
 #include "estimator/history.h"
 #include "report/wording.h"
 

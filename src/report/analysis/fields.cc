@@ -80,8 +80,9 @@ std::map<std::string, double> unknown_shares(const job::Job& job, const Nest& fe
     double unknown = 0;
     for (int64_t i = 0; i < values.size(); ++i) {
       const bool is_text = values.dtype() == DType::kString;
-      if (!terms.contains(is_text ? std::string(values.string(i)) : std::to_string(values.number<int64_t>(i))))
+      if (!terms.contains(is_text ? std::string(values.string(i)) : std::to_string(values.number<int64_t>(i)))) {
         ++unknown;
+      }
     }
     // A value is known if one of the field's vocabularies has it.
     double& share = shares.try_emplace(column.field->source, 1).first->second;
@@ -99,8 +100,9 @@ void describe_fields(const job::Job& job, const Names& files, const std::map<std
     field.commonest.resize(std::min(field.commonest.size(), kMostValuesShown));
     FieldSummary& summary = table.fields.emplace_back(std::move(field));
     std::tie(summary.profile.name, summary.role) = roles.find(summary.profile.name);
-    if (const auto share = unknown.find(summary.profile.name); share != unknown.end())
+    if (const auto share = unknown.find(summary.profile.name); share != unknown.end()) {
       summary.unknown_share = share->second;
+    }
   }
   sort_by_interest(table.fields, findings.importances);
   table.fields.resize(std::min(table.fields.size(), kMostFieldsShown));

@@ -94,8 +94,9 @@ void HashedValues::add(const job::Job& job, const job::UsedColumn& column, const
     for (int64_t i = 0; i < buckets.count(row) && distinct_ < 2 * kMostDistinct; ++i) {
       locate(inputs, row, i, places);
       uint64_t fingerprint = 0;
-      for (size_t k = 0; k < inputs.size(); ++k)
+      for (size_t k = 0; k < inputs.size(); ++k) {
         fingerprint = fingerprint_cat64(fingerprint, inputs[k].fingerprint(places[k]));
+      }
       Seen& seen = values[fingerprint];
       if (seen.count++ > 0) continue;
       ++distinct_;

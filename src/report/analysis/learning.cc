@@ -14,8 +14,9 @@ Points series_of(const History& history, const std::string& tag) {
   Points series;
   for (const auto& [step, values] : history) {
     const auto value = values.find(tag);
-    if (value != values.end() && std::isfinite(value->second))
+    if (value != values.end() && std::isfinite(value->second)) {
       series.push_back({static_cast<double>(step), value->second});
+    }
   }
   return series;
 }

@@ -29,9 +29,10 @@ void offer(std::vector<FoundWeight>& largest, const FoundWeight& weight) {
 }
 
 // The column whose ids an indicator or a weighted column passes on.
-const job::UsedColumn& giver_of_ids(const job::Job& job, const job::UsedColumn& column) {
+const job::UsedColumn& giver_of_ids(const job::Job& job, const std::string& name) {
+  const job::UsedColumn& column = job.model.columns.at(name);
   const bool passes_on = column.type == "indicator" || column.type == "weighted";
-  return passes_on ? giver_of_ids(job, job.model.columns.at(column.parts.front())) : column;
+  return passes_on ? giver_of_ids(job, column.parts.front()) : column;
 }
 
 std::string unit_of(const job::NumericDetails& numeric) {
@@ -46,8 +47,9 @@ std::string term_of(const job::Job& job, const job::UsedColumn& column, int64_t 
     return values.size() == 1 ? values.front() : fmt::format("{} (and {} more)", values.front(), values.size() - 1);
   }
   std::string meaning = job::meaning_of_id(job, column, id);
-  if (const auto* numeric = column.as<job::NumericDetails>())
+  if (const auto* numeric = column.as<job::NumericDetails>()) {
     meaning += (meaning.empty() ? "" : ", ") + unit_of(*numeric);
+  }
   return meaning;
 }
 
@@ -62,7 +64,7 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
   for (const auto& [column, variable] : job::linear_weights(job)) {
     const Tensor table = checkpoint.get_tensor(variable);
     const auto values = table.data<float>();
-    const job::UsedColumn& giver = giver_of_ids(job, *column);
+    const job::UsedColumn& giver = giver_of_ids(job, column->name);
     const Shape needed{column->column.num_buckets().value_or(column->column.width().value_or(0)), outputs};
     if (table.shape() != needed) {
       fail<FailedPrecondition>("The job does not fit the checkpoint {}: {} has shape {} there, and the job needs {}.",
@@ -71,8 +73,9 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
     count += std::ssize(values);
     for (int64_t i = 0; i < std::ssize(values); ++i) {
       const double value = values[i] * subject.label_scale(i % outputs);
-      if (value != 0 && std::isfinite(value))
+      if (value != 0 && std::isfinite(value)) {
         offer(value > 0 ? positive : negative, {value, &giver, i / outputs, i % outputs});
+      }
     }
   }
   if (count == 0) return std::nullopt;

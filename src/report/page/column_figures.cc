@@ -21,8 +21,9 @@ std::string kind_name(const profile::Field& field) {
 }
 
 std::string field_number(double number, const profile::Field& field) {
-  if (field.kind != Kind::kDate)
+  if (field.kind != Kind::kDate) {
     return number == std::trunc(number) && std::abs(number) < 1e15 ? with_decimals(number, 0) : rounded(number, 4);
+  }
   const std::chrono::year_month_day day(std::chrono::sys_days(std::chrono::days(std::lround(std::floor(number)))));
   return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()), static_cast<unsigned>(day.month()),
                      static_cast<unsigned>(day.day()));
@@ -74,9 +75,10 @@ Html commonest_values(const profile::Field& field) {
     const auto& [value, count] = field.commonest[i];
     const double share = static_cast<double>(count) / static_cast<double>(field.values);
     segments += html(R"(<i style="width:{:.1f}%;opacity:{:.2f}"></i>)", 100 * share, std::pow(0.72, i));
-    if (i < 3)
+    if (i < 3) {
       names +=
           html("{}{} <span>{}</span>", i > 0 ? html("<span> · </span>") : Html(), user_text(value, 60), percent(share));
+    }
   }
   return html(R"(<span class="stack">{}</span></td><td class="values">{})", segments, names);
 }
@@ -104,8 +106,9 @@ Html collision_row(const Collisions& column) {
     return html(R"(<td class="number">{}</td>)", with_decimals(static_cast<double>(count), 0));
   };
   Html example;
-  for (const std::string& value : column.example)
+  for (const std::string& value : column.example) {
     example += (example.empty() ? Html() : html(" <span>and</span> ")) + user_text(value);
+  }
   return html(R"(<tr><th scope="row">{}</th>{}{}{}{}{}<td class="values">{}</td></tr>)", user_text(column.column),
               number(column.values), number(column.buckets), number(column.used), number(column.sharing),
               share_cell(column.blurred_share, kManyBlurred), example);
