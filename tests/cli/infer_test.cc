@@ -154,6 +154,8 @@ for row in rows[1:]:
     row[3] = row[3].replace('.', ',').replace('NA', '#N/A')
     row[5] = {'yes': 'TRUE', 'no': 'FALSE'}[row[5]]
     row[6] = '.'.join(reversed(row[6].split('-')))
+for i, row in enumerate(rows):
+    row.insert(0, i * 7919 % 9973 if i else '')
 with gzip.open('messy.csv.gz', 'wt', encoding='utf-16', newline='') as file:
     csv.writer(file, delimiter=';').writerows([['Reviews'], [], *rows])"
       for t in clean.csv messy.csv.gz; do

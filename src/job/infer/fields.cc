@@ -52,13 +52,19 @@ bool is_numbered_key(const Field& field) {
          (density >= (field.numbers.are_sorted ? 0.5 : 0.9) && !ends_with_word(field.name, kTimeWords));
 }
 
-// A count of the rows is all that a time series has.
-std::optional<std::string> why_useless(const Field& field, bool is_alone) {
-  if (field.name.empty()) return "it has no name, like the row numbers that some programs add";
+// As pandas and R save the names of the rows, also after the file was read and saved again.
+bool is_unnamed_index(const Field& field, const profile::Table& table) {
+  const bool lacks_name = &field == table.fields.data() && field.name == "column_1" && table.fields[1].name != "column_2";
+  return lacks_name || field.name.starts_with("Unnamed: 0") || field.name.starts_with("__index_level_");
+}
+
+std::optional<std::string> why_useless(const Field& field, const profile::Table& table) {
+  if (is_unnamed_index(field, table)) return "it is an index without a name";
   if (field.distinct == 0) return "it is always missing";
   if (field.distinct == 1 && field.missing == 0 && field.fewest_values == field.most_values) {
     return "it is constant, always " + quote(field.commonest.front().value);
   }
+  const bool is_alone = table.fields.size() == 2;  // A count of the rows is all that a time series has.
   if (field.kind == Kind::kNumber && !field.separator && field.values > 1 && !is_alone && is_numbered_key(field)) {
     return "it is an id, with another number in each row";
   }
@@ -208,7 +214,7 @@ bool write_columns(Draft& draft, const profile::Table& table, const Target& targ
   Names left_out;
   for (const Field& field : table.fields) {
     if (&field == &table.fields[*table.label]) continue;
-    const std::optional<std::string> reason = why_useless(field, /*is_alone=*/table.fields.size() == 2);
+    const std::optional<std::string> reason = why_useless(field, table);
     if (reason) left_out.push_back(fmt::format("{}: {}.", quote(field.name), *reason));
     if (!reason) used.push_back(&field);
   }
