@@ -98,7 +98,13 @@ Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns,
     terms.push_back(linear_term(features, column, options, used));
     if (options.cols_to_vars) (*options.cols_to_vars)[column.name()] = std::move(used);
   }
-  const Variable bias = get_variable("bias_weights", {options.units}, {.initializer = zeros_initializer()});
+  const std::vector<float> start(options.initial_bias.begin(), options.initial_bias.end());
+  if (!start.empty() && std::ssize(start) != options.units) {
+    fail("initial_bias has {} numbers. Give one for each of the model's {} logits.", start.size(), options.units);
+  }
+  const Variable bias =
+      get_variable("bias_weights", {options.units},
+                   {.initializer = start.empty() ? zeros_initializer() : constant_initializer(constant(start))});
   if (options.cols_to_vars) (*options.cols_to_vars)["bias"] = {bias};
   return bias_add(add_n(terms), bias);
 }

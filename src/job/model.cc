@@ -38,15 +38,22 @@ class NetworkReader {
                                     .dnn_dropout = deep.dropout,
                                     .batch_norm = deep.batch_norm,
                                     .linear_sparse_combiner = wide.sparse_combiner,
-                                    .dnn_start_step = model_["dnn_start_step"].maybe_integer(0).value_or(0)};
+                                    .dnn_start_step = model_["dnn_start_step"].maybe_integer(0).value_or(0),
+                                    .initial_bias = wide.initial_bias};
   }
 
  private:
   LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {
     linear_columns_ = model_[columns_key].texts();
-    return {.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/false),
-            .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate, is_v1_}, traits_),
-            .sparse_combiner = read_combiner(model_[prefix + "sparse_combiner"], Combiner::kSum, traits_)};
+    const Setting initial_bias = model_["initial_bias"];
+    LinearOptions options{.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/false),
+                          .optimizer = read_optimizer(model_[prefix + "optimizer"], {"ftrl", rate, is_v1_}, traits_),
+                          .initial_bias = initial_bias.numbers()};
+    if (initial_bias && traits_.back().value == Names{"ftrl"}) {
+      initial_bias.refuse("would be wiped by the first step of ftrl. Remove it, or choose another optimizer.");
+    }
+    options.sparse_combiner = read_combiner(model_[prefix + "sparse_combiner"], Combiner::kSum, traits_);
+    return options;
   }
 
   DNNOptions dnn(const std::string& columns_key, const std::string& prefix, std::optional<double> rate) {
@@ -115,13 +122,14 @@ struct HeadType {
   Names keys;
 };
 
-const NetworkType kLinear{&NetworkReader::read_linear, {"feature_columns", "optimizer", "sparse_combiner"}};
+const NetworkType kLinear{&NetworkReader::read_linear,
+                          {"feature_columns", "optimizer", "sparse_combiner", "initial_bias"}};
 const NetworkType kDNN{&NetworkReader::read_dnn,
                        {"feature_columns", "hidden_units", "optimizer", "activation_fn", "dropout", "batch_norm"}};
 const NetworkType kCombined{
     &NetworkReader::read_combined,
     {"linear_feature_columns", "linear_optimizer", "linear_sparse_combiner", "dnn_feature_columns", "dnn_hidden_units",
-     "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm", "dnn_start_step"}};
+     "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm", "dnn_start_step", "initial_bias"}};
 const HeadType kClassifier{read_classifier_head, {"n_classes", "label_vocabulary"}};
 const HeadType kRegressor{read_regressor_head, {"label_dimension", "label_transform", "label_mean", "label_stddev"}};
 

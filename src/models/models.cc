@@ -61,7 +61,9 @@ Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units
 Tensor linear_logits(const Nest& features, const LinearOptions& options, int64_t units) {
   Tensor logits = [&] {
     const VariableScope scope("linear");
-    return linear_model(features, options.feature_columns, {units, options.sparse_combiner});
+    return linear_model(
+        features, options.feature_columns,
+        {.units = units, .sparse_combiner = options.sparse_combiner, .initial_bias = options.initial_bias});
   }();
   const Variables variables = trainable_variables("linear/");  // The bias is made last.
   if (units == 1) {
@@ -121,7 +123,8 @@ ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
 Halves split(const DNNLinearCombinedOptions& options) {
   Halves model{.slots = {"", "head/"}};
   if (!options.linear_feature_columns.empty()) {
-    model.linear = {options.linear_feature_columns, options.linear_optimizer, options.linear_sparse_combiner};
+    model.linear = {options.linear_feature_columns, options.linear_optimizer, options.linear_sparse_combiner,
+                    options.initial_bias};
   }
   if (!options.dnn_feature_columns.empty()) {
     if (options.dnn_hidden_units.empty()) {

@@ -138,6 +138,16 @@ TEST_F(Inference, NumberedClassesMatchByValue) {
      "reckon predict $t --data whole.csv >$t.out; done; cmp whole.out floats.out; grep -q ,5, whole.out");
 }
 
+TEST_F(Inference, ARareClassStartsAtItsShare) {
+  make("fraud.csv", "x,y", 2000, [](int row, const RandomStream& random) {
+    return fmt::format("{},{}", random.uniform(0), row % 100 == 0 ? "fraud" : "not fraud");
+  });
+  const std::string train = "reckon train fraud.csv --label y --model-dir model --json --set train.max_steps=1";
+  EXPECT_TRUE(refuses(train + " --set model.linear_optimizer=ftrl", {"initial_bias", "wiped"}));
+  EXPECT_TRUE(refuses(train + " --set 'model.initial_bias=[1, 2]'", {"initial_bias has 2 numbers"}));
+  EXPECT_NEAR(ok(train)["prediction/mean"], 0.01, 0.005);
+}
+
 TEST_F(Inference, ZerosAndOnesMayTurnOutToBeCounts) {
   make("few.csv", "kids,y", 50, [](int row, const RandomStream&) { return fmt::format("{0}.0,{0}.0", row % 2); });
   write("new.csv", "kids\n2\n");

@@ -28,6 +28,7 @@ struct LinearModelOptions {
   int64_t units = 1;
   Combiner sparse_combiner = Combiner::kSum;
   ColumnVariables* cols_to_vars = nullptr;  ///< Is filled in. A column's weights come first, and the bias is "bias".
+  std::vector<double> initial_bias;         ///< Not in TF: one for each unit. Empty: zeros.
 };
 /// A weighted sum of any columns plus a bias, as float32 [batch, units]. The variables, which start at zero, are
 /// "linear_model/COLUMN/weights" and "linear_model/bias_weights".

@@ -46,6 +46,9 @@ struct LinearOptions {
   FeatureColumns feature_columns;
   Optimizer optimizer = Ftrl({.learning_rate = 0.2});
   Combiner sparse_combiner = Combiner::kSum;
+  /// Not in TF: one for each logit, such as the log odds of a rare class, which would take long to learn. Ftrl wipes
+  /// it.
+  std::vector<double> initial_bias;
 };
 
 struct DNNOptions {
@@ -72,6 +75,7 @@ struct DNNLinearCombinedOptions {
   /// and learns what is left. So keeping the best checkpoint gives a plain linear model wherever that is the better
   /// one.
   int64_t dnn_start_step = 0;
+  std::vector<double> initial_bias;  ///< Of the linear part, as in LinearOptions.
 };
 
 /// A model that ignores the features, and so gives the score to beat. Its one variable is "baseline/bias".

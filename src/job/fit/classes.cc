@@ -99,7 +99,8 @@ bool denies(const std::string& label, const std::string& other) {
                              [&](const char* prefix) { return label == prefix + other; });
 }
 
-// Numbers by value, then the rest as in a dictionary. Of two, the positive one is last.
+}  // namespace
+
 void sort_classes(Names& classes, const Setting& label) {
   const auto rank = [](const std::string& name) {
     const std::optional<double> number = label_number(name);
@@ -116,8 +117,6 @@ void sort_classes(Names& classes, const Setting& label) {
   const std::string first = lowered_label(classes[0]), second = lowered_label(classes[1]);
   if (denies(second, first) && !denies(first, second)) std::swap(classes[0], classes[1]);
 }
-
-}  // namespace
 
 Job fit_classes(Job job) {
   const auto* options = std::get_if<ClassifierOptions>(&job.model.head.options);

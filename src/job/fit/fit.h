@@ -12,6 +12,10 @@ Job reuse_fitted(Job job, const Job& trained);
 /// Takes the vocabularies and boundaries of the folder that the job warm-starts from, whose weights go by their ids.
 Job inherit_ids(Job job);
 
+/// Numbers by value, then the rest as in a dictionary. Of two, the positive one is last. Refuses two that look like
+/// one.
+void sort_classes(Names& classes, const Setting& label);
+
 /// Finds the classes of a classifier that lists none, among the labels of all of `data.train`.
 Job fit_classes(Job job);
 

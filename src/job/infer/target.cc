@@ -1,5 +1,7 @@
 // What is predicted: the task, and how the label is read.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -7,6 +9,7 @@
 
 #include "formats/cells/booleans.h"
 #include "formats/numbers.h"
+#include "job/fit/fit.h"
 #include "job/infer/infer.h"
 #include "job/probe.h"
 
@@ -60,6 +63,18 @@ Target classification_of(const profile::Field& label, int64_t rows, const std::s
           fmt::format("{} has {} classes: {}", name, label.distinct, list_names(terms_of(label), 4))};
 }
 
+void write_prior(Draft& draft, const profile::Field& label, const Names& classes) {
+  if (label.commonest.front().count < 4 * label.commonest.back().count) return;
+  std::vector<double> logits;
+  for (const std::string& name : classes) {
+    const int64_t count = std::ranges::find(label.commonest, name, &profile::Count::value)->count;
+    logits.push_back(std::log(static_cast<double>(count) / static_cast<double>(label.commonest.front().count)));
+  }
+  if (logits.size() == 2) logits = {logits[1] - logits[0]};
+  draft.put("model", "initial_bias", fmt::format("[{:.2f}]", fmt::join(logits, ", ")),
+            "The log odds, since some classes are rare");
+}
+
 std::string bare_term(std::string_view term) {
   while (term.ends_with('.')) term.remove_suffix(1);
   std::string bare(term);
@@ -95,13 +110,17 @@ void write_target(Draft& draft, const profile::Table& table, const Target& targe
     draft.put("model", "label_transform", "standardize", "Results stay in the label's units");
     return;
   }
-  if (!is_numeric(label)) return;  // Training fits the names of the classes.
+  // The profile has only the words of such names, or not all of them, so training fits the classes.
+  if (label.kind == Kind::kText || std::ssize(label.commonest) != label.distinct) return;
 
-  const Names classes = terms_of(label);
-  const bool are_ids = label.numbers.are_whole && parse_integer(classes.front()) == 0 &&
+  Names classes = terms_of(label);
+  if (!is_numeric(label)) sort_classes(classes, Setting(draft.document())["data"]["label"]);
+  write_prior(draft, label, classes);
+  const bool are_ids = is_numeric(label) && label.numbers.are_whole && parse_integer(classes.front()) == 0 &&
                        parse_integer(classes.back()) == std::ssize(classes) - 1;
   if (!are_ids) {
-    draft.put("model", "label_vocabulary", list_node(classes));
+    draft.put("model", "label_vocabulary", list_node(classes),
+              classes.size() == 2 ? "The second is the positive class" : "");
   } else if (classes.size() > 2) {
     draft.put("model", "n_classes", std::to_string(classes.size()));
   }

@@ -66,16 +66,20 @@ void write_shuffling(Draft& draft, const profile::Table& table) {
   }
   const int64_t rows = std::min(table.rows, kShuffledBytesIfSorted / row_bytes);
   draft.put("train", "shuffle_buffer", std::to_string(rows),
-            fmt::format("About {}, since the order of the rows goes with the label", format_bytes(static_cast<double>(rows * row_bytes))));
+            fmt::format("About {}, since the order of the rows goes with the label",
+                        format_bytes(static_cast<double>(rows * row_bytes))));
   if (rows < table.rows) {
-    warn("The order of the rows goes with the label, and they are too many to shuffle in memory. Shuffle the table, or raise train.shuffle_buffer.");
+    warn(
+        "The order of the rows goes with the label, and they are too many to shuffle in memory. Shuffle the table, or "
+        "raise train.shuffle_buffer.");
   }
 }
 
 }  // namespace
 
 void write_training(Draft& draft, const profile::Table& table, const Target& target, bool has_network, bool has_eval) {
-  const ModelSize& size = *std::ranges::find_if(kModelSizes, [&](const ModelSize& s) { return table.rows >= s.fewest_rows; });
+  const ModelSize& size =
+      *std::ranges::find_if(kModelSizes, [&](const ModelSize& s) { return table.rows >= s.fewest_rows; });
   const double holdout = choose_holdout(draft, table.rows, has_eval);
   const int64_t round = steps_in_round(size, std::llround(static_cast<double>(table.rows) * (1 - holdout)));
 
@@ -85,11 +89,12 @@ void write_training(Draft& draft, const profile::Table& table, const Target& tar
   const double accumulator = 10.0 / static_cast<double>(size.batch_size * size.batch_size);
   draft.put("model", has_network ? "linear_optimizer" : "optimizer",
             fmt::format("{{type: adagrad, initial_accumulator_value: {:.5f}, learning_rate: {}}}", accumulator,
-                        falling_rate(table.rows < 1000 ? 0.2 : 0.1, round)));
+                        falling_rate(0.3, round)));
   const int64_t start = !has_network ? 0 : round >= 2 * size.shortest_round ? round : 2 * round;
   if (has_network) {
-    draft.put("model", "dnn_optimizer",
-              fmt::format("{{type: lazy_adam, learning_rate: {}}}", falling_rate(table.rows < 1000 ? 0.003 : 0.005, round)));
+    draft.put(
+        "model", "dnn_optimizer",
+        fmt::format("{{type: lazy_adam, learning_rate: {}}}", falling_rate(table.rows < 1000 ? 0.003 : 0.005, round)));
     draft.put("model", "dnn_hidden_units", size.hidden_units);
     if (size.dropout > 0) draft.put("model", "dnn_dropout", fmt::to_string(size.dropout));
     draft.put("model", "dnn_start_step", std::to_string(start), "Until then the linear part trains alone");
