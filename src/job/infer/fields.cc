@@ -53,13 +53,12 @@ bool is_numbered_key(const Field& field) {
 }
 
 // As pandas and R save the names of the rows, also after the file was read and saved again.
-bool is_unnamed_index(const Field& field, const profile::Table& table) {
-  const bool lacks_name = &field == table.fields.data() && field.name == "column_1" && table.fields[1].name != "column_2";
-  return lacks_name || field.name.starts_with("Unnamed: 0") || field.name.starts_with("__index_level_");
+bool is_unnamed_index(std::string_view name) {
+  return name.empty() || name.starts_with("Unnamed: 0") || name.starts_with("__index_level_");
 }
 
 std::optional<std::string> why_useless(const Field& field, const profile::Table& table) {
-  if (is_unnamed_index(field, table)) return "it is an index without a name";
+  if (is_unnamed_index(field.name)) return "it is an index without a name";
   if (field.distinct == 0) return "it is always missing";
   if (field.distinct == 1 && field.missing == 0 && field.fewest_values == field.most_values) {
     return "it is constant, always " + quote(field.commonest.front().value);

@@ -109,6 +109,7 @@ void write_training(Draft& draft, const profile::Table& table, const Target& tar
     draft.put("eval", "keep_best", "{metric: average_loss, use: true}", "The best checkpoint is the model");
   }
   draft.put("run", "tf_random_seed", "1");
+  if (round < 1000) draft.put("run", "save_summary_steps", "20", "For the learning curve");
 }
 
 }  // namespace reckon::job
