@@ -127,10 +127,10 @@ def main(reckon: Path, folder: Path) -> None:
     shallow = ("--set", "model.dnn_feature_columns=[]")
     print("\nTry next:")
     for purpose, command in {
-        "See every metric": shown(reckon, "evaluate", model),
+        "See what it has learned": shown(reckon, "report", model),
         "Train for ten more epochs": shown(reckon, "train", job, "--model-dir", model, "--set", "train.epochs=50"),
         "See what the deep part adds": shown(reckon, "train", job, "--model-dir", folder / "wide-model", *shallow),
-        "Start a job for a table of your own from this one; docs/job-file.md has every key": shown("cat", job),
+        "Infer a job, as for a table of your own": shown(reckon, "init", folder / "train.csv", "--label", "churned"),
     }.items():
         print(f"  # {purpose}\n  {command}")
 
