@@ -67,6 +67,12 @@ TEST_F(Audit, AFieldThatGoesBadLateCounts) {
             ContainsRegex(R"([456]% of the values of "plan" .* \(100% in a stretch from late.csv:380..\))")));
 }
 
+TEST_F(Audit, RareUnknownValuesGetOnlyANotice) {
+  write_rows("tail.csv", "age,plan", 100, [](int row) { return row < 70 ? "30,basic" : fmt::format("30,p{}", row); });
+  EXPECT_THAT(ok("reckon train job.yaml --model-dir model; reckon predict model --data tail.csv").err,
+              HasSubstr(R"(note: tail.csv: rare values that are out of vocabulary make up 30% of "plan" (such as "p70").)"));
+}
+
 TEST_F(Audit, ManyFieldsShareALine) {
   std::string header = "y", columns, names;
   for (int i = 0; i < 20; ++i) {

@@ -99,6 +99,7 @@ class Audit::Watcher : public RowWatcher {
     std::erase_if(checkup.leaks,
                   [&](const profile::Leak& leak) { return !shared_->told_leaks.insert(leak.field).second; });
     for (const std::string& line : tell_of_missing(checkup, files_)) notice("{}", line);
+    for (const std::string& line : tell_of_rare(checkup, files_)) notice("{}", line);
     for (const std::string& line : tell_of_unknown(checkup, files_)) warn("{}", line);
     for (const std::string& line : tell_of_leaks(checkup, files_)) warn("{}", line);
   }

@@ -12,6 +12,7 @@ namespace reckon::job {
 namespace {
 
 constexpr double kManyMissing = 0.25, kManyUnknown = 0.1, kManyUnknownWords = 0.5, kManyNearMisses = 0.01;
+constexpr double kNearlyAll = 0.9;
 constexpr size_t kFieldsWithALine = 3, kFieldsInALine = 8;
 
 // Only all is 100%.
@@ -23,6 +24,18 @@ std::string as_percent(double share) {
 std::string where_it_is_worst(const Fault& fault) {
   if (!fault.stretch) return "";
   return fmt::format(" ({} in a stretch from {})", as_percent(fault.stretch->share), fault.stretch->start);
+}
+
+double unknown_share(const FieldShares& field) { return field.unknown->share; }
+
+bool has_many_unknown(const FieldShares& field) {
+  const double many = field.is_text ? kManyUnknownWords : field.near_miss.empty() ? kManyUnknown : kManyNearMisses;
+  return field.unknown && (unknown_share(field) >= many || field.unknown->stretch);
+}
+
+// That is usual for a field with a long tail, and no cause for a warning.
+bool has_only_rare_unknown(const FieldShares& field) {
+  return has_many_unknown(field) && field.are_unknown_rare && field.near_miss.empty() && !field.unknown->stretch && unknown_share(field) < kNearlyAll;
 }
 
 // The worst first.
@@ -43,6 +56,16 @@ std::string join_phrases(std::vector<std::string> phrases) {
 
 }  // namespace
 
+std::vector<std::string> tell_of_rare(const Checkup& checkup, const std::string& files) {
+  std::vector<std::string> phrases;
+  for (const FieldShares& field : fields_with(checkup, unknown_share, has_only_rare_unknown)) {
+    phrases.push_back(fmt::format("{} of {}{}", as_percent(unknown_share(field)), quote(field.field),
+                                  phrases.empty() ? fmt::format(" (such as {})", quote(field.example)) : ""));
+  }
+  if (phrases.empty()) return {};
+  return {fmt::format("{}: rare values that are out of vocabulary make up {}.", files, join_phrases(std::move(phrases)))};
+}
+
 std::vector<std::string> tell_of_missing(const Checkup& checkup, const std::string& files) {
   const auto share = [](const FieldShares& field) { return field.missing.share; };
   const auto is_high = [&](const FieldShares& field) { return share(field) >= kManyMissing || field.missing.stretch; };
@@ -58,16 +81,12 @@ std::vector<std::string> tell_of_missing(const Checkup& checkup, const std::stri
 }
 
 std::vector<std::string> tell_of_unknown(const Checkup& checkup, const std::string& files) {
-  const auto share = [](const FieldShares& field) { return field.unknown->share; };
-  const auto is_high = [&](const FieldShares& field) {
-    const double high = field.is_text ? kManyUnknownWords : field.near_miss.empty() ? kManyUnknown : kManyNearMisses;
-    return field.unknown && (share(field) >= high || field.unknown->stretch);
-  };
+  const auto is_high = [](const FieldShares& field) { return has_many_unknown(field) && !has_only_rare_unknown(field); };
   std::vector<std::string> lines, others;
-  for (const FieldShares& field : fields_with(checkup, share, is_high)) {
+  for (const FieldShares& field : fields_with(checkup, unknown_share, is_high)) {
     if (lines.size() == kFieldsWithALine) {
       others.push_back(
-          fmt::format("{} of {}{}", as_percent(share(field)), quote(field.field), where_it_is_worst(*field.unknown)));
+          fmt::format("{} of {}{}", as_percent(unknown_share(field)), quote(field.field), where_it_is_worst(*field.unknown)));
       continue;
     }
     const std::string remedy =
@@ -75,7 +94,7 @@ std::vector<std::string> tell_of_unknown(const Checkup& checkup, const std::stri
             ? "The model cannot tell those apart."
             : fmt::format("If that means {}, mend it or map it with data.replace.", quote(field.near_miss));
     lines.push_back(fmt::format("{}: {} of the {} of {} are out of its vocabulary{}, such as {}. {}", files,
-                                as_percent(share(field)), field.is_text ? "words" : "values", quote(field.field),
+                                as_percent(unknown_share(field)), field.is_text ? "words" : "values", quote(field.field),
                                 where_it_is_worst(*field.unknown), quote(field.example), remedy));
   }
   if (!others.empty()) lines.push_back(fmt::format("{}: also out of vocabulary are {}.", files, join_phrases(others)));

@@ -26,6 +26,7 @@ struct FieldShares {
   Fault missing;                 ///< Of the rows.
   std::optional<Fault> unknown;  ///< Of the values that are there, if the field has a vocabulary or an identity column.
   bool is_text = false;          ///< Then its values are words.
+  bool are_unknown_rare = false;  ///< Each of them, as when a vocabulary is fitted to the commoner values.
   std::string example;           ///< The commonest unknown value, or a common one that has a `near_miss`.
   std::string near_miss;         ///< The known value that was probably meant, if any.
 };
@@ -38,6 +39,7 @@ struct Checkup {
 
 /// Each is a few whole messages, or none, that start with `files`.
 std::vector<std::string> tell_of_missing(const Checkup& checkup, const std::string& files);
+std::vector<std::string> tell_of_rare(const Checkup& checkup, const std::string& files);
 std::vector<std::string> tell_of_unknown(const Checkup& checkup, const std::string& files);
 std::vector<std::string> tell_of_leaks(const Checkup& checkup, const std::string& files);
 

@@ -119,7 +119,10 @@ double FieldWatch::mark(const WatchedRow& row) const {
 void FieldWatch::choose_example(FieldShares& shares) const {
   std::map<std::string, std::string> by_gist;
   for (const auto& unknown : unknown_terms_.commonest(kExamplesTried)) {
-    if (shares.example.empty()) shares.example = unknown.value;
+    if (shares.example.empty()) {
+      shares.example = unknown.value;
+      shares.are_unknown_rare = unknown_terms_.total() >= unknown.count * (unknown.count < 5 ? 5 : 20);
+    }
     by_gist.try_emplace(gist_of(unknown.value), unknown.value);
   }
   if (by_gist.empty() || is_text_) return;
