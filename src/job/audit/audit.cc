@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "job/audit/field_watch.h"
-#include "job/input.h"
+
 #include "profile/leaks.h"
 
 namespace reckon::job {
@@ -27,6 +27,7 @@ int64_t gap_after(int64_t rows_passed) {
 
 struct Audit::Shared {
   KnownByFeature known;
+  bool speaks = true;
   std::set<std::string> other_features;  // The weight and the labels.
   std::mutex mutex;
   std::set<std::string> told_leaks;  // Guarded by mutex.
@@ -34,7 +35,6 @@ struct Audit::Shared {
 
 class Audit::Watcher : public RowWatcher {
  public:
-  /// Without `files` to speak of, it is silent.
   Watcher(std::shared_ptr<Shared> shared, std::string files) : shared_(std::move(shared)), files_(std::move(files)) {}
 
   void see(const WatchedRow& row) override {
@@ -55,9 +55,15 @@ class Audit::Watcher : public RowWatcher {
     const std::lock_guard lock(mutex_);
     if (seen_ == 0 || std::exchange(has_ended_, true)) return;
     wait_for(std::numeric_limits<int64_t>::max());
-    if (!files_.empty() && (first_row_ == 0 || seen_ >= kFewestRowsOfATail)) speak(result());
+    if (shared_->speaks && (first_row_ == 0 || seen_ >= kFewestRowsOfATail)) speak(result());
   }
 
+  Checkup checkup() {
+    const std::lock_guard lock(mutex_);
+    return result();
+  }
+
+ private:
   [[nodiscard]] Checkup result() const {
     Checkup checkup;
     checkup.fields.reserve(fields_.size());
@@ -71,7 +77,6 @@ class Audit::Watcher : public RowWatcher {
     return checkup;
   }
 
- private:
   void start(const WatchedRow& row) {
     first_row_ = row.number;
     std::map<std::string, std::vector<FeaturePlace>> by_source;
@@ -120,7 +125,8 @@ class Audit::Watcher : public RowWatcher {
 
 Audit::Audit(KnownByFeature known) : shared_(std::make_shared<Shared>()) { shared_->known = std::move(known); }
 
-Audit::Audit(const Model& model) : Audit(known_values(model)) {
+Audit::Audit(const Model& model, bool speaks) : Audit(known_values(model)) {
+  shared_->speaks = speaks;
   for (const CsvField& field : model.labels) shared_->other_features.insert(field.name);
   for (const CsvField& field : model.weighted_features) shared_->other_features.insert(field.name);
   for (const CsvField& field : model.features) shared_->other_features.erase(field.name);
@@ -129,7 +135,7 @@ Audit::Audit(const Model& model) : Audit(known_values(model)) {
 std::shared_ptr<RowWatcher> Audit::watcher(const Rows& rows) {
   const std::lock_guard lock(mutex_);
   const bool are_held = rows.holdout.reads_held_rows;
-  if (rows.files.empty() || watchers_.contains({rows.files, !are_held})) return nullptr;
+  if (rows.files.empty() || (shared_->speaks && watchers_.contains({rows.files, !are_held}))) return nullptr;
   std::shared_ptr<Watcher>& watcher = watchers_[{rows.files, are_held}];
   const std::string others = rows.files.size() > 1 ? fmt::format(" and {} more", rows.files.size() - 1) : "";
   if (!watcher) watcher = std::make_shared<Watcher>(shared_, rows.files.front() + others);
@@ -141,12 +147,10 @@ void Audit::conclude() {
   for (const auto& [rows, watcher] : watchers_) watcher->end_pass();
 }
 
-Checkup check_up(const Job& job, const Rows& rows) {
-  constexpr int64_t kRowsAtOnce = 1024;
-  const auto watcher = std::make_shared<Audit::Watcher>(Audit(job.model).shared_, "");
-  const Dataset batches = labelled_rows(job, rows, job.model.features, watcher).batch(kRowsAtOnce);
-  for (auto batch = batches.begin(); batch != std::default_sentinel;) ++batch;
-  return watcher->result();
+Checkup Audit::checkup(const Rows& rows) {
+  const std::lock_guard lock(mutex_);
+  const auto found = watchers_.find({rows.files, rows.holdout.reads_held_rows});
+  return found == watchers_.end() ? Checkup() : found->second->checkup();
 }
 
 }  // namespace reckon::job

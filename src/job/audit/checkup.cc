@@ -21,7 +21,7 @@ std::string as_percent(double share) {
   return fmt::format("{}%", std::min(std::round(100 * share), share < 1 ? 99.0 : 100.0));
 }
 
-std::string where_it_is_worst(const Fault& fault) {
+std::string where_it_is_worst(const FaultShare& fault) {
   if (!fault.stretch) return "";
   return fmt::format(" ({} in a stretch from {})", as_percent(fault.stretch->share), fault.stretch->start);
 }
@@ -35,7 +35,8 @@ bool has_many_unknown(const FieldShares& field) {
 
 // That is usual for a field with a long tail, and no cause for a warning.
 bool has_only_rare_unknown(const FieldShares& field) {
-  return has_many_unknown(field) && field.are_unknown_rare && field.near_miss.empty() && !field.unknown->stretch && unknown_share(field) < kNearlyAll;
+  return has_many_unknown(field) && field.are_unknown_rare && field.near_miss.empty() && !field.unknown->stretch &&
+         unknown_share(field) < kNearlyAll;
 }
 
 // The worst first.
@@ -63,7 +64,8 @@ std::vector<std::string> tell_of_rare(const Checkup& checkup, const std::string&
                                   phrases.empty() ? fmt::format(" (such as {})", quote(field.example)) : ""));
   }
   if (phrases.empty()) return {};
-  return {fmt::format("{}: rare values that are out of vocabulary make up {}.", files, join_phrases(std::move(phrases)))};
+  return {
+      fmt::format("{}: rare values that are out of vocabulary make up {}.", files, join_phrases(std::move(phrases)))};
 }
 
 std::vector<std::string> tell_of_missing(const Checkup& checkup, const std::string& files) {
@@ -81,12 +83,14 @@ std::vector<std::string> tell_of_missing(const Checkup& checkup, const std::stri
 }
 
 std::vector<std::string> tell_of_unknown(const Checkup& checkup, const std::string& files) {
-  const auto is_high = [](const FieldShares& field) { return has_many_unknown(field) && !has_only_rare_unknown(field); };
+  const auto is_high = [](const FieldShares& field) {
+    return has_many_unknown(field) && !has_only_rare_unknown(field);
+  };
   std::vector<std::string> lines, others;
   for (const FieldShares& field : fields_with(checkup, unknown_share, is_high)) {
     if (lines.size() == kFieldsWithALine) {
-      others.push_back(
-          fmt::format("{} of {}{}", as_percent(unknown_share(field)), quote(field.field), where_it_is_worst(*field.unknown)));
+      others.push_back(fmt::format("{} of {}{}", as_percent(unknown_share(field)), quote(field.field),
+                                   where_it_is_worst(*field.unknown)));
       continue;
     }
     const std::string remedy =
@@ -94,8 +98,8 @@ std::vector<std::string> tell_of_unknown(const Checkup& checkup, const std::stri
             ? "The model cannot tell those apart."
             : fmt::format("If that means {}, mend it or map it with data.replace.", quote(field.near_miss));
     lines.push_back(fmt::format("{}: {} of the {} of {} are out of its vocabulary{}, such as {}. {}", files,
-                                as_percent(unknown_share(field)), field.is_text ? "words" : "values", quote(field.field),
-                                where_it_is_worst(*field.unknown), quote(field.example), remedy));
+                                as_percent(unknown_share(field)), field.is_text ? "words" : "values",
+                                quote(field.field), where_it_is_worst(*field.unknown), quote(field.example), remedy));
   }
   if (!others.empty()) lines.push_back(fmt::format("{}: also out of vocabulary are {}.", files, join_phrases(others)));
   return lines;

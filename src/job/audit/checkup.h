@@ -16,19 +16,20 @@ struct Stretch {
   std::string start;  ///< "PATH:LINE".
 };
 
-struct Fault {
+struct FaultShare {
   double share = 0;
   std::optional<Stretch> stretch;
 };
 
 struct FieldShares {
   std::string field;
-  Fault missing;                 ///< Of the rows.
-  std::optional<Fault> unknown;  ///< Of the values that are there, if the field has a vocabulary or an identity column.
-  bool is_text = false;          ///< Then its values are words.
+  FaultShare missing;  ///< Of the rows.
+  std::optional<FaultShare>
+      unknown;           ///< Of the values that are there, if the field has a vocabulary or an identity column.
+  bool is_text = false;  ///< Then its values are words.
   bool are_unknown_rare = false;  ///< Each of them, as when a vocabulary is fitted to the commoner values.
-  std::string example;           ///< The commonest unknown value, or a common one that has a `near_miss`.
-  std::string near_miss;         ///< The known value that was probably meant, if any.
+  std::string example;            ///< The commonest unknown value, or a common one that has a `near_miss`.
+  std::string near_miss;          ///< The known value that was probably meant, if any.
 };
 
 /// The shares are exact up to 4,096 rows, and then come from a sample of all of them.

@@ -61,8 +61,8 @@ void FaultCount::add(int64_t bad, int64_t all, int64_t weight, const TableReader
   if (run_.lead > worst_.lead) worst_ = run_;
 }
 
-Fault FaultCount::result() const {
-  Fault fault{all_ > 0 ? bad_ / all_ : 0};
+FaultShare FaultCount::result() const {
+  FaultShare fault{all_ > 0 ? bad_ / all_ : 0};
   const double elsewhere = all_ - worst_.all;
   if (worst_.lead >= kTellingLead && elsewhere >= kTellingLead &&
       worst_.bad / worst_.all >= (bad_ - worst_.bad) / elsewhere + kTellingRise) {

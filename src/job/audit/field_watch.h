@@ -16,7 +16,7 @@ class FaultCount {
  public:
   /// Of a row that stands for `weight` rows, `bad` out of `all` values have the fault.
   void add(int64_t bad, int64_t all, int64_t weight, const TableReader& table);
-  [[nodiscard]] Fault result() const;
+  [[nodiscard]] FaultShare result() const;
 
  private:
   struct Run {

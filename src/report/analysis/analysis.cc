@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "job/audit/audit.h"
 #include "job/export_predictions.h"
 #include "job/foreign_folder.h"
 #include "job/probe.h"
@@ -124,7 +125,9 @@ class Analyst {
     findings_.rows = fmt::format("{} {} {}", counted(result.examples, "row"), relation, name_files(rows.files));
     findings_.scores = headline(subject_, result.metrics, assessment->finish(sample, findings_));
     findings_.importances = permutation_importances(subject_, sample);
-    unknown_ = unknown_shares(subject_.job, sample.features());
+    for (const job::FieldShares& field : data_.audit->checkup(rows).fields) {
+      if (field.unknown) unknown_[field.field] = field.unknown->share;
+    }
   }
 
   const Subject& subject_;
@@ -140,7 +143,8 @@ Findings analyze(const job::Request& request, const Names& files) {
   if (job::holds_exports(folder)) {
     fail("{} is an export, which has no metrics or history. Give the model folder that it came from.", folder);
   }
-  const job::Job job = job::job_for_inference(request);
+  job::Job job = job::job_for_inference(request);
+  job.data.audit = std::make_shared<job::Audit>(job.model, /*speaks=*/false);
   const std::string best = job::chosen_checkpoint(job, folder);
   const Subject subject{job, job::make_estimator(job, folder), best.empty() ? *latest_checkpoint(folder) : best};
   Findings findings{.model_dir = folder,

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <ranges>
-#include <unordered_set>
 
 #include "base/files.h"
-#include "columns/column.h"
 #include "data/csv_decoder.h"
 #include "formats/table/field_names.h"
-#include "graph/node.h"
 #include "job/probe.h"
 #include "report/wording.h"
 
@@ -66,29 +63,6 @@ std::set<std::string> fields_behind(const std::vector<CsvField>& features) {
   std::set<std::string> fields;
   for (const CsvField& feature : features) std::ranges::copy(sources_of(feature), std::inserter(fields, fields.end()));
   return fields;
-}
-
-std::map<std::string, double> unknown_shares(const job::Job& job, const Nest& features) {
-  std::map<std::string, double> shares;
-  for (const job::UsedColumn& column : job.model.columns | std::views::values) {
-    const auto* vocabulary = column.as<job::VocabularyDetails>();
-    if (vocabulary == nullptr || is_floating(vocabulary->dtype)) continue;
-    const std::unordered_set<std::string_view> terms(vocabulary->terms->begin(), vocabulary->terms->end());
-    const Nest keys = find_keys(features, column.field->name);
-    const Tensor present = (keys.kind() == Nest::Kind::kRagged ? keys.ragged() : drop_missing(keys)).values;
-    const Value& values = value_of(present);
-    double unknown = 0;
-    for (int64_t i = 0; i < values.size(); ++i) {
-      const bool is_text = values.dtype() == DType::kString;
-      if (!terms.contains(is_text ? std::string(values.string(i)) : std::to_string(values.number<int64_t>(i)))) {
-        ++unknown;
-      }
-    }
-    // A value is known if one of the field's vocabularies has it.
-    double& share = shares.try_emplace(column.field->source, 1).first->second;
-    share = std::min(share, unknown / static_cast<double>(std::max<int64_t>(values.size(), 1)));
-  }
-  return shares;
 }
 
 void describe_fields(const job::Job& job, const Names& files, const std::map<std::string, double>& unknown,

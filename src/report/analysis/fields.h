@@ -12,9 +12,6 @@ namespace reckon::report {
 /// The table's fields that these features read.
 std::set<std::string> fields_behind(const std::vector<CsvField>& features);
 
-/// For each field that has a vocabulary of strings or integers, the share of its values that are not in it.
-std::map<std::string, double> unknown_shares(const job::Job& job, const Nest& features);
-
 /// Reads all of `files`. Sets `findings.table`, whose fields are in order of `findings.importances`, and adds warnings.
 void describe_fields(const job::Job& job, const Names& files, const std::map<std::string, double>& unknown,
                      Findings& findings);
