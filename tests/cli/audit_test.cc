@@ -68,9 +68,11 @@ TEST_F(Audit, AFieldThatGoesBadLateCounts) {
 }
 
 TEST_F(Audit, RareUnknownValuesGetOnlyANotice) {
-  write_rows("tail.csv", "age,plan", 100, [](int row) { return row < 70 ? "30,basic" : fmt::format("30,p{}", row); });
-  EXPECT_THAT(ok("reckon train job.yaml --model-dir model; reckon predict model --data tail.csv").err,
-              HasSubstr(R"(note: tail.csv: rare values that are out of vocabulary make up 30% of "plan" (such as "p70").)"));
+  write_rows("tail.csv", "age,plan", 100,
+             [](int row) { return row % 10 < 7 ? "30,basic" : fmt::format("30,p{}", row); });
+  EXPECT_THAT(
+      ok("reckon train job.yaml --model-dir model; reckon predict model --data tail.csv").err,
+      HasSubstr(R"(note: tail.csv: rare values that are out of vocabulary make up 30% of "plan" (such as "p17").)"));
 }
 
 TEST_F(Audit, ManyFieldsShareALine) {
