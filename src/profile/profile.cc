@@ -107,7 +107,9 @@ class Profiler {
       }
       return hides_label ? open(path) : std::move(table);
     } catch (const InvalidArgument&) {
-      if (options_.skip_rows > 0 || (options_.names = names_after_counts(path)).empty()) throw;
+      if (options_.skip_rows > 0) throw;
+      options_.names = names_after_counts(path);
+      if (options_.names.empty()) throw;
     }
     result_.names = options_.names;
     result_.skip_rows = options_.skip_rows = 1;

@@ -86,8 +86,9 @@ ValueTally::Value ValueTally::read(std::string_view text, const Origin& origin) 
   value.is_blank = (may_be_boolean || may_be_number || may_be_date) && origin.missing.contains_among_numbers(text);
   if (value.is_blank) return value;
   if (may_be_boolean) value.boolean = parse_boolean(text);
-  if (may_be_number)
+  if (may_be_number) {
     value.number = origin.is_replaced ? parse_double(text) : origin.spellings.number(origin.column, text);
+  }
   if (may_be_date) value.date = origin.spellings.date(origin.column, text);
   return value;
 }

@@ -33,7 +33,8 @@ std::string spell_element(const Value& values, int64_t i) {
 
 // Without case, spaces or the punctuation that people add and drop, and "7.0" or "007" as "7".
 std::string gist_of(std::string_view term) {
-  if (const std::optional<double> number = parse_double(term)) return fmt::to_string(*number);
+  if (const std::optional<int64_t> number = parse_integer(term)) return fmt::to_string(*number);
+  if (parse_double(term)) return std::string(term);
   std::string gist;
   for (const char byte : term) {
     if (std::string_view(" \t_-.,'\"").find(byte) == std::string_view::npos) gist += ascii_lower(byte);
@@ -99,8 +100,9 @@ void FieldWatch::see(const WatchedRow& row, int64_t weight) {
     const uint64_t hash = hash_element(values, i);
     if (std::ranges::binary_search(known_hashes_, hash)) continue;
     // -1 is how integers say "no id".
-    if (is_integer(values.dtype()) && values.number<int64_t>(i) >= -1 && values.number<int64_t>(i) < known_->ids)
+    if (is_integer(values.dtype()) && values.number<int64_t>(i) >= -1 && values.number<int64_t>(i) < known_->ids) {
       continue;
+    }
     unknown_terms_.add(spell_element(values, i), hash, weight);
     ++unknown;
   }
