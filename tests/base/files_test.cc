@@ -16,7 +16,7 @@ namespace {
 
 using testing::ElementsAre;
 
-TEST(Files, TakesPathsApart) {
+TEST(FileSystem, TakesPathsApart) {
   EXPECT_EQ(join_path("a/", "b"), "a/b");
   EXPECT_EQ(join_path("a", "/b"), "/b");
   EXPECT_EQ(base_name("a/b.csv"), "b.csv");
@@ -25,7 +25,7 @@ TEST(Files, TakesPathsApart) {
   EXPECT_EQ(absolute_path("/none/./a/../b/"), "/none/b");
 }
 
-TEST(Files, MakesListsAndMatches) {
+TEST(FileSystem, MakesListsAndMatches) {
   const Scratch scratch;
   make_folder(scratch.path("a/b/"));
   for (const char* name : {"a/2.csv", "a/1.csv", "a/[x].txt"}) write_file(scratch.path(name), "text");
@@ -39,7 +39,7 @@ TEST(Files, MakesListsAndMatches) {
   EXPECT_FALSE(path_exists(scratch.path("a/1.csv")));
 }
 
-TEST(Files, ErrorsGiveThePathAndTheCause) {
+TEST(FileSystem, ErrorsGiveThePathAndTheCause) {
   const Scratch scratch;
   const std::string file = scratch.write("file", "");
   EXPECT_TRUE(throws<NotFound>([&] { read_file(scratch.path("none")); }, {"none", "does not exist"}));
