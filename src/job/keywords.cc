@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "job/arguments.h"
 #include "nn/optimizer_recipe.h"
-#include "reckon/nn/schedules.h"
 #include "reckon/nn/v1_optimizers.h"
 #include "reckon/ops/nn.h"
 
@@ -22,30 +22,6 @@ const Choices<Tensor (*)(const Tensor&)> kActivations = {
     {"selu", selu},       {"gelu", gelu},   {"swish", swish},           {"silu", swish},
     {"sigmoid", sigmoid}, {"tanh", tanh},   {"softplus", softplus},     {"softsign", softsign},
     {"linear", nullptr},  {"none", nullptr}};
-
-// The keys beside `type`, which a bare name leaves all unset.
-class Arguments {
- public:
-  explicit Arguments(const Setting& setting) : setting_(setting) {}
-
-  [[nodiscard]] Setting type() const { return setting_.is_map() ? setting_["type"] : setting_; }
-
-  Setting take(const std::string& key) {
-    taken_.push_back(key);
-    return setting_.is_map() ? setting_[key] : Setting(nothing_);
-  }
-  void take(const std::string& key, double& value) { value = take(key).number_or(value); }
-  void take(const std::string& key, bool& value) { value = take(key).boolean_or(value); }
-
-  void refuse_others(const Names& unsupported = {}) const {
-    if (setting_.is_map()) setting_.allow_keys(taken_, unsupported);
-  }
-
- private:
-  Setting setting_;
-  Yaml nothing_;
-  Names taken_ = {"type"};
-};
 
 NormalInitializerOptions take_normal(Arguments& arguments) {
   NormalInitializerOptions options{.seed = arguments.take("seed").maybe_seed()};
@@ -87,55 +63,6 @@ const Choices<Initializer (*)(Arguments&)> kInitializers = {
     {"glorot_uniform",
      [](Arguments& arguments) { return glorot_uniform_initializer(arguments.take("seed").maybe_seed()); }},
 };
-
-int64_t take_decay_steps(Arguments& arguments) { return arguments.take("decay_steps").integer(1); }
-
-Schedule take_cosine_decay(Arguments& arguments, double rate) {
-  CosineDecayOptions options;
-  arguments.take("alpha", options.alpha);
-  return cosine_decay(rate, take_decay_steps(arguments), options);
-}
-
-Schedule take_cosine_decay_restarts(Arguments& arguments, double rate) {
-  CosineDecayRestartsOptions options;
-  arguments.take("t_mul", options.t_mul);
-  arguments.take("m_mul", options.m_mul);
-  arguments.take("alpha", options.alpha);
-  return cosine_decay_restarts(rate, arguments.take("first_decay_steps").integer(1), options);
-}
-
-Schedule take_polynomial_decay(Arguments& arguments, double rate) {
-  PolynomialDecayOptions options;
-  arguments.take("end_learning_rate", options.end_learning_rate);
-  arguments.take("power", options.power);
-  arguments.take("cycle", options.cycle);
-  return polynomial_decay(rate, take_decay_steps(arguments), options);
-}
-
-template <auto decay>
-Schedule take_decay_by_rate(Arguments& arguments, double rate) {
-  StaircaseOptions options;
-  arguments.take("staircase", options.staircase);
-  const int64_t steps = take_decay_steps(arguments);
-  return decay(rate, steps, arguments.take("decay_rate").number(), options);
-}
-
-const Choices<Schedule (*)(Arguments&, double)> kSchedules = {
-    {"cosine_decay", take_cosine_decay},
-    {"cosine_decay_restarts", take_cosine_decay_restarts},
-    {"exponential_decay", take_decay_by_rate<exponential_decay>},
-    {"inverse_time_decay", take_decay_by_rate<inverse_time_decay>},
-    {"polynomial_decay", take_polynomial_decay}};
-
-LearningRate read_learning_rate(const Setting& setting) {
-  if (!setting.is_map()) return setting.number();
-  Arguments arguments(setting);
-  const auto take = arguments.type().choose(kSchedules).second;
-  const double rate = arguments.take("initial_learning_rate").number();
-  const Schedule schedule = setting.blame([&] { return take(arguments, rate); });
-  arguments.refuse_others();
-  return schedule;
-}
 
 // An optimizer, and a name that it shares with just those that keep the same slots in a checkpoint.
 struct SlottedOptimizer {

@@ -17,6 +17,9 @@ Reduction read_reduction(const Setting& setting);
 /// Empty if the setting is not set.
 Initializer read_initializer(const Setting& setting);
 
+/// A number, or a map that describes a schedule.
+LearningRate read_learning_rate(const Setting& setting);
+
 /// What a model does about its optimizer when the job does not say.
 struct OptimizerDefaults {
   std::string type;

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "base/files.h"
-#include "formats/cells/booleans.h"
 #include "formats/numbers.h"
 #include "formats/utf8.h"
 #include "job/columns.h"
@@ -70,11 +69,6 @@ VocabularyListOptions declare_vocabulary(DeclaredColumn& declared, Columns& colu
   if (terms && dtype == DType::kString && columns.data().type(key) == CellType::kBoolean &&
       !std::ranges::all_of(*terms, is_boolean_term)) {
     source.refuse("must be [false, true], since data.types makes {} a boolean.", quote(key));
-  }
-  if (terms && columns.data().type(key) == CellType::kBoolean) {
-    for (const std::string& term : *terms) {
-      if (const std::optional<bool> truth = parse_boolean(term)) declared.field->boolean_terms[*truth] = term;
-    }
   }
 
   entry[kFittedWith].allow_keys({"min_count", "max_size"});

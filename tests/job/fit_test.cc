@@ -79,10 +79,10 @@ TEST_F(Fit, TermsComeCommonestFirstAndThenByValue) {
               ElementsAre("tea", "bad", "good"));
 }
 
-TEST_F(Fit, BooleansAreReadAsTheListSpellsThem) {
+TEST_F(Fit, TheTermsOfABooleanAreTrueAndFalse) {
   EXPECT_THAT(terms(fitted({"Y", "yes", "N"}, kVocabulary, {"data.types.x=boolean"})), ElementsAre("true", "false"));
-  const Job listed = unfitted(kVocabulary, {"data.types.x=boolean", "columns.c.vocabulary_list=[Yes, No]"});
-  EXPECT_THAT(listed.model.features.front().boolean_terms, ElementsAre("No", "Yes"));
+  EXPECT_TRUE(throws([&] { unfitted(kVocabulary, {"data.types.x=boolean", "columns.c.vocabulary_list=[Yes, No]"}); },
+                     {"must be [false, true]"}));
 }
 
 TEST_F(Fit, AFieldMayHaveNoTerms) {
