@@ -78,8 +78,9 @@ CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table, bool
     const CsvField& field = *feature.field;
     const bool has_rules =
         field.check || field.required || field.verbatim || field.shortens_numbers || !feature.replacements.empty();
-    if (!has_rules && !field.separator && (!feature.type || is_floating(field.dtype)))
+    if (!has_rules && !field.separator && (!feature.type || is_floating(field.dtype))) {
       feature.plain_dtype = field.dtype;
+    }
     if (field.parallel_to.empty()) continue;
     for (const Feature& other : features_) {
       if (other.field->name == field.parallel_to) feature.parallel_to = &other;
@@ -129,8 +130,8 @@ void CsvDecoder::split(const Feature& feature, std::vector<Text>& items) {
   const char separator = *feature.field->separator;
   for (size_t first = 0; first <= text.size();) {
     const size_t end = std::min(text.find(separator, first), text.size());
-    if (const std::string_view item = trim(text.substr(first, end - first)); separator != ' ' || !item.empty())
-      add(item);
+    const std::string_view item = trim(text.substr(first, end - first));
+    if (separator != ' ' || !item.empty()) add(item);
     first = end + 1;
   }
 }

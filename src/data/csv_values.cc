@@ -154,8 +154,8 @@ inline bool CsvDecoder::pack_bare(const Feature& feature, Packer& out) {
     case DType::kInt64: {
       auto number = static_cast<int64_t>(feature.field->default_value);
       if (!missing_.contains(text)) {
-        const char* const end = text.data() + text.size();
-        if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc()}) return false;
+        const char *begin = text.data(), *end = begin + text.size();
+        if (std::from_chars(begin, end, number) != std::from_chars_result{end, std::errc()}) return false;
       }
       out.number(number);
       return true;

@@ -65,8 +65,7 @@ class Packer {
 
  private:
   char* claim(size_t bytes) {
-    if (std::cmp_less(end_ - next_, bytes)) [[unlikely]]
-      grow(bytes);
+    if (std::cmp_less(end_ - next_, bytes)) grow(bytes);
     return std::exchange(next_, next_ + bytes);
   }
   void grow(size_t bytes);

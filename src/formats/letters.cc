@@ -54,10 +54,10 @@ char32_t take_character(std::string_view& text) {
 void lower_letters(std::string_view text, std::string& out) {
   out.clear();
   for (char32_t code = 0; !text.empty();) {
-    const char* const start = text.data();
+    const std::string_view before = text;
     const char32_t previous = std::exchange(code, take_character(text));
     if (code < 0x80 || code >= kNoCharacter) {
-      for (const char byte : std::string_view(start, text.data())) out += ascii_lower(byte);
+      for (const char byte : before.substr(0, before.size() - text.size())) out += ascii_lower(byte);
     } else if (code == kDottedCapitalI) {
       out += "i\u0307";
     } else if (code == kCapitalSigma && ends_word(previous, text)) {

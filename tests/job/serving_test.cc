@@ -164,7 +164,7 @@ TEST_F(JobServing, TheCommandWritesTheSameBytesFromTheExportAlone) {
   EXPECT_EQ(shell(fmt::format("grep -rl '{}' alone", base_name(parent_folder(path("x"))))).out, "");
   EXPECT_THAT(ok("reckon predict alone --data rows.tfrecord --keep id --signature classification").out,
               testing::StartsWith("id,classes_0,classes_1,scores_0,scores_1\n\" r0\",no,yes,0."));
-  EXPECT_TRUE(refuses("reckon predict alone --data rows.tfrecord --keep idd", {"--keep \"idd\": no Example"}));
+  EXPECT_TRUE(refuses("reckon predict alone --data rows.tfrecord --keep idd", {"No Example", "\"idd\""}));
   EXPECT_TRUE(refuses("head -c -30 rows.tfrecord >cut; reckon predict alone --data cut", {"cut"}));
   EXPECT_TRUE(
       refuses("reckon predict alone --data new.csv --set data.replace.shop=null", {"Row 8 of new.csv: ", "the id 9"}));

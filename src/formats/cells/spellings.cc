@@ -134,8 +134,8 @@ void Spellings::settle_order(size_t column, std::string_view cell, const Written
   if (options_.date_order) order = static_cast<size_t>(*options_.date_order);
   order = answer_at_hand(orders_.in_first_rows(column).leaders(), order, allowed);
   if (order) return;
-  const Answers leaders = orders_.in_whole_file(column).leaders();
-  if (!(order = sole_answer(leaders))) order = orders_.in_other_columns(column);
+  order = sole_answer(orders_.in_whole_file(column).leaders());
+  if (!order) order = orders_.in_other_columns(column);
   if (!order && date.separator == '.') order = static_cast<size_t>(DateOrder::kDayFirst);
   if (order) return;
 

@@ -45,8 +45,9 @@ std::string class_pattern(std::span<const CodeRange> ranges) {
 std::span<const std::string_view> Tokenizer::words(std::string_view text) {
   lower_letters(text, lowered_);
   for (const auto& [variant, letter] : kLetterVariants) {
-    for (size_t at = 0; (at = lowered_.find(variant, at)) != std::string::npos;)
+    for (size_t at = 0; (at = lowered_.find(variant, at)) != std::string::npos;) {
       lowered_.replace(at, variant.size(), letter);
+    }
   }
 
   words_.clear();
