@@ -171,6 +171,24 @@ void list_columns(Yaml& model, const char* key, const Names& names) {
   model.set(key, std::move(list));
 }
 
+// For a combined model whose type was changed to that of one part, "linear_" or "dnn_".
+void keep_model_part(Yaml& model, const std::string& part) {
+  if (model.find("linear_optimizer") == nullptr || model.find("dnn_optimizer") == nullptr) return;
+  const Names linear = {"linear_optimizer", "linear_sparse_combiner", "initial_bias"};
+  const Names dnn = {"dnn_optimizer", "dnn_hidden_units", "dnn_activation_fn", "dnn_dropout", "batch_norm"};
+  Names unused = part == "dnn_" ? linear : dnn;
+  unused.emplace_back("dnn_start_step");
+  for (const std::string& key : part == "dnn_" ? dnn : linear) {
+    if (!key.starts_with(part)) continue;
+    const std::string plain = key.substr(part.size());
+    if (model.find(key) != nullptr && model.find(plain) == nullptr) model.find(key)->key = plain;
+    unused.push_back(key);  // Still there if the job has it by its short name too.
+  }
+  std::erase_if(unused, [&](const std::string& key) { return model.find(key) == nullptr; });
+  for (const std::string& key : unused) model.erase(key);
+  notice("A {} does without these keys of a combined model: {}.", model.find("type")->text, list_names(unused));
+}
+
 }  // namespace
 
 void expand_shorthand(Yaml& document) {
@@ -187,8 +205,10 @@ void expand_shorthand(Yaml& document) {
   if (model["weight_column"]) expansion.exclude(model["weight_column"].text());
   Yaml& section = *document.find("model");
   if (is_one_of(model["type"], {"linear_classifier", "linear_regressor"})) {
+    keep_model_part(section, "linear_");
     list_columns(section, "feature_columns", expansion.linear_columns(/*has_network=*/false));
   } else if (is_one_of(model["type"], {"dnn_classifier", "dnn_regressor"})) {
+    keep_model_part(section, "dnn_");
     list_columns(section, "feature_columns", expansion.dense_columns(/*has_linear_part=*/false));
   } else if (is_one_of(model["type"], {"dnn_linear_combined_classifier", "dnn_linear_combined_regressor"})) {
     list_columns(section, "linear_feature_columns", expansion.linear_columns(/*has_network=*/true));

@@ -54,13 +54,15 @@ class Inference : public Workspace {
 
 TEST_F(Inference, GivesEachKindOfFieldItsColumnAndTheReasonForLeavingOneOut) {
   make_reviews("reviews.csv", 1);
-  EXPECT_THAT(ok("reckon init reviews.csv --label happy").out,
-              AllOf(ContainsRegex("amount: .type: numeric.*default_value: mean, derive: .log, quantiles, missing]"),
-                    ContainsRegex("stars: .type: numeric, transform: standardize, derive: .values]. +# 0 to 4"),
-                    HasSubstr("member: boolean, day: date, review: text"), HasSubstr("lists: {tags: \"|\"}"),
-                    HasSubstr("[quantiles, month, weekday]"), HasSubstr("# Left out \"order_id\": it is an id"),
-                    HasSubstr("# Left out \"token\": it is an id"), HasSubstr("# Left out \"shop\": it is constant"),
-                    HasSubstr("dnn_linear_combined_classifier"), HasSubstr("holdout: 0.2")));
+  EXPECT_THAT(
+      ok("reckon init reviews.csv --label happy").out,
+      AllOf(ContainsRegex("amount: .type: numeric.*default_value: mean, derive: .log, quantiles, missing]"),
+            ContainsRegex(
+                "stars: .type: numeric, transform: standardize, default_value: mean, derive: .values]. +# 0 to 4"),
+            HasSubstr("member: boolean, day: date, review: text"), HasSubstr("lists: {tags: \"|\"}"),
+            HasSubstr("[quantiles, month, weekday]"), HasSubstr("# Left out \"order_id\": it is an id"),
+            HasSubstr("# Left out \"token\": it is an id"), HasSubstr("# Left out \"shop\": it is constant"),
+            HasSubstr("dnn_linear_combined_classifier"), HasSubstr("holdout: 0.2")));
 }
 
 TEST_F(Inference, LearnsFromEachKindAndItsExportAgrees) {
@@ -136,6 +138,54 @@ TEST_F(Inference, NumberedClassesMatchByValue) {
   make("floats.csv", "acid,quality", 300, wines(".0"));
   ok("for t in whole floats; do reckon train $t.csv --label quality --eval whole.csv --model-dir $t;"
      "reckon predict $t --data whole.csv >$t.out; done; cmp whole.out floats.out; grep -q ,5, whole.out");
+}
+
+TEST_F(Inference, ANumberOrDateThatOnlyLaterRowsLackTakesTheMean) {
+  make("homes.csv", "built,sold,price", 150, [](int row, const RandomStream&) {
+    return fmt::format("{},2020-01-{},{}", 1990 + row % 21, 10 + row % 9, 1000 + 10 * (row % 21) + 10 * (row % 9));
+  });
+  write("new.csv", "built,sold,price\n,2020-01-14,1140\n2000,,1140\n");
+  ok("reckon train homes.csv --label price --model-dir model");
+  EXPECT_LT(ok("reckon evaluate model --data new.csv --json")["rmse"], 10);
+}
+
+TEST_F(Inference, LabelsThatDifferOnlyByCaseOrADotAreOneClassUnlessTheyAreListed) {
+  make("mail.csv", "x,y", 100, [](int row, const RandomStream& random) {
+    constexpr std::array kLabels{"spam", "spam", "SPAM", "ham", "ham", "ham.", "junk"};
+    return fmt::format("{},{}", random.uniform(0), kLabels[row % kLabels.size()]);
+  });
+  const std::string train = "reckon train mail.csv --label y --set train.max_steps=1 --set data.replace.y.junk=SPAM ";
+  const Outcome joined = ok(train + "--model-dir a; reckon predict a --data mail.csv");
+  EXPECT_THAT(joined.err, AllOf(HasSubstr(R"("ham." for "ham")"), HasSubstr("model.label_vocabulary")));
+  EXPECT_THAT(joined.out, HasSubstr("\n0,1,ham,spam,"));
+  EXPECT_THAT(ok(train + "--model-dir b --set 'model.label_vocabulary=[ham, ham., spam, SPAM]'; cat b/job.yaml").out,
+              Not(ContainsRegex("SPAM\"?: ")));
+}
+
+TEST_F(Inference, NamesTellCodesAndKeysFromQuantities) {
+  make("named.csv", "Zip Code,lines_of_code,ID_client,years,phone,spend_per_user,y", 100,
+       [](int row, const RandomStream& random) {
+         return fmt::format("{0},{1},{2},{3},{2},{2},{4}", 90210 + row % 5, row * 70, row * 7919, row,
+                            random.below(0, 2));
+       });
+  EXPECT_THAT(ok("reckon init named.csv --label y").out,
+              AllOf(HasSubstr("\"Zip Code\": {type: vocabulary_list"), HasSubstr("lines_of_code: {type: numeric"),
+                    HasSubstr("Left out \"ID_client\""), HasSubstr("years: {type: numeric"),
+                    HasSubstr("Left out \"phone\""), HasSubstr("spend_per_user: {type: numeric")));
+}
+
+TEST_F(Inference, TheTypeAloneMakesItALinearModelOrANetwork) {
+  const std::string train = "reckon train train.csv --label churned --set train.max_steps=1 --set model.type=";
+  const Outcome linear = ok(train + "linear_classifier --model-dir a; cat a/job.yaml");
+  EXPECT_THAT(linear.err, ContainsRegex("does without.*dnn_hidden_units"));
+  EXPECT_THAT(linear.out, AllOf(HasSubstr("adagrad"), Not(HasSubstr("dnn_"))));
+  EXPECT_THAT(ok(train + "dnn_classifier --set 'model.hidden_units=[7]' --model-dir b; cat b/job.yaml").out,
+              AllOf(HasSubstr("lazy_adam"), HasSubstr(" hidden_units: [7]"), Not(HasSubstr("adagrad"))));
+}
+
+TEST_F(Inference, RemovingAColumnThatIsNotThereGetsAWarning) {
+  EXPECT_THAT(ok("reckon init train.csv --label churned --set columns.Plan=null").err,
+              HasSubstr("no column \"Plan\" to remove"));
 }
 
 TEST_F(Inference, ARareClassStartsAtItsShare) {

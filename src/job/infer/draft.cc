@@ -53,7 +53,8 @@ std::string with_commas(int64_t count) {
   return digits;
 }
 
-Draft::Draft() : document_(parse_yaml("{data: {}, columns: {}, model: {}, train: {}, eval: {}, run: {}}", kDraftSource)) {}
+Draft::Draft()
+    : document_(parse_yaml("{data: {}, columns: {}, model: {}, train: {}, eval: {}, run: {}}", kDraftSource)) {}
 
 void Draft::put(const std::string& section, const std::string& key, std::string_view value, std::string comment) {
   put(section, key, parse_yaml(value, kDraftSource), std::move(comment));

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "job/infer/infer.h"
+#include "job/infer/name_hints.h"
 
 namespace reckon::job {
 namespace {
@@ -25,31 +25,14 @@ constexpr int64_t kQuantileBuckets = 16;
 constexpr int64_t kRowsPerValue = 50;
 constexpr int64_t kRowsPerEmbedding = 20;
 
-const Names kCodeWords = {"id", "zip", "zipcode", "postcode"};
-const Names kKeyWords = {"id", "key", "uuid", "index", "idx", "no", "nr", "num", "number", "row", "code", "serial"};
-const Names kTimeWords = {"year", "month", "week", "day", "hour", "time", "timestamp", "date", "t", "step", "age"};
-
-// "customerId" and "Customer ID" both end with "id".
-bool ends_with_word(std::string_view name, const Names& words) {
-  std::string last;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const auto c = static_cast<unsigned char>(name[i]);
-    const auto before = static_cast<unsigned char>(i > 0 ? name[i - 1] : ' ');
-    if (!std::isalnum(c)) continue;
-    if (!std::isalnum(before) || (std::isupper(c) && std::islower(before))) last.clear();
-    last += static_cast<char>(std::tolower(c));
-  }
-  return std::ranges::count(words, last) > 0;
-}
-
 double share(int64_t part, int64_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
 // Unique numbers may well be measurements, so it takes a telling name or a count without gaps.
 bool is_numbered_key(const Field& field) {
   if (!field.numbers.are_whole || share(field.distinct, field.values) < 0.93) return false;
   const double density = static_cast<double>(field.values) / (field.numbers.max - field.numbers.min + 1);
-  return ends_with_word(field.name, kKeyWords) ||
-         (density >= (field.numbers.are_sorted ? 0.5 : 0.9) && !ends_with_word(field.name, kTimeWords));
+  return is_named_as_key(field.name) ||
+         (density >= (field.numbers.are_sorted ? 0.5 : 0.9) && !is_named_as_time(field.name));
 }
 
 // As pandas and R save the names of the rows, also after the file was read and saved again.
@@ -105,23 +88,23 @@ class Chooser {
     const bool is_number = field.kind == Kind::kNumber || field.kind == Kind::kBoolean;
     if (is_number && field.separator && field.fewest_values == field.most_values) return vector_of(field);
     if (field.separator || (!is_number && field.kind != Kind::kDate) || is_code(field)) return category(field);
-    if (field.distinct == 1)
+    if (field.distinct == 1) {
       return {"type: missing", one_hot(), "Either missing or " + quote(field.commonest.front().value)};
+    }
 
     Choice choice = field.kind == Kind::kBoolean ? Choice{"type: numeric", {}, "True or false"}
                     : field.kind == Kind::kDate  ? date(field)
                                                  : number(field);
-    if (field.missing > 0) {
-      choice.keys += ", default_value: mean";
-      choice.derive.emplace_back("missing");
-    }
+    // Later rows may lack what these all have, and 0 may lie far outside the range.
+    if (field.missing > 0 || field.kind != Kind::kBoolean) choice.keys += ", default_value: mean";
+    if (field.missing > 0) choice.derive.emplace_back("missing");
     return choice;
   }
 
  private:
   static bool is_code(const Field& field) {
     return field.kind == Kind::kNumber && field.numbers.are_whole && field.distinct > 2 && field.numbers.min >= 0 &&
-           field.numbers.max < 0x1p53 && ends_with_word(field.name, kCodeWords);
+           field.numbers.max < 0x1p53 && is_named_as_code(field.name);
   }
 
   [[nodiscard]] Names one_hot() const { return has_network_ ? Names{"indicator"} : Names(); }
@@ -132,7 +115,7 @@ class Chooser {
   }
 
   static Choice vector_of(const Field& field) {
-    return {fmt::format("type: numeric, shape: {}, transform: standardize", field.most_values),
+    return {fmt::format("type: numeric, shape: {}, transform: standardize, default_value: mean", field.most_values),
             {},
             fmt::format("Lists of {} numbers", field.most_values)};
   }
@@ -173,6 +156,7 @@ class Chooser {
     const bool is_text = field.kind == Kind::kText;
     const char* things = is_text ? "different words" : field.separator ? "different items in lists" : "categories";
     Choice choice{.comment = fmt::format("{} {}", with_commas(field.distinct), things)};
+    if (field.distinct == 1) choice.comment = "Only " + quote(field.commonest.front().value);
     if (!is_text && field.distinct > kMostInferredTerms) {
       const int64_t most = kMostHashedWeights / std::max<int64_t>(outputs_ / 4, 1);
       choice.keys =

@@ -84,8 +84,7 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
   Draft draft;
   Data data = start_draft(draft, tables, options);
   data.table.label = data.label.front();
-  const profile::Table found =
-      profile::profile_table(data.train, data.table, {.lists = data.lists, .notices = !will_train});
+  profile::Table found = profile::profile_table(data.train, data.table, {.lists = data.lists, .notices = !will_train});
   if (found.rows < kFewestRowsToInfer) {
     fail("{} has {} row{} with a label, and a job is inferred from {} or more. Check the path and the label.", table,
          found.rows, found.rows == 1 ? "" : "s", kFewestRowsToInfer);
@@ -95,10 +94,14 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
     if (found.skip_rows > 0) draft.put("data", "skip_rows", std::to_string(data.table.skip_rows = found.skip_rows));
   }
 
+  const bool has_own_classes = std::ranges::any_of(options.overrides, [](const std::string& assignment) {
+    return assignment.starts_with("model.label_vocabulary=");
+  });
+  if (!has_own_classes) join_classes(draft, found.fields[*found.label]);
   const Target target = choose_target(found, options.task, table);
   const bool has_network = write_columns(draft, found, target, table);
   write_training(draft, found, target, has_network, !data.eval.empty());
-  write_target(draft, found, target);
+  write_target(draft, found, target, has_own_classes);
   if (!data.eval.empty()) reconcile_labels(draft, found.fields[*found.label], data.eval, data.table);
   for (const profile::Leak& leak : will_train ? std::vector<profile::Leak>() : found.leaks) {
     warn("The field {} {}. Remove its column, unless it is known before the label is.", quote(leak.field),

@@ -21,8 +21,10 @@ struct Target {
 
 /// Throws InvalidArgument if the label cannot be learned, or not as `task`.
 Target choose_target(const profile::Table& table, std::optional<Task> task, const std::string& path);
-/// How the label is read, and the keys of `model` that follow from it.
-void write_target(Draft& draft, const profile::Table& table, const Target& target);
+/// How the label is read, and the keys of `model` that follow from it, but for classes that the user lists.
+void write_target(Draft& draft, const profile::Table& table, const Target& target, bool has_own_classes);
+/// Makes one class of labels that differ only by case or a final dot, in the draft and in the profile.
+void join_classes(Draft& draft, profile::Field& label);
 /// Maps those labels of `eval` that differ from a class only by case or punctuation.
 void reconcile_labels(Draft& draft, const profile::Field& label, const Names& eval, CsvOptions options);
 

@@ -82,7 +82,44 @@ std::string bare_term(std::string_view term) {
   return bare;
 }
 
+// Rules are not chained, so those that lead to the spelling must lead on to the class.
+void respell_label(Draft& draft, const std::string& label, const std::string& spelling, const std::string& name) {
+  Yaml& replace = draft.map_at("data", "replace", "Other spellings of the classes");
+  Yaml& rules = replace.find(label) != nullptr ? *replace.find(label) : replace.set(label, {});
+  for (Yaml& rule : rules.items) {
+    if (rule.text == spelling) rule.text = name;
+  }
+  rules.set(spelling, Yaml::string(name));
+}
+
 }  // namespace
+
+void join_classes(Draft& draft, profile::Field& label) {
+  if (label.kind != Kind::kCategory || label.separator || std::ssize(label.commonest) != label.distinct) return;
+  std::vector<profile::Count> classes;
+  std::map<std::string, size_t> places;
+  Names joined;
+  for (const profile::Count& term : label.commonest) {
+    const auto [place, is_new] = places.emplace(bare_term(term.value), classes.size());
+    if (is_new) {
+      classes.push_back(term);
+      continue;
+    }
+    profile::Count& commoner = classes[place->second];
+    commoner.count += term.count;
+    respell_label(draft, label.name, term.value, commoner.value);
+    if (joined.size() < 3) joined.push_back(fmt::format("{} for {}", quote(term.value), quote(commoner.value)));
+  }
+  if (joined.empty()) return;
+  warn(
+      "The label {} spells some classes in several ways, and takes {}{}. To keep them apart, list the classes in "
+      "model.label_vocabulary.",
+      quote(label.name), fmt::join(joined, ", "),
+      classes.size() + joined.size() < label.commonest.size() ? ", and so on" : "");
+  std::ranges::stable_sort(classes, std::greater(), &profile::Count::count);
+  label.distinct = std::ssize(classes);
+  label.commonest = std::move(classes);
+}
 
 Target choose_target(const profile::Table& table, std::optional<Task> task, const std::string& path) {
   const profile::Field& label = table.fields[*table.label];
@@ -101,7 +138,7 @@ Target choose_target(const profile::Table& table, std::optional<Task> task, cons
              : regression_on(label, path);
 }
 
-void write_target(Draft& draft, const profile::Table& table, const Target& target) {
+void write_target(Draft& draft, const profile::Table& table, const Target& target, bool has_own_classes) {
   const profile::Field& label = table.fields[*table.label];
   settle_spelling(draft, label);
   if (is_numeric(label) || label.kind == Kind::kDate) declare_field(draft, label);
@@ -110,6 +147,7 @@ void write_target(Draft& draft, const profile::Table& table, const Target& targe
     draft.put("model", "label_transform", "standardize", "Results stay in the label's units");
     return;
   }
+  if (has_own_classes) return;
   // The profile has only the words of such names, or not all of them, so training fits the classes.
   if (label.kind == Kind::kText || std::ssize(label.commonest) != label.distinct) return;
 
@@ -146,9 +184,7 @@ void reconcile_labels(Draft& draft, const profile::Field& label, const Names& ev
     const auto same = classes.find(bare_term(spelling));
     if (same == classes.end() || same->second == spelling) continue;
     notice("The label {} of {} is taken to be the class {}.", quote(spelling), eval.front(), quote(same->second));
-    Yaml& replace = draft.map_at("data", "replace", "data.eval spells the classes in another way");
-    Yaml* rules = replace.find(label.name);
-    (rules != nullptr ? *rules : replace.set(label.name, {})).set(spelling, Yaml::string(same->second));
+    respell_label(draft, label.name, spelling, same->second);
   }
 }
 

@@ -39,6 +39,9 @@ void assign(Yaml& node, std::string_view path, Yaml value) {
     }
     child = &node.items[index];
   } else if (child == nullptr) {
+    if (is_last && node.key == "columns" && value.kind == Yaml::Kind::kNull) {
+      warn("{}: there is no column {} to remove. Check its spelling and case.", empty.place(), quote(key));
+    }
     child = &node.set(key, empty);
   }
   if (!is_last) return assign(*child, path.substr(key.size() + 1), std::move(value));
