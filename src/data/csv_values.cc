@@ -1,10 +1,13 @@
 // How CsvDecoder reads a single value: a cell, or an item of a list.
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "data/csv_decoder.h"
 #include "formats/cells/booleans.h"
+#include "formats/cells/dates.h"
+#include "formats/cells/written_numbers.h"
 #include "formats/numbers.h"
 
 namespace reckon {
@@ -14,6 +17,14 @@ constexpr std::string_view kNotFinite =
     "is not finite, and would make the loss NaN. Mend the value, or list it in na_values if it means \"missing\".";
 constexpr std::string_view kNotBoolean =
     "is not a boolean, such as true, no or 1. Mend the value, or map it with data.replace.";
+
+// The entry of data.types that would read a cell which is no number, or nothing.
+std::string_view type_of_spelling(std::string_view cell) {
+  if (plain_number(cell, kDecimalPoint) || plain_number(cell, kDecimalComma)) return "";
+  if (parse_boolean(cell)) return "boolean";
+  return std::ranges::any_of(parse_date(cell).days, [](std::optional<double> day) { return day.has_value(); }) ? "date"
+                                                                                                               : "";
+}
 
 }  // namespace
 
@@ -26,6 +37,12 @@ std::optional<double> CsvDecoder::unusual_number(const Feature& feature, Text te
   if (feature.field->check) check(feature, text.view, text.view);
   if (is_floating(feature.field->dtype) && !std::isfinite(parse_double(text.view).value_or(0))) {
     refuse(feature, text.view, kNotFinite);
+  }
+  if (const std::string_view type = type_of_spelling(text.view); !type.empty()) {
+    refuse(
+        feature, text.view,
+        fmt::format("is not a number. If the field holds {0}s, set data.types: {{{1}: {0}}}. Otherwise mend the value.",
+                    type, quote(table_.names()[feature.cell])));
   }
   refuse(feature, text.view, spellings_.number_fault(feature.cell, text.view));
 }

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/cells/missing_words.h"
 #include "formats/cells/scanner.h"
 #include "reckon/data/csv.h"
 
 namespace reckon {
-namespace {
-
-// clang-format off
-constexpr std::string_view kMissingAmongNumbers[] = {
-    "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "none", "nil", "missing", "unknown", "undefined",
-    "(blank)", "not available", "-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "??", "#n/a", "#nv", "#error!",
-    "0000-00-00", "0000-00-00 00:00:00"};
-// clang-format on
-
-}  // namespace
 
 MissingValues::MissingValues(const std::vector<std::string>& na_values) : na_values_(na_values) {
   for (const std::string& cell : na_values) sizes_[static_cast<uint8_t>(cell[0])] |= size_bit(cell);

@@ -43,6 +43,11 @@ TEST_F(CsvCells, TheColumnShowsItsDecimalMark) {
   EXPECT_EQ(numbers("x;y\n" + many("7;a\n") + "1.250;a\n0,5;b\n")[3000], 1250);
 }
 
+TEST_F(CsvCells, NamesTheTypeThatWouldReadACell) {
+  EXPECT_TRUE(throws([&] { numbers("x,y\nYes,a\n"); }, {"t.csv:2", R"(data.types: {"x": boolean})"}));
+  EXPECT_TRUE(throws([&] { numbers("x,y\n31/01/2024,a\n"); }, {R"(data.types: {"x": date})"}));
+}
+
 TEST_F(CsvCells, OtherColumnsShowItToo) {
   EXPECT_THAT(numbers("x;y\n1.250;0,5\n"), ElementsAre(1250));
   EXPECT_THAT(numbers("x;y\n1.250;0.5\n"), ElementsAre(1.25));

@@ -20,6 +20,11 @@ TEST(RowSplitter, TakesTheTextOutOfASpreadsheetsFormula) {
               testing::ElementsAre("007", "08", "=1+1", R"(="a"&"b")", "=\""));
 }
 
+TEST(RowSplitter, TakesABackslashBeforeAQuoteOnlyWhereNothingElseFits) {
+  EXPECT_EQ(split(R"("say \"hi\", \\o","5\"",x)"), (Cells{R"(say "hi", \o)", R"(5")", "x"}));
+  EXPECT_EQ(split(R"("C:\","a\""b","\\n")"), (Cells{R"(C:\)", R"(a\"b)", R"(\\n)"}));
+}
+
 // A short text is split byte by byte, and a longer one by blocks.
 TEST(RowSplitter, WhatFollowsARowDoesNotChangeIt) {
   const std::string_view pieces[] = {",", ",",      "\t", "a",          "bcd",    "1",

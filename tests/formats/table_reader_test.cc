@@ -180,6 +180,36 @@ TEST_F(Table, SkipsAFooter) {
     EXPECT_TRUE(refuses(table + cut, {}, {"t.csv:4:"})) << cut;
 }
 
+TEST_F(Table, KeepsALastRowThatOnlyLooksLikeAFooter) {
+  const auto last_row = [&](const std::string& text) {
+    const std::string rows = read(text);
+    return rows.substr(rows.rfind(" / ") + 3);
+  };
+  const std::string few = "rating,price,cost\nGood,5,3\nPoor,6,1\n", many = few + repeat("Good,5,3\n", 200);
+  EXPECT_EQ(last_row(few + "Average,7,9\n"), "Average|7|9");
+  EXPECT_EQ(last_row(few + "Total,,9\n"), "Total||9");
+  EXPECT_EQ(last_row(few + "(none),,\n"), "(none)||");
+  EXPECT_EQ(last_row(many + "Total,7,9\n"), "Total|7|9");
+  EXPECT_EQ(last_row(many + "Total,,9\nTotal,,8\n"), "Total||8");
+  for (const std::string cell : {"#N/A", "(5)", "not available"}) {
+    EXPECT_EQ(last_row("a,b\n1,x\n" + cell + ",\n"), cell + "|");
+  }
+  EXPECT_EQ(last_row("a,b\n1,Good\n,Average\n"), "|Average");
+
+  EXPECT_EQ(last_row(few + "Average,5.5,2\n"), "Poor|6|1");
+  EXPECT_EQ(last_row(many + "Total,\"1,011\",604\n"), "Good|5|3");
+  EXPECT_EQ(last_row(many + "Total,,\n"), "Good|5|3");
+  EXPECT_EQ(last_row("a;b\nx;900,5\ny;200\nSumme;1.100,50\n"), "y|200");
+}
+
+TEST_F(Table, ReadsWhatDatabasesAndRWrite) {
+  for (const char* text :
+       {" a | b\n---+-----\n 1 | x\n 2 | y\n(2 rows)\n", "a,b\n-,----\n1,x\n2,y\n\n(2 rows affected)\n",
+        "a\tb\n1\tx\n2\ty\n\\.\n", "\"a\" \"b\"\n1 \"x\"\n2 \"y\"\n"}) {
+    EXPECT_EQ(read(text), "a|b / 1|x / 2|y") << text;
+  }
+}
+
 TEST_F(Table, SkipsAFooterAlsoWhenResumingJustAboveIt) {
   const std::string path = scratch.write("t.csv", "a,b\nx,1\ny,2\n\nTotal,2\n");
   TableReader first(path, {}), second(path, {});
@@ -206,6 +236,10 @@ TEST_F(Table, SkipsARowOfUnits) {
   }
   EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Skipped a row of units or more names: \",kg,cm\"."));
   EXPECT_EQ(read("a,b,c\nx,none,few\n" + rows), "a|b|c / x|none|few" + cells);
+  for (const std::string value : {"unknown", "\\N", "#DIV/0!", "1 234.5", "$5", "(5)"}) {
+    EXPECT_EQ(read(fmt::format("a,b,c\nz,{0},{0}\n{1}", value, rows)),
+              fmt::format("a|b|c / z|{0}|{0}{1}", value, cells));
+  }
 }
 
 TEST_F(Table, NamesEveryField) {

@@ -25,16 +25,16 @@ std::optional<int> take_hours(CellScanner& in) {
   return in.sees_digit() ? std::optional(value_of_digits(in.take_digits())) : std::nullopt;
 }
 
-std::optional<int> take_sixtieths(CellScanner& in) {
+std::optional<int> take_sixtieths(CellScanner& in, char gap = ':') {
   CellScanner on = in;
-  on.take(':');
+  on.take(gap);
   const std::optional<int> count = take_two_digits(on);
   if (count) in = on;
   return count;
 }
 
-double take_seconds(CellScanner& in) {
-  const std::optional<int> whole = take_sixtieths(in);
+double take_seconds(CellScanner& in, char gap) {
+  const std::optional<int> whole = take_sixtieths(in, gap);
   CellScanner on = in;
   if (!whole || !(on.take('.') || on.take(',')) || !on.sees_digit()) return whole.value_or(0);
   const char* const mark = in.rest().data();
@@ -77,8 +77,9 @@ std::optional<TimeOfDay> take_time(CellScanner& in) {
   if (!is_iso && !in.take(':') && !in.take(", ") && !in.take(" at ") && !in.take_spaces()) return std::nullopt;
   std::optional<int> hours = take_hours(in);
   if (!hours || (in.sees_digit() && !is_iso)) return std::nullopt;
-  const std::optional<int> minutes = take_sixtieths(in);
-  const double seconds = minutes ? take_seconds(in) : 0;
+  const char gap = !is_iso && in.rest().starts_with('.') ? '.' : ':';  // Oracle and Finns write 08.30.00.
+  const std::optional<int> minutes = take_sixtieths(in, gap);
+  const double seconds = minutes ? take_seconds(in, gap) : 0;
   if (const std::optional<int> half = take_half_of_day(in)) {
     if (*hours > 12) return std::nullopt;
     hours = *hours % 12 + *half;

@@ -53,6 +53,11 @@ Sample best_sample(const TextWindow& window, const TableReader::Options& options
       best_score = its_score;
     }
   }
+  // R's write.table parts its quoted names with spaces, which no other delimiter can make sense of.
+  if (!best.rows().empty() && best.rows().front().is_malformed && best.filled_width() <= 1) {
+    Sample spaced(window, ' ');
+    if (spaced.width() > 1 && std::ranges::none_of(spaced.rows(), &SampleRow::is_malformed)) return spaced;
+  }
   return best;
 }
 

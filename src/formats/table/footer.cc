@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
+#include "formats/cells/written_numbers.h"
 #include "formats/numbers.h"
 #include "formats/table/field_names.h"
 
@@ -13,6 +15,8 @@ namespace reckon {
 namespace {
 
 constexpr size_t kMostFooterRows = 20;
+// Fewer rows do not show which values a column takes, nor that it is never empty.
+constexpr size_t kTellingRows = 20;
 
 bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != std::string_view::npos; }
 
@@ -22,15 +26,13 @@ bool has_letter(std::string_view cell) {
 
 int64_t words_in(std::string_view cell) { return 1 + std::ranges::count(cell, ' '); }
 
-// Enough to compare the numbers of one column, however they are written.
-double rough_size(std::string cell) {
-  if (const std::optional<double> number = parse_double(cell)) return std::abs(*number);
-  std::erase_if(cell, [](unsigned char byte) { return std::isdigit(byte) == 0 && byte != '.'; });
-  return parse_double(cell).value_or(0);
+std::optional<double> written_value(std::string_view cell, DecimalMark mark) {
+  const std::optional<std::string> plain = plain_number(cell, mark);
+  return plain ? parse_double(*plain) : std::nullopt;
 }
 
-// DOS ends a file with the first, and Markdown a pasted table with the second.
-bool is_end_mark(std::string_view cell) { return cell == "\x1A" || cell == "```"; }
+// DOS ends a file with the first, Markdown a pasted table with the second, and PostgreSQL a dump with the third.
+bool is_end_mark(std::string_view cell) { return cell == "\x1A" || cell == "```" || cell == "\\."; }
 
 bool has_note_mark(std::string_view cell) {
   return cell.find_first_of("#*(") == 0 || cell.starts_with("©") || cell.starts_with("--") ||
@@ -47,6 +49,7 @@ class RowsAbove {
   }
 
   [[nodiscard]] bool empty() const { return rows_.empty(); }
+  [[nodiscard]] bool are_few() const { return rows_.size() < kTellingRows; }
   [[nodiscard]] bool any(size_t column, const auto& test) const {
     return std::ranges::any_of(rows_, [&](const SampleRow* row) { return test(row->cells[column]); });
   }
@@ -57,6 +60,22 @@ class RowsAbove {
   [[nodiscard]] bool have_digits(size_t column) const {
     return any(column, has_digit) &&
            !any(column, [](std::string_view cell) { return !cell.empty() && !has_digit(cell); });
+  }
+  // Few rows are all that there are, and `cell` must be their sum or mean. Many may be the first of more.
+  [[nodiscard]] bool add_up_to(size_t column, std::string_view cell, DecimalMark mark) const {
+    const double total = written_value(cell, mark).value_or(0);
+    double sum = 0, count = 0;
+    bool is_among_them = false;
+    for (const SampleRow* row : rows_) {
+      const std::optional<double> value = written_value(row->cells[column], mark);
+      if (!value) continue;
+      sum += *value;
+      ++count;
+      is_among_them |= *value == total;
+    }
+    if (total == 0 || sum == 0 || count < 2 || is_among_them) return false;
+    const auto is_near = [&](double exact) { return std::abs(total - exact) <= 1e-3 * std::abs(exact); };
+    return is_near(sum) || is_near(sum / count) || (!are_few() && total / sum > 1);
   }
 
  private:
@@ -70,8 +89,9 @@ bool is_plain_total(const SampleRow& row, const RowsAbove& above, size_t width, 
   if (above.have(column, *label)) return false;
   if (stands_apart || above.have_digits(column)) return true;
   for (size_t i = 0; i < width; ++i) {
-    const auto is_as_large = [&](const std::string& cell) { return rough_size(cell) >= rough_size(row.cells[i]); };
-    if (row.cells[i].empty() ? !above.have(i, "") : above.have_digits(i) && !above.any(i, is_as_large)) return true;
+    const std::string& cell = row.cells[i];
+    if (cell.empty() && !above.are_few() && !above.have(i, "")) return true;
+    if (above.add_up_to(i, cell, kDecimalPoint) || above.add_up_to(i, cell, kDecimalComma)) return true;
   }
   return false;
 }
@@ -88,11 +108,23 @@ bool has_shape_of_note(const SampleRow& row, size_t width) {
 bool is_plain_note(const SampleRow& row, const RowsAbove& above, size_t width, bool stands_apart) {
   const std::string& text = row.cells[0];
   if (!has_shape_of_note(row, width) || above.have(0, text)) return false;
-  if (is_end_mark(text) || (has_note_mark(text) && !above.any(0, has_note_mark))) return true;
+  if (is_end_mark(text)) return true;
+  // A row with a first value and no others is ordinary, and the value may be "(none)" or "#N/A".
+  if (row.fits(width) && !stands_apart && (words_in(text) == 1 || looks_missing(text))) return false;
+  if (has_note_mark(text) && !above.any(0, has_note_mark)) return true;
   const auto is_as_wordy = [&](std::string_view cell) { return 2 * words_in(cell) >= words_in(text); };
   const bool is_sentence = !above.any(0, is_as_wordy);
   if (!above.any(0, has_letter) && above.any(0, has_digit)) return words_in(text) > 1 || stands_apart;
   return row.fits(width) ? is_sentence && stands_apart : is_sentence || (stands_apart && words_in(text) > 1);
+}
+
+// In a sorted table, all the rows of a brand named Total may come last.
+bool repeats_total_label(std::span<const SampleRow> rows, size_t index) {
+  const std::string* label = find_total_label(rows[index]);
+  if (label == nullptr) return false;
+  const size_t column = label - rows[index].cells.data();
+  const auto has_it = [&](const SampleRow& row) { return column < row.filled && row.cells[column] == *label; };
+  return std::ranges::count_if(rows, has_it) > 1;
 }
 
 }  // namespace
@@ -119,6 +151,7 @@ size_t count_footer_rows(std::span<const SampleRow> last, std::span<const Sample
   const bool is_double_spaced = first.size() > 2 && first[0].before_blank && first[1].before_blank;
   for (; count > 0; --count) {
     const size_t index = last.size() - count;
+    if (!last[index].after_blank && repeats_total_label(last, index)) continue;
     const RowsAbove above(first, last[index], width);
     const bool stands_apart = last[index].after_blank && !is_double_spaced;
     if (above.empty()) continue;

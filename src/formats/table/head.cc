@@ -48,6 +48,12 @@ bool starts_with_units(const Sample& sample, std::span<const SampleRow> rows) {
   return !sample.shares_words(rows[0]) && (words > 1 || (words == 1 && texts == 1));
 }
 
+// The line that SQL clients draw under a header.
+bool is_underline(const SampleRow& row) {
+  return row.text.find("----") != std::string_view::npos &&
+         row.text.find_first_not_of("-+|,; \t\r\n") == std::string_view::npos;
+}
+
 // Of what is read as it stands, yet is probably not what the file's author meant.
 void doubt_first_rows(const Sample& sample, std::span<const SampleRow> rows, const std::string& path) {
   if (rows.size() < 2) return;
@@ -92,6 +98,7 @@ TextLayout pass_head(TextWindow& window, const TableReader::Options& options) {
   TableHead head = names_are_given ? find_first_row(sample, options, path) : find_header(sample, options, path);
   if (options.notices) tell_of_head(sample, head, names_are_given, path);
   size_t passed = head.titles + (head.has_header ? 1 : 0);
+  if (head.has_header && passed < sample.rows().size() && is_underline(sample.rows()[passed])) ++passed;
   if (head.has_header && starts_with_units(sample, sample.rows().subspan(passed))) {
     const SampleRow& units = sample.rows()[passed++];
     if (options.notices) notice("{}:{}: Skipped a row of units or more names: {}.", path, units.line, units.quoted());

@@ -111,12 +111,42 @@ inline const char* RowSplitter::take_plain_cells(const char* start, const char* 
   return start;
 }
 
+bool RowSplitter::closes_cell(std::string_view line, size_t quote) const {
+  if (quote >= line.size()) return false;
+  const char* const after = line.data() + quote + 1;
+  const char* const end = line.data() + line.size();
+  const char* const next = skip_spaces(after, end);
+  return next == end || ends_field(*after) || ends_field(*next);
+}
+
+// Spark and MySQL write a quote as \". That reading is taken only where it ends the cell on its line and RFC 4180 does
+// not, so "C:\" stays a folder. `rest` follows the opening quote.
+[[gnu::noinline]] const char* RowSplitter::take_backslashed(std::string_view rest, size_t usual_close) {
+  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  const auto is_escape = [&](size_t i) { return line.substr(i, 2) == R"(\")" || line.substr(i, 2) == R"(\\)"; };
+  size_t close = 0;
+  while (close < line.size() && line[close] != '"') close += is_escape(close) ? 2 : 1;
+  if (closes_cell(line, usual_close) || !closes_cell(line, close)) return nullptr;
+
+  if (unescaped_.empty()) unescaped_.reserve(rest.size());
+  const size_t start = unescaped_.size();
+  for (size_t i = 0; i < close; ++i) {
+    if (is_escape(i)) ++i;
+    unescaped_ += line[i];
+  }
+  cells_.push_back(std::string_view(unescaped_).substr(start));
+  return rest.data() + close + 1;
+}
+
 // Adds the cell that `quote` opens and returns where it ends, or null if it does not.
 const char* RowSplitter::take_quoted(const char* quote, const char* end) {
   const std::string_view rest(quote + 1, end);
   const size_t first = rest.find('"');
   size_t close = first;
   while (close < rest.size() && rest.substr(close + 1).starts_with('"')) close = rest.find('"', close + 2);
+  if (rest.substr(0, first).ends_with('\\')) [[unlikely]] {
+    if (const char* const closed = take_backslashed(rest, close)) return closed;
+  }
   if (close == std::string_view::npos) return nullptr;
 
   if (close == first) {

@@ -41,6 +41,8 @@ class RowSplitter {
   [[nodiscard]] const char* find_field_end(const char* at, const char* end) const;
   [[nodiscard]] bool ends_field(char byte) const;
   const char* take_plain_cells(const char* start, const char* end);
+  [[nodiscard]] bool closes_cell(std::string_view line, size_t quote) const;
+  const char* take_backslashed(std::string_view rest, size_t usual_close);
   const char* take_quoted(const char* quote, const char* end);
 
   char delimiter_;

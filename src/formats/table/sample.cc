@@ -1,14 +1,15 @@
 #include "formats/table/sample.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <unordered_set>
 
 #include "base/messages.h"
+#include "formats/cells/missing_words.h"
+#include "formats/cells/scanner.h"
+#include "formats/cells/written_numbers.h"
 #include "formats/encodings.h"
 #include "formats/numbers.h"
-#include "formats/table/field_names.h"
 #include "formats/table/legacy_cells.h"
 #include "formats/table/row_splitter.h"
 #include "formats/utf8.h"
@@ -19,10 +20,7 @@ namespace {
 constexpr size_t kSampleRows = 100;
 constexpr size_t kMostComments = 10'000;
 
-bool is_word(std::string_view cell) {
-  constexpr std::array kMissing{"", "?", "-", "NA", "N/A", "#N/A", "NaN", "null", "None"};
-  return !looks_like_number(cell) && std::ranges::none_of(kMissing, [&](auto mark) { return names_alike(cell, mark); });
-}
+bool is_word(std::string_view cell) { return !looks_like_number(cell) && !looks_missing(cell); }
 
 bool starts_with_hash(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -78,9 +76,16 @@ bool contradicts_width(std::span<const SampleRow> rows, size_t width) {
 }
 
 bool looks_like_number(std::string_view cell) {
-  const size_t comma = cell.find(',');
-  if (comma == std::string_view::npos) return parse_double(cell).has_value();
-  return parse_double(cell.substr(0, comma)) && parse_double(cell.substr(comma + 1));
+  return parse_double(cell) || plain_number(cell, kDecimalPoint) || plain_number(cell, kDecimalComma);
+}
+
+bool looks_missing(std::string_view cell) {
+  constexpr std::string_view kMarks[] = {"", "?", "\\n", "<na>", "(null)", "#name?"};
+  const auto is_cell = [&](std::string_view word) { return equals_in_any_case(cell, word); };
+  const bool is_spreadsheet_error =
+      cell.starts_with('#') && cell.ends_with('!') && cell.find(' ') == std::string_view::npos;
+  return is_spreadsheet_error || std::ranges::any_of(kMarks, is_cell) ||
+         std::ranges::any_of(kMissingAmongNumbers, is_cell);
 }
 
 Sample::Sample(const TextWindow& window, char delimiter) : delimiter_(delimiter) {

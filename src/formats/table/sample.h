@@ -72,7 +72,10 @@ class Sample {
 /// Whether `width` is wrong for the rows as a whole, not just for a few bad ones.
 bool contradicts_width(std::span<const SampleRow> rows, size_t width);
 
-/// Also with a decimal comma.
+/// In any spelling that a field of numbers takes.
 bool looks_like_number(std::string_view cell);
+
+/// Whether it is one of the usual spellings of a missing value.
+bool looks_missing(std::string_view cell);
 
 }  // namespace reckon
