@@ -60,14 +60,17 @@ bool Data::is_missing(const std::string& cell) const {
 }
 
 Data read_data(const Setting& section) {
-  section.allow_keys({"train", "eval", "holdout", "label", "format", "encoding", "names", "delimiter", "skip_rows", "na_values",
-                      "replace", "lists", "types", "decimal", "date_order", "max_bad_rows"});
+  section.allow_keys({"train", "eval", "holdout", "label", "format", "encoding", "names", "delimiter", "skip_rows",
+                      "na_values", "replace", "lists", "types", "decimal", "date_order", "max_bad_rows",
+                      "int64_features"});
 
   Data data{.train = read_paths(section["train"]),
             .eval = read_paths(section["eval"]),
             .holdout = read_holdout(section["holdout"]),
             .label = section["label"].texts()};
   for (const Setting& list : section["lists"].entries()) data.lists[list.key()] = list.character();
+
+  data.int64_features = section["int64_features"].texts();
 
   CsvOptions& table = data.table;
   if (section["format"]) table.format = section["format"].choose(kTableFormats).second;

@@ -31,6 +31,8 @@ struct Data {
   Names label;
   /// The separators of the fields that hold lists.
   std::map<std::string, char> lists;
+  /// Numbers that an Example holds as integers, whatever the columns make of them.
+  Names int64_features;
   /// All but the fields to read.
   CsvOptions table;
   /// A --set names the layout, so it holds for every file.

@@ -70,7 +70,8 @@ void choose_types(ServedField& field, const Columns& columns) {
   };
   const bool is_text =
       columns.data().type(field.name) || std::ranges::count(uses, DType::kString, &FeatureUse::dtype) > 0;
-  const bool is_whole = std::ranges::any_of(uses, is_integer, &FeatureUse::dtype);
+  const bool is_whole = std::ranges::any_of(uses, is_integer, &FeatureUse::dtype) ||
+                        std::ranges::count(columns.data().int64_features, field.name) > 0;
   const CsvField& first = field.readings.front();
 
   // TF's make_parse_example_spec gives these types. It refuses a field that is read in two ways.

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/pipes.h"
 #include "data/csv_decoder.h"
+#include "formats/example.h"
 #include "job/probe.h"
+#include "reckon/data/records.h"
 
 namespace reckon::job {
 namespace {
+
+constexpr int64_t kExamplesToSee = 10'000;
 
 Names fields_named_in(const Setting& job) {
   Names fields;
@@ -54,6 +59,18 @@ void adopt_lists(Yaml& document) {
   Yaml& data = *document.find("data");
   if (!lists.empty() && data.find("lists") == nullptr) data.set("lists", {});
   for (const std::string& name : lists) data.find("lists")->set(name, Yaml::string("|"));
+}
+
+Names int64_features(const Names& files) {
+  const Names paths = existing_files(files);
+  if (paths.empty() || table_format(paths[0]) != TableFormat::kTFRecord) return {};
+  std::set<std::string, std::less<>> names;
+  for (const Nest& record : tfrecord_dataset(paths[0]).take(kExamplesToSee)) {
+    std::ignore = for_each_feature(record.tensor().item<std::string>(), [&](std::string_view key, WireList list) {
+      if (list.kind == WireList::Kind::kInt64 && !names.contains(key)) names.emplace(key);
+    });
+  }
+  return {names.begin(), names.end()};
 }
 
 void expect_features(const Names& files, Names fields) {

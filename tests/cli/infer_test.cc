@@ -7,6 +7,8 @@
 
 #include "base/random.h"
 #include "cli/workspace.h"
+#include "reckon/formats/example.h"
+#include "reckon/formats/tfrecord_writer.h"
 #include "reckon/job/jobs.h"
 #include "support/errors.h"
 
@@ -275,6 +277,19 @@ TEST_F(Inference, TakesATableWithoutAHeaderSeveralFilesAndOtherSpellingsOfTheCla
   ok("sed 's/,basic,/,Basic.,/' test.csv >dotted.csv");
   EXPECT_THAT(ok("reckon train train.csv --label plan --eval dotted.csv --model-dir c").err,
               HasSubstr("taken to be the class \"basic\""));
+}
+
+TEST_F(Inference, TheExportTakesTheExamplesThatItWasTrainedOn) {
+  {
+    TFRecordWriter writer(path("rows.tfrecord"));
+    for (int64_t row = 0; row < 60; ++row) {
+      Example example{{"whole", FloatList{static_cast<float>(row % 5)}}, {"y", Int64List{row % 2}}};
+      if (row % 7 > 0) example.features["count"] = Int64List{row % 9};
+      writer.write(example.serialize());
+    }
+  }
+  ok("reckon train rows.tfrecord --label y --model-dir model; reckon predict model --data rows.tfrecord >a;"
+     "reckon predict model/export/final --data rows.tfrecord --signature predict | cmp a");
 }
 
 TEST_F(Inference, RefusesWhatCannotBeLearnedAndWrongUsage) {

@@ -6,6 +6,7 @@
 #include "formats/numbers.h"
 #include "job/data.h"
 #include "job/probe.h"
+#include "job/stored_tables.h"
 
 namespace reckon::job {
 namespace {
@@ -41,6 +42,12 @@ Data start_draft(Draft& draft, const Names& tables, const InferOptions& options)
   draft.put("data", "train", paths_node(data.train));
   if (!data.eval.empty()) draft.put("data", "eval", paths_node(data.eval), "Only for the final metrics");
   return data;
+}
+
+void declare_int64_features(Draft& draft, const Names& files) {
+  Names fields = int64_features(files);
+  std::erase_if(fields, [&](const std::string& name) { return !Setting(draft.document())["columns"][name]; });
+  if (!fields.empty()) draft.put("data", "int64_features", list_node(fields), "So that the export takes such Examples");
 }
 
 }  // namespace
@@ -100,6 +107,7 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
   if (!has_own_classes) join_classes(draft, found.fields[*found.label]);
   const Target target = choose_target(found, options.task, table);
   const bool has_network = write_columns(draft, found, target, table);
+  declare_int64_features(draft, data.train);
   write_training(draft, found, target, has_network, !data.eval.empty());
   write_target(draft, found, target, has_own_classes);
   if (!data.eval.empty()) reconcile_labels(draft, found.fields[*found.label], data.eval, data.table);
