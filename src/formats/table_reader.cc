@@ -79,7 +79,10 @@ void refuse_shorter_table(const std::string& path) {
 TableFormat table_format(const std::string& path) { return apparent_format(*open_table_bytes(path)); }
 
 TableReader::TableReader(std::string path, const Options& options)
-    : path_(std::move(path)), options_(options), rows_(open_rows(path_, options)), names_(distinct_names(rows_->facts().fields)) {}
+    : path_(std::move(path)),
+      options_(options),
+      rows_(open_rows(path_, options)),
+      names_(distinct_names(rows_->facts().fields)) {}
 
 TableReader::~TableReader() = default;
 

@@ -95,7 +95,9 @@ Job read_job(Yaml document) {
   Job job{.document = std::move(document)};
   const Setting root(job.document);
   if (!root.is_map()) {
-    root.refuse("must be a YAML map with the keys data, columns and model. reckon train --help shows one. To train on a table, add --label NAME.");
+    root.refuse(
+        "must be a YAML map with the keys data, columns and model. reckon train --help shows one. To train on a table, "
+        "add --label NAME.");
   }
   if (const int64_t version = root["version"].maybe_integer(1).value_or(kJobVersion); version > kJobVersion) {
     root["version"].refuse("is {}, but this Reckon reads only version {}. Upgrade it.", version, kJobVersion);

@@ -15,8 +15,8 @@ namespace {
 
 constexpr int64_t kTableVersion = 1;
 
-constexpr std::array kTableKeys{"label",   "names", "delimiter", "skip_rows", "na_values",
-                                "replace", "lists", "types",     "decimal",   "date_order", "encoding"};
+constexpr std::array kTableKeys{"label", "names", "delimiter", "skip_rows",  "na_values", "replace",
+                                "lists", "types", "decimal",   "date_order", "encoding"};
 
 const Choices<DType> kFeatureTypes = {{"float32", DType::kFloat32},
                                       {"float64", DType::kFloat64},

@@ -35,7 +35,8 @@ class ArrowFile : public ParquetFile {
     parquet::arrow::FileReaderBuilder builder;
     expect(builder.Open(take(arrow::io::ReadableFile::Open(path, pool)), pages));
     metadata_ = builder.raw_reader()->metadata();
-    // Spark's timestamps reach the year 9999, and nanoseconds do not. Arrow's own, before 1970, read back only as those.
+    // Spark's timestamps reach the year 9999, and nanoseconds do not. Arrow's own, before 1970, read back only as
+    // those.
     const bool is_arrows = metadata_->created_by().starts_with("parquet-cpp");
     arrays.set_coerce_int96_timestamp_unit(is_arrows ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO);
     reader_ = take(builder.memory_pool(pool)->properties(arrays)->Build());

@@ -242,6 +242,14 @@ TEST_F(Inference, AFewWordsAmongNumbersCountAsMissingWithAWarning) {
   EXPECT_THAT(outcome.out, HasSubstr("age: {type: numeric"));
 }
 
+TEST_F(Inference, ListsInBracketsAreReadForTheirWords) {
+  make("films.csv", "genres,y", 300, [](int, const RandomStream& random) {
+    const uint64_t first = random.below(0, 20), second = random.below(1, 20);
+    return fmt::format("\"['g{}', 'g{}', 'g{}']\",{}", first, second, random.below(2, 20), first % 2);
+  });
+  EXPECT_THAT(ok("reckon init films.csv --label y").out, HasSubstr("types: {genres: text}"));
+}
+
 TEST_F(Inference, VeryManyCategoriesAreHashed) {
   make("users.csv", "user,y", 40'000, [](int, const RandomStream& random) {
     return fmt::format("u{},{}", random.below(0, 15'000), random.below(1, 2));

@@ -115,26 +115,37 @@ TEST_F(Schedule, AWarmStartTakesTheWeightsAndIsThenForgotten) {
 
 TEST_F(Workspace, EachScheduleOfAJobSetsTheRate) {
   const auto loss_with = [&](std::string_view rate) {
-    return ok(fmt::format("rm -rf model; reckon train job.yaml --model-dir model --json --set export=false "
-                          "--set 'model.optimizer={{type: sgd, learning_rate: {}}}'", rate))["average_loss"];
+    return ok(
+        fmt::format("rm -rf model; reckon train job.yaml --model-dir model --json --set export=false "
+                    "--set 'model.optimizer={{type: sgd, learning_rate: {}}}'",
+                    rate))["average_loss"];
   };
   const double steady = loss_with("0.1");
-  EXPECT_EQ(loss_with("{type: exponential_decay, initial_learning_rate: 0.1, decay_steps: 99, decay_rate: 0, staircase: true}"), steady);
+  EXPECT_EQ(
+      loss_with(
+          "{type: exponential_decay, initial_learning_rate: 0.1, decay_steps: 99, decay_rate: 0, staircase: true}"),
+      steady);
   EXPECT_EQ(loss_with("{type: cosine_decay, initial_learning_rate: 0.1, decay_steps: 5, alpha: 1}"), steady);
-  for (const char* falling : {"type: inverse_time_decay, decay_steps: 1, decay_rate: 1", "type: polynomial_decay, decay_steps: 9",
-                              "type: cosine_decay_restarts, first_decay_steps: 5, m_mul: 0.5"}) {
+  for (const char* falling :
+       {"type: inverse_time_decay, decay_steps: 1, decay_rate: 1", "type: polynomial_decay, decay_steps: 9",
+        "type: cosine_decay_restarts, first_decay_steps: 5, m_mul: 0.5"}) {
     EXPECT_GT(loss_with(fmt::format("{{initial_learning_rate: 0.1, {}}}", falling)), steady + 0.05) << falling;
   }
-  EXPECT_TRUE(refuses("reckon train job.yaml --model-dir other --set 'model.optimizer.learning_rate={type: cosine_decay, "
-                      "initial_learning_rate: 1}'", {"decay_steps is missing"}));
+  EXPECT_TRUE(
+      refuses("reckon train job.yaml --model-dir other --set 'model.optimizer.learning_rate={type: cosine_decay, "
+              "initial_learning_rate: 1}'",
+              {"decay_steps is missing"}));
 }
 
 TEST_F(Workspace, ANetworkThatStartsLateAddsNothingUntilThen) {
   const auto loss_of = [&](std::string_view keys) {
-    return ok(fmt::format("rm -rf model; reckon train job.yaml --model-dir model --json --set export=false --set 'model={{"
-                          "type: dnn_linear_combined_classifier, linear_feature_columns: plan, {}}}'", keys))["average_loss"];
+    return ok(
+        fmt::format("rm -rf model; reckon train job.yaml --model-dir model --json --set export=false --set 'model={{"
+                    "type: dnn_linear_combined_classifier, linear_feature_columns: plan, {}}}'",
+                    keys))["average_loss"];
   };
-  const std::string network = "dnn_feature_columns: age, dnn_hidden_units: 8, dnn_optimizer: {type: adam, learning_rate: 0.05}";
+  const std::string network =
+      "dnn_feature_columns: age, dnn_hidden_units: 8, dnn_optimizer: {type: adam, learning_rate: 0.05}";
   const double linear = loss_of("");
   EXPECT_EQ(loss_of(network + ", dnn_start_step: 60"), linear);
   EXPECT_LT(loss_of(network + ", dnn_start_step: 20"), linear - 0.05);

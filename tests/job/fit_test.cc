@@ -81,8 +81,9 @@ TEST_F(Fit, TermsComeCommonestFirstAndThenByValue) {
 
 TEST_F(Fit, TheTermsOfABooleanAreTrueAndFalse) {
   EXPECT_THAT(terms(fitted({"Y", "yes", "N"}, kVocabulary, {"data.types.x=boolean"})), ElementsAre("true", "false"));
-  EXPECT_TRUE(throws([&] { std::ignore = unfitted(kVocabulary, {"data.types.x=boolean", "columns.c.vocabulary_list=[Yes, No]"}); },
-                     {"must be [false, true]"}));
+  EXPECT_TRUE(throws(
+      [&] { std::ignore = unfitted(kVocabulary, {"data.types.x=boolean", "columns.c.vocabulary_list=[Yes, No]"}); },
+      {"must be [false, true]"}));
 }
 
 TEST_F(Fit, AFieldMayHaveNoTerms) {

@@ -11,7 +11,8 @@ namespace {
 using testing::ElementsAre;
 
 Yaml expanded(std::string_view columns, std::string_view model) {
-  Yaml document = parse_yaml(fmt::format("data: {{label: y}}\ncolumns:\n{}\nmodel: {}", columns, model), {"job.yaml", "."});
+  Yaml document =
+      parse_yaml(fmt::format("data: {{label: y}}\ncolumns:\n{}\nmodel: {}", columns, model), {"job.yaml", "."});
   expand_shorthand(document);
   return document;
 }
@@ -26,7 +27,8 @@ constexpr std::string_view kShortColumns = R"(
   w: {type: numeric})";
 
 TEST(Shorthand, ACombinedModelLeavesBucketsToItsNetworkAndBareCategoriesToItsLinearPart) {
-  const Yaml job = expanded(kShortColumns, "{type: dnn_linear_combined_regressor, dnn_hidden_units: 4, weight_column: w}");
+  const Yaml job =
+      expanded(kShortColumns, "{type: dnn_linear_combined_regressor, dnn_hidden_units: 4, weight_column: w}");
   EXPECT_THAT(listed(job, "linear_feature_columns"), ElementsAre("a", "a_log", "a_missing", "b", "c"));
   EXPECT_THAT(listed(job, "dnn_feature_columns"),
               ElementsAre("a_log", "a_quantiles_embedding", "a_missing_indicator", "b_indicator"));
@@ -42,7 +44,8 @@ TEST(Shorthand, AModelOfOnePartTakesEveryColumn) {
 }
 
 TEST(Shorthand, AListThatIsGivenStaysAndASpelledOutJobIsLeftAlone) {
-  const Yaml job = expanded(kShortColumns, "{type: dnn_linear_combined_regressor, linear_feature_columns: [a_quantiles]}");
+  const Yaml job =
+      expanded(kShortColumns, "{type: dnn_linear_combined_regressor, linear_feature_columns: [a_quantiles]}");
   EXPECT_THAT(listed(job, "dnn_feature_columns"), ElementsAre());
   Yaml again = job;
   expand_shorthand(again);

@@ -8,7 +8,8 @@
 namespace reckon {
 namespace {
 
-// Windows-1252 passes for UTF-8 by chance, as the end of „Fuß“ does, but hardly twice in a row, or with Ã or â in front.
+// Windows-1252 passes for UTF-8 by chance, as the end of „Fuß“ does, but hardly twice in a row, or with Ã or â in
+// front.
 bool has_sure_utf8(std::string_view cell) {
   for (; !cell.empty(); cell.remove_prefix(1)) {
     const size_t length = character_length(cell);

@@ -44,6 +44,18 @@ Data start_draft(Draft& draft, const Names& tables, const InferOptions& options)
   return data;
 }
 
+// As pandas saves lists. Split at the commas, one item would come as 'a', ['a' and 'a'], but its words are the same.
+void read_bracketed_lists_as_text(profile::Table& table, const Data& data) {
+  for (profile::Field& field : table.fields) {
+    const auto opens = [](const profile::Count& item) {
+      return item.value.starts_with('[') || item.value.starts_with('{');
+    };
+    if (field.kind != profile::Kind::kCategory || field.separator != ',' || data.lists.contains(field.name)) continue;
+    if (&field != &table.fields[*table.label] && std::ranges::any_of(field.commonest, opens))
+      field.kind = profile::Kind::kText;
+  }
+}
+
 void declare_int64_features(Draft& draft, const Names& files) {
   Names fields = int64_features(files);
   std::erase_if(fields, [&](const std::string& name) { return !Setting(draft.document())["columns"][name]; });
@@ -101,6 +113,7 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
     if (found.skip_rows > 0) draft.put("data", "skip_rows", std::to_string(data.table.skip_rows = found.skip_rows));
   }
 
+  read_bracketed_lists_as_text(found, data);
   const bool has_own_classes = std::ranges::any_of(options.overrides, [](const std::string& assignment) {
     return assignment.starts_with("model.label_vocabulary=");
   });

@@ -71,6 +71,8 @@ Html html(fmt::format_string<Inserted<Args>...> pattern, const Args&... args) {
 }
 
 /// A name or value of the user's: cut if it is long, and set apart so that its direction does not reach its neighbours.
-inline Html user_text(std::string_view text, size_t most_characters = 100) { return html("<bdi>{}</bdi>", Html::text(text, most_characters)); }
+inline Html user_text(std::string_view text, size_t most_characters = 100) {
+  return html("<bdi>{}</bdi>", Html::text(text, most_characters));
+}
 
 }  // namespace reckon::report
