@@ -52,8 +52,9 @@ Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units
   const Initializer initializer = start_step > 0 ? zeros_initializer() : glorot_uniform_initializer();
   Tensor logits = layers::dense(net, units, {.kernel_initializer = initializer, .name = "logits"});
   // Without a gradient the last layer stays zero, so only training needs to look at the step.
-  if (start_step > 0 && mode == Mode::kTrain)
+  if (start_step > 0 && mode == Mode::kTrain) {
     logits = logits * cast(greater_equal(global_step().read(), start_step), logits.dtype());
+  }
   summarize_layer("logits", logits);
   return logits;
 }
@@ -109,8 +110,9 @@ ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
   if (model.dnn) check(*model.dnn);
   return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
     Tensors terms;
-    if (model.dnn)
+    if (model.dnn) {
       terms.push_back(dnn_logits(features, *model.dnn, head->logits_dimension(), mode, model.dnn_start_step));
+    }
     const Variables of_dnn = trainable_variables();  // Not all are under "dnn/": a shared embedding is at the top.
     if (model.linear) terms.push_back(linear_logits(features, *model.linear, head->logits_dimension()));
     if (model.dnn && model.linear) summarize_layer("linear", terms.back());

@@ -79,8 +79,9 @@ Schedule cosine_decay_restarts(double learning_rate, int64_t first_decay_steps,
   check("cosine_decay_restarts", "m_mul", options.m_mul);
   check("cosine_decay_restarts", "alpha", options.alpha);
   const double growth = options.t_mul;
-  if (!(growth >= 1 && std::isfinite(growth)))
+  if (!(growth >= 1 && std::isfinite(growth))) {
     fail("cosine_decay_restarts: t_mul is {}; it must be at least 1.", growth);
+  }
   return by_progress("cosine_decay_restarts", learning_rate, first_decay_steps, [=](const Tensor& progress) {
     // Wave n starts at 1 + growth + ... + growth^(n − 1). The nudge keeps rounding from putting its start in the last.
     const Tensor waves = floor(growth == 1 ? progress : log1p(progress * (growth - 1)) / std::log(growth) + 1e-12);

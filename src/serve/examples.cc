@@ -37,8 +37,9 @@ class FeatureWriter {
       list_.clear();
       for_each_value(feature, [&](const Json& value) {
         if (append_value(value, dtype)) return;
-        if (spells_boolean(value) && version_.booleans.contains(feature.key()))
+        if (spells_boolean(value) && version_.booleans.contains(feature.key())) {
           return append_wire_field(list_, 1, value.text());
+        }
         if (value.has_fields() || value.is(kList)) {
           fail("Feature {} of {} has {} where a number or a string belongs. An example's features do not nest.",
                quote(feature.key()), place(), value.describe());

@@ -320,8 +320,9 @@ TEST_F(Inference, AProgramGetsTheSameJobAndModel) {
   EXPECT_EQ(evaluate_job(path("model")).metrics, result.evaluation->metrics);
   EXPECT_EQ(evaluate_job(path("model"), {path("test.csv")}).examples, 100);
   int64_t rows = 0;
-  for (const Nest& batch : predict_job(result.export_dir, {path("test.csv")}))
+  for (const Nest& batch : predict_job(result.export_dir, {path("test.csv")})) {
     rows += batch.at("classes").tensor().shape()[0];
+  }
   EXPECT_EQ(rows, 100);
   EXPECT_TRUE(throws([&] { infer_job(path("train.csv"), {}); }, {"Name the field"}));
 }

@@ -31,7 +31,7 @@ TEST(Numbers, ParsesReals) {
 
 TEST(Numbers, TheQuickParserAgreesWithTheGeneralOne) {
   constexpr std::string_view kBytes = "01234567890123456789012345..--+e,";
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (int round = 0; round < 100'000; ++round) {
     std::string text(random() % 19, ' ');
     for (char& byte : text) byte = kBytes[random() % kBytes.size()];

@@ -29,7 +29,7 @@ TEST(RowSplitter, TakesABackslashBeforeAQuoteOnlyWhereNothingElseFits) {
 TEST(RowSplitter, WhatFollowsARowDoesNotChangeIt) {
   const std::string_view pieces[] = {",", ",",      "\t", "a",          "bcd",    "1",
                                      " ", "\u00A0", "é",  "\"x,\"\"\"", "=\"0\"", "\x01"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (int round = 0; round < 5000; ++round) {
     std::string row;
     while (row.size() < 55) row += pieces[random() % std::size(pieces)];

@@ -176,8 +176,9 @@ TEST_F(Table, SkipsAFooter) {
   EXPECT_THAT(log.text(), HasSubstr("t.csv:4: Skipped a total or note below the table: \"Total,,3\"."));
   EXPECT_EQ(read(table + "Cy,,\n"), rows + " / Cy||");
   EXPECT_EQ(read(table + "Total,z,3\n"), rows + " / Total|z|3");
-  for (const char* cut : {"Cy", "Cy Young,z", "7", "Cy;z;3"})
+  for (const char* cut : {"Cy", "Cy Young,z", "7", "Cy;z;3"}) {
     EXPECT_TRUE(refuses(table + cut, {}, {"t.csv:4:"})) << cut;
+  }
 }
 
 TEST_F(Table, KeepsALastRowThatOnlyLooksLikeAFooter) {
@@ -232,7 +233,7 @@ TEST_F(Table, FindsAFooterAnywhere) {
 TEST_F(Table, SkipsARowOfUnits) {
   const std::string rows = "x,1,2\ny,3,4\nx,5,6\n", cells = " / x|1|2 / y|3|4 / x|5|6";
   for (const std::string units : {",kg,cm\n", ",-,-\n", "-,-,(kg)\n", "name,weight,height\n"}) {
-    EXPECT_EQ(read("a,b,c\n" + units + rows), "a|b|c" + cells) << units;
+    EXPECT_EQ(read(std::string("a,b,c\n").append(units).append(rows)), "a|b|c" + cells) << units;
   }
   EXPECT_THAT(log.text(), HasSubstr("t.csv:2: Skipped a row of units or more names: \",kg,cm\"."));
   EXPECT_EQ(read("a,b,c\nx,none,few\n" + rows), "a|b|c / x|none|few" + cells);

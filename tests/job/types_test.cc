@@ -93,7 +93,8 @@ TEST_F(JobTypes, AMessyFileGivesWhatACleanOneDoes) {
 TEST(CellValues, DatesAreReadAndWrittenAsInATable) {
   std::vector<std::string> dates;
   std::vector<double> seconds;
-  for (double day = -30'000; day < 60'000; day += 9.125) {
+  for (int eighths = -240'000; eighths < 480'000; eighths += 73) {
+    const double day = eighths / 8.0;
     dates.push_back(format_date(day));
     seconds.push_back(day * kSecondsInDay);
   }

@@ -28,7 +28,7 @@ TEST(ExactAuc, SeesWhatLiesBetweenThresholds) {
 
 TEST(ExactAuc, StaysSmallAndCloseWithAMillionScores) {
   ScoreCounts bounded, exact(1 << 21);
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::uniform_real_distribution<float> uniform;
   for (int i = 0; i < 1'000'000; ++i) {
     const float score = uniform(random);

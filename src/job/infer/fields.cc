@@ -21,6 +21,7 @@ constexpr int64_t kMostInferredWords = 30'000;
 constexpr int64_t kMostHashedWeights = 250'000;
 constexpr int64_t kMostValuesAsCategories = 255;
 constexpr int64_t kQuantileBuckets = 16;
+constexpr int64_t kCalendarWeights = 20;
 // Rows for each weight that is learned apart from its neighbours. With fewer, those weights mostly learn noise.
 constexpr int64_t kRowsPerValue = 50;
 constexpr int64_t kRowsPerEmbedding = 20;
@@ -192,7 +193,7 @@ std::string comment_on(const Field& field, const profile::Table& table, std::str
 
 }  // namespace
 
-bool write_columns(Draft& draft, const profile::Table& table, const Target& target, const std::string& path) {
+Inputs write_columns(Draft& draft, const profile::Table& table, const Target& target, const std::string& path) {
   std::vector<const Field*> used;
   Names left_out;
   for (const Field& field : table.fields) {
@@ -209,11 +210,15 @@ bool write_columns(Draft& draft, const profile::Table& table, const Target& targ
 
   const Chooser chooser(table, target, std::ssize(used));
   bool has_dense = false;
+  int64_t weights = 0;
   for (const Field* field : used) {
     settle_spelling(draft, *field);
     declare_field(draft, *field);
     auto [keys, derive, comment] = chooser.choose(*field);
     has_dense = has_dense || !derive.empty() || keys.starts_with("type: numeric");
+    weights += field->kind == Kind::kDate          ? kCalendarWeights
+               : keys.starts_with("type: numeric") ? field->most_values
+                                                   : field->distinct;
     if (!derive.empty()) keys += fmt::format(", derive: [{}]", fmt::join(derive, ", "));
     draft.put("columns", field->name, '{' + keys + '}', comment_on(*field, table, std::move(comment)));
   }
@@ -222,7 +227,7 @@ bool write_columns(Draft& draft, const profile::Table& table, const Target& targ
     if (&line - left_out.data() < 10) notice("Left out {}", line);
   }
   if (left_out.size() > 10) notice("Left out {} more fields. reckon init lists them.", left_out.size() - 10);
-  return has_dense && table.rows >= kFewestRowsForNetwork;
+  return {has_dense && table.rows >= kFewestRowsForNetwork, weights};
 }
 
 }  // namespace reckon::job

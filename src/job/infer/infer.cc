@@ -51,8 +51,9 @@ void read_bracketed_lists_as_text(profile::Table& table, const Data& data) {
       return item.value.starts_with('[') || item.value.starts_with('{');
     };
     if (field.kind != profile::Kind::kCategory || field.separator != ',' || data.lists.contains(field.name)) continue;
-    if (&field != &table.fields[*table.label] && std::ranges::any_of(field.commonest, opens))
+    if (&field != &table.fields[*table.label] && std::ranges::any_of(field.commonest, opens)) {
       field.kind = profile::Kind::kText;
+    }
   }
 }
 
@@ -119,9 +120,9 @@ std::string infer(const Names& tables, const InferOptions& options, bool will_tr
   });
   if (!has_own_classes) join_classes(draft, found.fields[*found.label]);
   const Target target = choose_target(found, options.task, table);
-  const bool has_network = write_columns(draft, found, target, table);
+  const Inputs inputs = write_columns(draft, found, target, table);
   declare_int64_features(draft, data.train);
-  write_training(draft, found, target, has_network, !data.eval.empty());
+  write_training(draft, found, target, inputs, !data.eval.empty());
   write_target(draft, found, target, has_own_classes);
   if (!data.eval.empty()) reconcile_labels(draft, found.fields[*found.label], data.eval, data.table);
   for (const profile::Leak& leak : will_train ? std::vector<profile::Leak>() : found.leaks) {

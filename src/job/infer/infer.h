@@ -36,10 +36,17 @@ void declare_field(Draft& draft, const profile::Field& field);
 /// Fewer rows get a linear model.
 inline constexpr int64_t kFewestRowsForNetwork = 200;
 
-/// Returns whether there is a column for a network. Throws InvalidArgument if no field is of use.
-bool write_columns(Draft& draft, const profile::Table& table, const Target& target, const std::string& path);
+/// What the columns give a model.
+struct Inputs {
+  bool has_network = false;
+  int64_t linear_weights = 0;  ///< Roughly, for each logit.
+};
+
+/// Throws InvalidArgument if no field is of use.
+Inputs write_columns(Draft& draft, const profile::Table& table, const Target& target, const std::string& path);
 
 /// The model, the holdout and the schedule.
-void write_training(Draft& draft, const profile::Table& table, const Target& target, bool has_network, bool has_eval);
+void write_training(Draft& draft, const profile::Table& table, const Target& target, const Inputs& inputs,
+                    bool has_eval);
 
 }  // namespace reckon::job

@@ -14,18 +14,19 @@ namespace {
 struct ModelSize {
   int64_t fewest_rows;
   int64_t batch_size;
+  double dnn_rate;
   const char* hidden_units;
   double dropout;
   int64_t shortest_round;  // In steps.
   int64_t most_rounds;
 };
 
-constexpr ModelSize kModelSizes[] = {{500'000, 512, "[256, 128]", 0, 200, 30},
-                                     {100'000, 256, "[128, 64]", 0, 200, 30},
-                                     {10'000, 128, "[128, 64]", 0, 200, 30},
-                                     {1'000, 64, "[64, 32]", 0.1, 100, 30},
-                                     {kFewestRowsForNetwork, 32, "[32]", 0.3, 100, 12},
-                                     {0, 32, "", 0, 100, 4}};
+constexpr ModelSize kModelSizes[] = {{500'000, 512, 0.005, "[256, 128]", 0, 200, 30},
+                                     {100'000, 256, 0.005, "[128, 64]", 0, 200, 30},
+                                     {10'000, 128, 0.005, "[128, 64]", 0, 200, 30},
+                                     {1'000, 64, 0.005, "[64, 32]", 0.1, 100, 30},
+                                     {kFewestRowsForNetwork, 32, 0.003, "[32]", 0.3, 100, 12},
+                                     {0, 32, 0, "", 0, 100, 4}};
 
 constexpr int64_t kRoundsOfPatience = 6;
 constexpr int64_t kLongRound = 2000;  // Steps.
@@ -44,6 +45,11 @@ std::string falling_rate(double rate, int64_t round) {
   return fmt::format(
       "{{type: cosine_decay_restarts, initial_learning_rate: {}, first_decay_steps: {}, t_mul: 1, m_mul: 0.9}}", rate,
       round);
+}
+
+// A small table's round is many epochs. With few rows for each weight, only a low rate keeps that from overfitting.
+double linear_rate(int64_t rows, const Inputs& inputs) {
+  return rows < 10'000 && rows < 20 * inputs.linear_weights ? 0.1 : 0.3;
 }
 
 double choose_holdout(Draft& draft, int64_t rows, bool has_eval) {
@@ -77,7 +83,9 @@ void write_shuffling(Draft& draft, const profile::Table& table) {
 
 }  // namespace
 
-void write_training(Draft& draft, const profile::Table& table, const Target& target, bool has_network, bool has_eval) {
+void write_training(Draft& draft, const profile::Table& table, const Target& target, const Inputs& inputs,
+                    bool has_eval) {
+  const bool has_network = inputs.has_network;
   const ModelSize& size =
       *std::ranges::find_if(kModelSizes, [&](const ModelSize& s) { return table.rows >= s.fewest_rows; });
   const double holdout = choose_holdout(draft, table.rows, has_eval);
@@ -89,12 +97,11 @@ void write_training(Draft& draft, const profile::Table& table, const Target& tar
   const double accumulator = 10.0 / static_cast<double>(size.batch_size * size.batch_size);
   draft.put("model", has_network ? "linear_optimizer" : "optimizer",
             fmt::format("{{type: adagrad, initial_accumulator_value: {:.5f}, learning_rate: {}}}", accumulator,
-                        falling_rate(0.3, round)));
+                        falling_rate(linear_rate(table.rows, inputs), round)));
   const int64_t start = !has_network ? 0 : round >= 2 * size.shortest_round ? round : 2 * round;
   if (has_network) {
-    draft.put(
-        "model", "dnn_optimizer",
-        fmt::format("{{type: lazy_adam, learning_rate: {}}}", falling_rate(table.rows < 1000 ? 0.003 : 0.005, round)));
+    draft.put("model", "dnn_optimizer",
+              fmt::format("{{type: lazy_adam, learning_rate: {}}}", falling_rate(size.dnn_rate, round)));
     draft.put("model", "dnn_hidden_units", size.hidden_units);
     if (size.dropout > 0) draft.put("model", "dnn_dropout", fmt::to_string(size.dropout));
     draft.put("model", "dnn_start_step", std::to_string(start), "Until then the linear part trains alone");
