@@ -17,6 +17,8 @@ dependencies:
   - libcrc32c
   - libiconv
   - libparquet
+  - libgrpc
+  - openmpi
   - fast_float
   - fmt
   - yaml-cpp

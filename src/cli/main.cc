@@ -23,6 +23,7 @@ namespace {
 
 constexpr int kBadInput = 1;
 constexpr int kWrongUsage = 2;
+constexpr int kPeerLost = 138;
 
 job::Request request_of(const Arguments& arguments) {
   return {.model_dir = arguments.model_dir,
@@ -200,6 +201,8 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const cli::UsageError& error) {
     return cli::report(error.what(), cli::kWrongUsage);
+  } catch (const reckon::PeerLost& error) {
+    return cli::report(error.what(), cli::kPeerLost);
   } catch (const std::bad_alloc&) {
     return cli::report("Out of memory. Lower the batch size, the shuffle buffer or the model's size.", cli::kBadInput);
   } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <ranges>
 
 #include "base/files.h"
 #include "estimator/model_graph.h"
@@ -135,17 +136,21 @@ void CheckpointHook::announce_last(RunContext& context) {
   for (const auto& listener : settings_.listeners) listener->after_last_save(context.session, context.global_step);
 }
 
-void CheckpointHook::write(const RunContext& context, bool finished) {
-  TrainingState state{.seed = context.session.runner().store().seed(), .finished = finished};
-  for (const ReadAhead* input : inputs_of(context.session)) state.inputs.push_back(input->position());
-  if (saved_step_ == context.global_step) return write_training_state(prefix_, state);
+void CheckpointHook::write(RunContext& context, bool finished) {
+  std::map<std::string, Variable> named;
+  if (saved_step_ != context.global_step) named = variables_to_save(context.session.graph(), settings_.saver);
+  const auto variables = std::views::values(named);
+  auto [values, state] = settings_.peers->snapshot(context, {variables.begin(), variables.end()});
+  state.finished = finished;
+  if (named.empty()) return write_training_state(prefix_, state);
 
   NamedValues tensors;
-  for (const auto& [name, variable] : variables_to_save(context.session.graph(), settings_.saver)) {
-    const Value& value = tensors[name] = value_of(context.session.get_value(variable));
+  for (const auto& [name, variable] : named) {
+    Value value = std::move(values[tensors.size()]);
     if (has_diverged(variable, value)) {
       refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
     }
+    tensors[name] = std::move(value);
   }
   prefix_ = join_path(settings_.folder, fmt::format("{}-{}", settings_.stem, context.global_step));
   SaveSettings how = settings_.rotation;

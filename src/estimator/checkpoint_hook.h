@@ -4,6 +4,7 @@
 #include <string>
 
 #include "checkpoint/folder.h"
+#include "estimator/peers.h"
 #include "estimator/period.h"
 #include "reckon/estimator/hooks.h"
 
@@ -27,6 +28,7 @@ class CheckpointHook : public Hook {
     RoundSaves round_saves;
     SaveSettings rotation;
     std::string restored;  ///< The checkpoint of this folder that the session starts from, if any.
+    Peers* peers = nullptr;
   };
 
   explicit CheckpointHook(Settings settings) : settings_(std::move(settings)) {}
@@ -42,7 +44,7 @@ class CheckpointHook : public Hook {
   /// The first half of `end`, which leaves out the listeners' `after_save` and `end`.
   void save_last_step(RunContext& context);
   /// Saves without telling the listeners. `finished` tells the next call of `train` to start its input anew.
-  void write(const RunContext& context, bool finished);
+  void write(RunContext& context, bool finished);
 
  private:
   void save(RunContext& context);

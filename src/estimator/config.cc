@@ -106,7 +106,8 @@ RunConfig RunConfig::replace(const RunConfigChanges& changes) const {
       .log_step_count_steps = changes.log_step_count_steps.value_or(log_step_count_steps),
       .train_distribute = changes.train_distribute.value_or(train_distribute),
       .passes = changes.passes.value_or(passes),
-      .threads = either(changes.threads, threads)};
+      .threads = either(changes.threads, threads),
+      .cluster = changes.cluster.value_or(cluster)};
   check_config(config);
   return config;
 }

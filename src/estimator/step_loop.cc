@@ -27,8 +27,8 @@ Tensors fetches_of(const Step& step) {
 
 }  // namespace
 
-StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks)
-    : fetches_(fetches_of(step)), limit_(step.limit), context_(context) {
+StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks, Peers* peers)
+    : fetches_(fetches_of(step)), limit_(step.limit), context_(context), peers_(peers) {
   const HookScope hook_scope;
   for (const Shared<Hook>& hook : hooks) hook->after_create_session(context);
   hooks_.reserve(hooks.size());
@@ -54,10 +54,11 @@ std::span<const Value> StepLoop::outputs() const {
 int64_t StepLoop::progress() const { return context_.mode == Mode::kTrain ? context_.global_step : context_.steps; }
 
 bool StepLoop::try_step() {
-  if (context_.stop_requested || progress() >= limit_) return false;
+  if (peers_ ? !peers_->admit(context_, limit_) : context_.stop_requested || progress() >= limit_) return false;
   const bool has_hooks = start_hooks();
   if (context_.stop_requested) return false;
   const bool ran = run_plan(choose_plan(has_hooks));
+  if (ran && peers_) peers_->after_step(context_);
   tick();
   if (ran && has_hooks) {
     finish_hooks();

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "estimator/peers.h"
 #include "estimator/period.h"
 #include "runtime/plan.h"
 
@@ -23,8 +24,8 @@ struct Step {
 /// the input or a hook stops it. It calls every method of the hooks but `begin`.
 class StepLoop {
  public:
-  /// `context` must outlive the loop.
-  StepLoop(const Step& step, RunContext& context, const Hooks& hooks);
+  /// `context` must outlive the loop, and so must `peers`, which only training has.
+  StepLoop(const Step& step, RunContext& context, const Hooks& hooks, Peers* peers = nullptr);
 
   /// Runs one step. If there is none left, it ends the hooks and returns false, and must not be called again.
   bool next();
@@ -52,6 +53,7 @@ class StepLoop {
   const Tensors fetches_;
   const int64_t limit_;
   RunContext& context_;
+  Peers* const peers_;
   std::vector<Scheduled> hooks_;
   Clock::time_point now_;
   Plan* plain_ = nullptr;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "base/function_ref.h"
+#include "estimator/peers.h"
 #include "reckon/estimator/model_fn.h"
-#include "runtime/program.h"
 
 namespace reckon {
 
@@ -15,15 +18,17 @@ class Strategy {
   /// Only the chief writes checkpoints and summaries.
   [[nodiscard]] virtual bool is_chief() const { return true; }
 
+  /// Only the chief calls `make`. Each process gets what that returns, so all must ask, and in the same order.
+  [[nodiscard]] virtual std::string from_chief(FunctionRef<std::string()> make) const { return make(); }
+
   /// Calls `build` once for each replica in this process, with that replica's share of `batch`, and joins the results.
   [[nodiscard]] virtual EstimatorSpec replicate(const Nest& batch,
                                                 FunctionRef<EstimatorSpec(const Nest&)> build) const {
     return build(batch);
   }
 
-  /// Runs on each plan before the other passes. It decides who holds the variables and how gradients meet, by
-  /// replacing the ops of ops/variable_resource.h and ops/apply.h.
-  virtual void rewrite(Program& /*program*/) const {}
+  /// For one call of `train`.
+  [[nodiscard]] virtual std::unique_ptr<Peers> meet_peers() const { return std::make_unique<Peers>(); }
 };
 
 }  // namespace reckon

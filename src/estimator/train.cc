@@ -69,50 +69,9 @@ Step make_step(const ModelGraph& model) {
   return {model.spec.loss, model.batch_size, model.step.read(), {model.spec.train_op}};
 }
 
-// Puts the inputs where this call starts, and reads one batch, so that bad input is found before anything is written.
-void start_inputs(const std::vector<ReadAhead*>& inputs, const std::optional<TrainingState>& saved, Resume how,
-                  RunContext& context) {
-  const bool is_asked = how != Resume::kIfSame;
-  const bool goes_on = saved && (is_asked || !saved->finished) && saved->inputs.size() == inputs.size();
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    ReadAhead& input = *inputs[i];
-    // A call that starts anew at a later step gets another order.
-    const uint64_t seed = RandomStream(context.session.runner().store().seed()).fork(i).bits(context.global_step);
-    input.reseed(seed);
-    const bool resumed = goes_on && input.resume(saved->inputs[i], how);
-    if (goes_on && !resumed) notice("The input has changed since the checkpoint, so it starts from its beginning.");
-
-    const Clock::time_point start = Clock::now();
-    if (!input.has_next() && !(resumed && is_asked)) {
-      // A call that was cut short at the very end of its input is as good as finished.
-      if (resumed) input.reseed(seed);
-      if (!input.has_next()) refuse_empty_input("train on");
-    }
-    context.seconds += seconds_since(start);
-  }
-}
-
 Resume how_to_resume(const EstimatorState& state, const TrainOptions& options) {
   if (!options.continue_input) return Resume::kIfSame;
   return state.counts_epochs_across_inputs ? Resume::kKeepingEpochs : Resume::kIfSameButEpochs;
-}
-
-// The scaffold and a warm start may set the global step too.
-RunContext start_session(EstimatorState& state, const ModelGraph& model, const std::string& checkpoint,
-                         const std::optional<TrainingState>& saved, const Strategy& strategy) {
-  const RunConfig& config = state.options().config;
-  const std::optional<uint64_t> seed = config.tf_random_seed || !saved ? config.tf_random_seed : saved->seed;
-  Session session(model.graph, {seed, config.passes});
-  session.runner().set_first_pass([&](Program& program) { strategy.rewrite(program); });
-  state.forget_weights();
-  {
-    NamedValues loaded;  // Gone before the first write, which would otherwise have to copy each variable.
-    model.load(session, checkpoint, loaded);
-  }
-  model.run_scaffold(session);
-  log_message(Severity::kInfo,
-              checkpoint.empty() ? "Training a new model in " + config.model_dir : "Training on from " + checkpoint);
-  return model.context(session, Mode::kTrain, config.model_dir);
 }
 
 }  // namespace
@@ -134,20 +93,22 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
 
   const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options(), strategy, checkpoint.empty());
   Step step = make_step(model);
+  const std::unique_ptr<Peers> peers = strategy.meet_peers();
   TrainingHooks hooks(model, options);
-  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, round_saves);
+  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, round_saves, *peers);
   model.begin(hooks.all());
 
   const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
-  RunContext context = start_session(state, model, checkpoint, saved, strategy);
+  state.forget_weights();
+  RunContext context = peers->start({model, config, checkpoint, saved, how_to_resume(state, options), hooks.saver()});
   if (options.steps) step.limit = context.global_step + std::min(*options.steps, step.limit - context.global_step);
   if (options.max_steps) step.limit = *options.max_steps;
   const std::vector<ReadAhead*> inputs = inputs_of(context.session);
-  start_inputs(inputs, saved, how_to_resume(state, options), context);
+
   if (strategy.is_chief() && !lock) claim_folder(config.model_dir, lock);
 
   try {
-    StepLoop(step, context, hooks.all()).run();
+    StepLoop(step, context, hooks.all(), peers.get()).run();
   } catch (...) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
     if (hooks.saver() && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed)) {

@@ -67,7 +67,7 @@ void TrainingHooks::add_summary_hooks(const ModelGraph& model, const RunConfig& 
 }
 
 void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
-                               const RoundSaves& round_saves) {
+                               const RoundSaves& round_saves, Peers& peers) {
   take(join_hooks({}, model.spec.training_chief_hooks));
   add_summary_hooks(model, config);
 
@@ -80,6 +80,7 @@ void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config,
   for (CheckpointHook::Settings saver : savers_) {
     if (!saver.saver) saver.saver = model.spec.scaffold.saver;
     saver.rotation = rotation_of(saver.saver, config);
+    saver.peers = &peers;
     if (is_own(saver)) {
       saver.listeners.insert(saver.listeners.end(), listeners_.begin(), listeners_.end());
       saver.round_saves = round_saves;

@@ -13,7 +13,7 @@ class TrainingHooks {
 
   /// Adds those that write files. `restored` is the checkpoint that training starts from, or empty.
   void add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
-                  const RoundSaves& round_saves);
+                  const RoundSaves& round_saves, Peers& peers);
 
   [[nodiscard]] const Hooks& all() const { return hooks_; }
   /// The one that saves to the model folder. Only the chief has it.

@@ -58,6 +58,12 @@ class DataLoss : public Error {
   using Error::Error;
 };
 
+/// Another task of the cluster did not come, or did not come back. Starting the job again may help.
+class PeerLost : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Training diverged: the loss or a weight is NaN or infinite.
 class NanLossDuringTraining : public Error {
  public:

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "reckon/distribute/cluster.h"
 #include "reckon/runtime/passes.h"
 
 namespace reckon {
@@ -24,6 +25,7 @@ struct RunConfigChanges {
   std::optional<std::shared_ptr<const Strategy>> train_distribute = std::nullopt;
   std::optional<Passes> passes = std::nullopt;
   std::optional<int> threads = std::nullopt;
+  std::optional<ClusterOptions> cluster = std::nullopt;
 };
 
 /// How an Estimator runs, as opposed to what it computes.
@@ -50,6 +52,8 @@ struct RunConfig {
   Passes passes;
   /// Each call passes this to set_num_threads, which holds for the whole process. Unset: that is left as it is.
   std::optional<int> threads = std::nullopt;
+
+  ClusterOptions cluster;  ///< For when TF_CONFIG describes one.
 
   /// A copy with changes. Throws InvalidArgument if that is not valid.
   ///   config.replace({.save_checkpoints_steps = 50})

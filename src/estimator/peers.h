@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "checkpoint/restore.h"
+#include "checkpoint/training_state.h"
+#include "data/stage.h"
+#include "reckon/estimator/hook.h"
+#include "runtime/program.h"
+
+namespace reckon {
+
+class CheckpointHook;
+struct ModelGraph;
+struct RunConfig;
+
+/// One call of `train`, when its graph is built.
+struct TrainingCall {
+  const ModelGraph& model;
+  const RunConfig& config;
+  std::string checkpoint;  ///< To go on from. Empty for a new model.
+  std::optional<TrainingState> saved;
+  Resume how = Resume::kIfSame;
+  CheckpointHook* saver = nullptr;  ///< Only the chief has one.
+};
+
+/// Training at one moment between two steps.
+struct Snapshot {
+  Values values;
+  TrainingState state;
+};
+
+/// This process's dealings with the others during one call of `train`. This base class is for one that has none.
+class Peers {
+ public:
+  virtual ~Peers() = default;
+
+  /// Runs on each plan before the other passes. It decides who holds the variables and how gradients meet.
+  virtual void rewrite(Program& /*program*/) {}
+
+  /// A session whose variables have their values, and whose inputs are where this call starts.
+  virtual RunContext start(const TrainingCall& call);
+
+  /// Whether to run another step, given the global step to stop at. It may wait.
+  virtual bool admit(RunContext& context, int64_t limit);
+  /// Before the hooks have their turn.
+  virtual void after_step(RunContext& /*context*/) {}
+
+  /// For a checkpoint, which only the chief asks for. It brings `context.global_step` up to that moment.
+  virtual Snapshot snapshot(RunContext& context, const Variables& variables);
+
+ protected:
+  /// The first half of `start`: a session that has the stored or initial values, and whose plans `rewrite` sees.
+  RunContext start_session(const TrainingCall& call);
+};
+
+}  // namespace reckon
