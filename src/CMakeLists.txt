@@ -21,10 +21,9 @@ function(reckon_layer name)
 endfunction()
 
 # Each layer may include only those above it. tools/check_layers.py reads this list.
-reckon_layer(base)
+reckon_layer(base ${CMAKE_DL_LIBS})
 reckon_layer(tensor ATen)
-reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf ZLIB::ZLIB
-             ${CMAKE_DL_LIBS})
+reckon_layer(formats Crc32c::crc32c FastFloat::fast_float Iconv::Iconv LevelDB protobuf::libprotobuf ZLIB::ZLIB)
 reckon_layer(kernels hwy::hwy)
 reckon_layer(graph)
 reckon_layer(ops ATen re2::re2)

@@ -1,10 +1,8 @@
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "base/files.h"
 #include "base/messages.h"
+#include "base/modules.h"
 #include "base/pipes.h"
 #include "formats/table/field_names.h"
 #include "formats/table/parquet_file.h"
@@ -12,32 +10,13 @@
 namespace reckon {
 namespace {
 
-using OpenParquet = decltype(&reckon_open_parquet);
-
-// The module stays loaded, since Arrow cannot be unloaded.
-OpenParquet load_parquet_module(const std::string& table) {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&load_parquet_module), &library);
-  const std::string path = join_path(parent_folder(library.dli_fname), "libreckon_parquet.so");
-  if (!path_exists(path)) {
-    fail<Unimplemented>(
-        "{} is a Parquet file, and this build of Reckon lacks {}, which reads those. Build it where Arrow is "
-        "installed, or convert the file to CSV.",
-        table, path);
-  }
-  void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* entry = module == nullptr ? nullptr : dlsym(module, "reckon_open_parquet");
-  if (entry == nullptr) {
-    fail<FailedPrecondition>("{} is a Parquet file, and the reader of those does not load: {}. Build Reckon again.",
-                             table, dlerror());
-  }
-  return reinterpret_cast<OpenParquet>(entry);
-}
+constexpr OptionalModule kParquetModule{"parquet", "Build it where Arrow is installed, or convert the file to CSV."};
 
 class ParquetRows : public TableRows {
  public:
   ParquetRows(ByteReader& bytes, const TableReader::Options& options) : path_(bytes.path()) {
-    const OpenParquet open_file = load_parquet_module(path_);
+    auto* open_file =
+        kParquetModule.entry<decltype(reckon_open_parquet)>("reckon_open_parquet", path_ + " is a Parquet file");
     // The list of a file's columns is at its end.
     if (!bytes.size()) {
       spool_.emplace();
