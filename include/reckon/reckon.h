@@ -21,6 +21,7 @@
 #include "reckon/data/numpy_input.h"
 #include "reckon/data/options.h"
 #include "reckon/data/records.h"
+#include "reckon/device/devices.h"
 #include "reckon/distribute/cluster.h"
 #include "reckon/estimator/best_checkpoints.h"
 #include "reckon/estimator/early_stopping.h"

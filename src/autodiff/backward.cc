@@ -62,6 +62,7 @@ class Backward {
     std::vector<bool> needed(node.inputs.size());
     for (size_t i = 0; i < needed.size(); ++i) needed[i] = is_wanted(node.inputs[i]);
     const NameScope scope(node.name + "_grad");
+    const DeviceScope beside_it(node.device);
     const Tensors downstream = node.op->gradient({node, step.results, std::move(upstream), std::move(needed)});
     for (size_t i = 0; i < downstream.size(); ++i) add(node.inputs[i], downstream[i]);
   }

@@ -8,13 +8,20 @@ namespace reckon {
 
 class RandomStream {
  public:
+  // SplitMix64's constants. With these and the key, a device draws the same numbers.
+  static constexpr uint64_t kStep = 0x9E3779B97F4A7C15;
+  static constexpr uint64_t kFirstFactor = 0xBF58476D1CE4E5B9;
+  static constexpr uint64_t kSecondFactor = 0x94D049BB133111EB;
+
   constexpr explicit RandomStream(uint64_t seed) : key_(scramble(seed)) {}
+
+  [[nodiscard]] constexpr uint64_t key() const { return key_; }
 
   /// An independent stream for each `tag`.
   [[nodiscard]] constexpr RandomStream fork(uint64_t tag) const { return RandomStream(key_ ^ scramble(~tag)); }
 
   /// SplitMix64's output at position `i`.
-  [[nodiscard]] constexpr uint64_t bits(uint64_t i) const { return scramble(key_ + (i + 1) * 0x9E3779B97F4A7C15); }
+  [[nodiscard]] constexpr uint64_t bits(uint64_t i) const { return scramble(key_ + (i + 1) * kStep); }
 
   /// Uniform in [0, 1).
   [[nodiscard]] constexpr float uniform(uint64_t i) const { return static_cast<float>(bits(i) >> 40) * 0x1p-24F; }
@@ -26,8 +33,8 @@ class RandomStream {
 
  private:
   static constexpr uint64_t scramble(uint64_t x) {
-    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
-    x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+    x = (x ^ (x >> 30)) * kFirstFactor;
+    x = (x ^ (x >> 27)) * kSecondFactor;
     return x ^ (x >> 31);
   }
 

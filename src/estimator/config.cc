@@ -79,6 +79,7 @@ void check_config(const RunConfig& config) {
   if (!(config.keep_checkpoint_every_n_hours.value_or(1) > 0)) {
     fail("keep_checkpoint_every_n_hours is {}; it must be positive.", *config.keep_checkpoint_every_n_hours);
   }
+  if (config.device) require_device(*config.device);
   if (const int threads = config.threads.value_or(0); threads < 0 || threads > kMostThreads) {
     fail("threads is {}; it must be from 1 to {}, or 0 for one per core.", threads, kMostThreads);
   }
@@ -107,6 +108,8 @@ RunConfig RunConfig::replace(const RunConfigChanges& changes) const {
       .train_distribute = changes.train_distribute.value_or(train_distribute),
       .passes = changes.passes.value_or(passes),
       .threads = either(changes.threads, threads),
+      .device = either(changes.device, device),
+      .session_config = changes.session_config.value_or(session_config),
       .cluster = changes.cluster.value_or(cluster)};
   check_config(config);
   return config;

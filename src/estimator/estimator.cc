@@ -67,7 +67,7 @@ std::string EstimatorState::resolve(const std::string& checkpoint_path) const {
 // The session's own seed stays fresh, so that the model's random ops differ from call to call, as in TF.
 Session EstimatorState::make_session(const ModelGraph& model, const std::string& checkpoint_path) const {
   const RunConfig& config = options().config;
-  Session session(model.graph, {config.tf_random_seed, config.passes});
+  Session session(model.graph, {config.tf_random_seed, config.passes, config.device, config.session_config});
   if (config.tf_random_seed) return session;
   std::optional<TrainingState> saved;
   const auto read = [&](const std::string& prefix) { saved = read_training_state(prefix, /*notices=*/false); };

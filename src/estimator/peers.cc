@@ -9,7 +9,7 @@ namespace reckon {
 RunContext Peers::start_session(const TrainingCall& call) {
   const RunConfig& config = call.config;
   const std::optional<uint64_t> seed = config.tf_random_seed || !call.saved ? config.tf_random_seed : call.saved->seed;
-  Session session(call.model.graph, {seed, config.passes});
+  Session session(call.model.graph, {seed, config.passes, config.device, config.session_config});
   session.runner().set_first_pass([this](Program& program) { rewrite(program); });
   {
     NamedValues loaded;  // Gone before the first write, which would otherwise have to copy each variable.

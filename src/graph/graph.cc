@@ -45,6 +45,7 @@ void GraphState::add(const NodePtr& node, std::string_view name) {
   node->graph_id = id;
   node->name = node_names.claim(name_prefix + std::string(name));
   node->control_inputs = control_inputs;
+  node->device = device;
   nodes.emplace(node->name, node);
 }
 
@@ -108,6 +109,14 @@ EagerScope::EagerScope() : outer_(std::exchange(building, nullptr)) { ++open_sco
 EagerScope::~EagerScope() {
   --open_scopes;
   building = outer_;
+}
+
+DeviceScope::DeviceScope(std::optional<Device> device) : graph_(building) {
+  if (graph_ != nullptr) outer_ = std::exchange(graph_->device, device);
+}
+
+DeviceScope::~DeviceScope() {
+  if (graph_ != nullptr) graph_->device = outer_;
 }
 
 NameScope::NameScope(std::string_view name) : graph_(building) {

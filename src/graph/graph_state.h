@@ -32,6 +32,7 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   // What the open scopes give to new nodes.
   std::string name_prefix;
   Tensors control_inputs;
+  std::optional<Device> device;
 
   /// Names the node, and checks that its inputs may be used here.
   void add(const NodePtr& node, std::string_view name);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "graph/attrs.h"
 #include "graph/resource.h"
 #include "reckon/graph/tensor.h"
+#include "reckon/tensor/device.h"
 #include "tensor/value.h"
 
 namespace reckon {
@@ -26,8 +28,9 @@ struct Node {
   Types types;    ///< One for each result. There is always one, if only of kVoid.
   Values values;  ///< Only a constant has them. The result of an eager op is a constant.
   std::string name;
-  uint64_t graph_id = 0;  ///< 0 for a constant, which any graph may use.
-  int64_t sequence = 0;   ///< Grows with each node made, so inputs come before their users.
+  std::optional<Device> device;  ///< Of the DeviceScope that it was made in.
+  uint64_t graph_id = 0;         ///< 0 for a constant, which any graph may use.
+  int64_t sequence = 0;          ///< Grows with each node made, so inputs come before their users.
 
   Node() = default;
   Node(const Node&) = default;

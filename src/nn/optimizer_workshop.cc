@@ -9,6 +9,7 @@
 #include "formats/bundle.h"
 #include "graph/graph_state.h"
 #include "nn/placement.h"
+#include "ops/variable_resource.h"
 
 namespace reckon {
 namespace {
@@ -76,6 +77,7 @@ const Variables& Optimizer::Workshop::slots(const Variable& variable) {
   if (!slots.empty()) return slots;
   const bool is_shared = std::ranges::count(ready_made_.shared_tables, variable.name(), &Variable::name) > 0;
   const auto stored = is_v1() ? stored_.v1_slots(form().name, variable) : std::vector<std::string>();
+  const DeviceScope beside_it(variable.resource()->device());
   for (const auto& [slot, value] : form().slots) {
     std::string name = fmt::format("{}/{}/{}", scope(), variable.name(), slot);
     if (is_v1()) {

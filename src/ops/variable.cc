@@ -73,6 +73,7 @@ VariableResource::VariableResource(std::string name, const Tensor& initial_value
     eager_state_ = std::move(state);
   } else {
     initial_value_ = initial_value;
+    device_ = current_graph()->device;
   }
 }
 
@@ -97,8 +98,9 @@ void refuse_uninitialized(const std::string& variable) {
 }
 
 const Value& read_variable(const KernelArgs& args, size_t i) {
-  const Value& value = args.resource<VariableState>(i).value;
+  Value& value = args.resource<VariableState>(i).value;
   if (!value.has_value()) refuse_uninitialized(args.node().resources[i]->name());
+  if (value.device_array() != nullptr) value.move_to_host();
   return value;
 }
 

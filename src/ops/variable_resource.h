@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "graph/op.h"
 #include "graph/variable_table.h"
@@ -14,6 +15,8 @@ class VariableResource : public Resource {
 
   [[nodiscard]] const TensorType& type() const { return type_; }
   [[nodiscard]] VariableRole role() const { return role_; }
+  /// Of the DeviceScope that it was made in.
+  [[nodiscard]] const std::optional<Device>& device() const { return device_; }
   /// Not defined for a variable that was made eagerly.
   [[nodiscard]] const Tensor& initial_value() const { return initial_value_; }
   /// For a warm start. It must have the variable's type.
@@ -28,12 +31,16 @@ class VariableResource : public Resource {
  private:
   TensorType type_;
   VariableRole role_;
+  std::optional<Device> device_;
   Tensor initial_value_;
   std::unique_ptr<ResourceState> eager_state_;
 };
 
 /// A read shares the value's storage, and a write copies it first if some read still does. A plan orders its steps so
 /// that in a training step none does.
+///
+/// The value stays where it was last used, which may be a device. The functions below, and Runner::value, bring it to
+/// the host.
 struct VariableState : ResourceState {
   Value value;
 };

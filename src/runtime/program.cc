@@ -69,6 +69,7 @@ void Program::rewrite(FunctionRef<std::optional<Tensors>(const NodePtr&)> rule) 
   Replacements replacements;
   for (const NodePtr& node : order) {
     redirect(*node, replacements);
+    const DeviceScope in_its_place(node->device);
     const Tensors results = rule(node).value_or(Tensors{});
     for (int i = 0; i < std::ssize(results); ++i) {
       if (!results[i].defined()) continue;

@@ -21,8 +21,9 @@ double bytes_of(const Variable& variable) {
 
 }  // namespace
 
-Runner::Runner(const SessionOptions& options)
-    : passes_(options.passes), store_(options.seed ? *options.seed : fresh_seed()) {}
+Runner::Runner(const SessionOptions& options) : options_(options), store_(options.seed ? *options.seed : fresh_seed()) {
+  if (options_.device) require_device(*options_.device);
+}
 
 Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
   Compiled& compiled = plans_[{ids_of(fetches), ids_of(feeds)}];
@@ -31,13 +32,17 @@ Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
     compiled.key_tensors.insert(compiled.key_tensors.end(), feeds.begin(), feeds.end());
     Program program(fetches, feeds);
     if (first_pass_) first_pass_(program);
-    optimize(program, passes_);
+    optimize(program, options_.passes);
     compiled.plan = std::make_unique<Plan>(program, store_);
   }
   return *compiled.plan;
 }
 
-Value& Runner::value(const Variable& variable) { return store_.get<VariableState>(variable.resource()).value; }
+Value& Runner::value(const Variable& variable) {
+  Value& value = store_.get<VariableState>(variable.resource()).value;
+  value.move_to_host();
+  return value;
+}
 
 void Runner::initialize(const Variables& variables) {
   Variables unset = variables;

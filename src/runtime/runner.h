@@ -36,7 +36,7 @@ class Runner {
     std::unique_ptr<Plan> plan;
   };
 
-  Passes passes_;
+  SessionOptions options_;
   std::function<void(Program&)> first_pass_;
   ResourceStore store_;
   std::map<std::pair<std::vector<TensorId>, std::vector<TensorId>>, Compiled> plans_;

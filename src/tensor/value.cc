@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
+#include <utility>
 
 #include "base/messages.h"
 
@@ -33,6 +34,11 @@ std::string format_block(const Value& value, int axis, int64_t first) {
 
 }  // namespace
 
+Value::Value(DType dtype, const Shape& shape, std::unique_ptr<DeviceArray> elements)
+    : storage_(std::make_shared<Storage>()), shape_(shape), size_(shape.num_elements()), dtype_(dtype) {
+  storage_->on_device = std::move(elements);
+}
+
 Value Value::zeros(DType dtype, const Shape& shape) {
   Value value(dtype, shape);
   if (dtype == DType::kString) {
@@ -55,7 +61,7 @@ void Value::reserve(const Shape& shape, size_t keep) {
 }
 
 void Value::reset(DType dtype, const Shape& shape) {
-  if (storage_.use_count() != 1) storage_ = std::make_shared<Storage>();
+  if (storage_.use_count() != 1 || storage_->on_device) storage_ = std::make_shared<Storage>();
   // The last other owner may have been on another thread, and its reads must come before our writes.
   std::atomic_thread_fence(std::memory_order_acquire);
   dtype_ = dtype;
@@ -91,6 +97,13 @@ void Value::copy_elements(int64_t to, const Value& other, int64_t from, int64_t 
 
 void Value::unshare() {
   if (is_shared()) copy_from(Value(*this));
+}
+
+void Value::move_to_host() {
+  if (device_array() == nullptr) return;
+  Value host(dtype_, shape_);
+  device_array()->copy_to_host(host);
+  *this = std::move(host);
 }
 
 bool Value::operator==(const Value& other) const {

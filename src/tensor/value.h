@@ -42,18 +42,31 @@ decltype(auto) visit_type(DType dtype, Body&& body) {
   return body(bool{});
 }
 
+class Value;
+
+/// Elements in a device's memory.
+class DeviceArray {
+ public:
+  virtual ~DeviceArray() = default;
+  /// Fills `out`, which has their dtype and number. Waits until they are computed.
+  virtual void copy_to_host(Value& out) const = 0;
+};
+
 /// A dense row-major array: what kernels read and write. Copies share their storage.
 ///
 /// Whoever produces a value calls `reset` and fills it. `reset` reuses the storage unless a copy still refers to it, so
 /// a loop that fills the same Value stops allocating, and yet never changes a result that somebody kept.
 ///
 /// Strings lie end to end in one block, with an array of offsets. They are filled in order, by `append_string`.
+///
+/// Inside a plan, or as a variable's state, a value may be on a device. Then it has a dtype and a shape, and no bytes.
 class Value {
  public:
   /// No value, of dtype kVoid.
   Value() = default;
   /// Elements are not initialized.
   Value(DType dtype, const Shape& shape) { reset(dtype, shape); }
+  Value(DType dtype, const Shape& shape, std::unique_ptr<DeviceArray> elements);
 
   static Value zeros(DType dtype, const Shape& shape);
   template <Element T>
@@ -72,6 +85,8 @@ class Value {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] int64_t size() const { return size_; }
   [[nodiscard]] bool is_shared() const { return storage_.use_count() > 1; }
+  /// Null for a value on the host.
+  [[nodiscard]] const DeviceArray* device_array() const { return storage_ ? storage_->on_device.get() : nullptr; }
 
   template <class T>
   [[nodiscard]] std::span<const T> data() const {
@@ -120,6 +135,8 @@ class Value {
   void copy_elements(int64_t to, const Value& other, int64_t from, int64_t count);
   /// Makes it safe to change the elements in place, by copying them if they are shared.
   void unshare();
+  /// Becomes a copy on the host, if it is on a device.
+  void move_to_host();
 
   /// The same dtype, shape and bits.
   bool operator==(const Value& other) const;
@@ -129,6 +146,7 @@ class Value {
     Buffer elements;
     Buffer text;
     int64_t strings = 0;
+    std::unique_ptr<DeviceArray> on_device;
   };
 
   [[nodiscard]] size_t byte_size() const { return size_ * size_of(dtype_); }

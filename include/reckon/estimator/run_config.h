@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "reckon/device/devices.h"
 #include "reckon/distribute/cluster.h"
 #include "reckon/runtime/passes.h"
 
@@ -25,6 +26,8 @@ struct RunConfigChanges {
   std::optional<std::shared_ptr<const Strategy>> train_distribute = std::nullopt;
   std::optional<Passes> passes = std::nullopt;
   std::optional<int> threads = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+  std::optional<SessionConfig> session_config = std::nullopt;
   std::optional<ClusterOptions> cluster = std::nullopt;
 };
 
@@ -52,6 +55,10 @@ struct RunConfig {
   Passes passes;
   /// Each call passes this to set_num_threads, which holds for the whole process. Unset: that is left as it is.
   std::optional<int> threads = std::nullopt;
+  /// Where the model runs, apart from its strings and what a DeviceScope or a strategy puts elsewhere. Unset: on the
+  /// device that RECKON_DEVICE names, or else on the CPU.
+  std::optional<Device> device = std::nullopt;
+  SessionConfig session_config;
 
   ClusterOptions cluster;  ///< For when TF_CONFIG describes one.
 

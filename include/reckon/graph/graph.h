@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "reckon/graph/tensor.h"
+#include "reckon/tensor/device.h"
 
 namespace reckon {
 
@@ -78,6 +80,22 @@ class NameScope {
  private:
   GraphState* graph_;
   std::string outer_;
+};
+
+/// While it lives, new nodes and variables go to `device`, as under tf.device. Ops that run eagerly stay on the CPU.
+///   const DeviceScope on_host("cpu:0");
+class DeviceScope {
+ public:
+  /// With std::nullopt, they go where they would without any scope.
+  explicit DeviceScope(std::optional<Device> device);
+  explicit DeviceScope(std::string_view name) : DeviceScope(Device::parse(name)) {}
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  GraphState* graph_;
+  std::optional<Device> outer_;
 };
 
 /// While it lives, new nodes run only after `predecessors`.

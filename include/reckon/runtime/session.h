@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "reckon/device/devices.h"
 #include "reckon/graph/graph.h"
 #include "reckon/graph/nest.h"
 #include "reckon/ops/variable.h"
@@ -16,6 +17,9 @@ namespace reckon {
 struct SessionOptions {
   std::optional<uint64_t> seed = std::nullopt;  ///< For random ops and shuffles. Unset: a new one for each session.
   Passes passes;
+  /// For what is outside any DeviceScope. Unset: the one that RECKON_DEVICE names, or else the CPU.
+  std::optional<Device> device = std::nullopt;
+  SessionConfig config;
 };
 
 /// Pairs of a tensor of the graph, which need not be a placeholder, and the value that it has in one run.
