@@ -52,6 +52,14 @@ class InterruptHook : public Hook {
   }
 };
 
+// For a trainer that shows no progress.
+class SignalHook : public Hook {
+ public:
+  void after_run(RunContext& context, const Nest& /*results*/) override {
+    if (is_interrupted()) context.request_stop();
+  }
+};
+
 int report_stop(int64_t global_step) {
   print_message(fmt::format("Stopped and saved at step {}. Run the same command to go on.", global_step));
   return DeferredStop::exit_code();
@@ -64,17 +72,23 @@ std::string inferred_job(const Arguments& arguments) {
 }
 
 int train(const Arguments& arguments) {
-  job::Training training(arguments.tables.empty() ? request_of(arguments)
-                                                  : job::Request{.model_dir = arguments.model_dir,
-                                                                 .job_file = "reckon init",
-                                                                 .job_text = inferred_job(arguments)});
-  JobResult trained;
+  const job::Request request =
+      arguments.tables.empty()
+          ? request_of(arguments)
+          : job::Request{.model_dir = arguments.model_dir, .job_file = "reckon init", .job_text = inferred_job(arguments)};
+  std::optional<JobResult> outcome;
   try {
-    const DeferredStop deferred;
-    trained = training.run({{ProgressHook(training.last_step())}, {InterruptHook()}, show_evaluation, is_interrupted});
+    std::optional<DeferredStop> deferred;
+    const auto on_start = [&](const job::Start& start) {
+      deferred.emplace();
+      return start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks{SignalHook()};
+    };
+    outcome = job::train(request, {on_start, {InterruptHook()}, show_evaluation, is_interrupted});
   } catch (const Interrupted& stop) {
     return report_stop(stop.global_step);
   }
+  if (!outcome) return DeferredStop::exit_code();
+  const JobResult& trained = *outcome;
   const TrainResult& result = trained.training;
   if (is_interrupted()) return report_stop(result.global_step);
   if (result.steps == 0 && !result.stopped) {

@@ -48,7 +48,7 @@ struct EstimatorState {
 
 /// Estimator::train, with a choice of the steps that it saves at.
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
-                        const RoundSaves& round_saves);
+                        const Strategy& strategy, const RoundSaves& round_saves);
 
 [[noreturn]] void refuse_empty_input(std::string_view verb);
 

@@ -31,6 +31,9 @@ struct Snapshot {
   TrainingState state;
 };
 
+/// A peer was lost during a step, which therefore does not count. The loop asks `admit` again.
+struct StepLost : std::exception {};
+
 /// This process's dealings with the others during one call of `train`. This base class is for one that has none.
 class Peers {
  public:
@@ -46,6 +49,8 @@ class Peers {
   virtual bool admit(RunContext& context, int64_t limit);
   /// Before the hooks have their turn.
   virtual void after_step(RunContext& /*context*/) {}
+  /// This process's input has ended. Whether to ask `admit` again, since the others may have more.
+  virtual bool outlasts_input() { return false; }
 
   /// For a checkpoint, which only the chief asks for. It brings `context.global_step` up to that moment.
   virtual Snapshot snapshot(RunContext& context, const Variables& variables);

@@ -53,18 +53,31 @@ std::span<const Value> StepLoop::outputs() const {
 
 int64_t StepLoop::progress() const { return context_.mode == Mode::kTrain ? context_.global_step : context_.steps; }
 
+bool StepLoop::admit() {
+  return peers_ ? peers_->admit(context_, limit_) : !context_.stop_requested && progress() < limit_;
+}
+
 bool StepLoop::try_step() {
-  if (peers_ ? !peers_->admit(context_, limit_) : context_.stop_requested || progress() >= limit_) return false;
-  const bool has_hooks = start_hooks();
-  if (context_.stop_requested) return false;
-  const bool ran = run_plan(choose_plan(has_hooks));
-  if (ran && peers_) peers_->after_step(context_);
-  tick();
-  if (ran && has_hooks) {
-    finish_hooks();
+  while (admit()) {
+    const bool has_hooks = start_hooks();
+    if (context_.stop_requested) continue;
+    try {
+      run_plan(choose_plan(has_hooks));
+    } catch (const EndOfInput&) {
+      if (peers_ && peers_->outlasts_input()) continue;
+      break;
+    } catch (const StepLost&) {
+      continue;
+    }
     tick();
+    if (has_hooks) {
+      finish_hooks();
+      tick();
+    }
+    return true;
   }
-  return ran;
+  tick();
+  return false;
 }
 
 bool StepLoop::start_hooks() {
@@ -96,25 +109,20 @@ Plan& StepLoop::choose_plan(bool has_hooks) {
   return prepare_run(session, more, std::exchange(context_.feeds, {}), fed_values_);
 }
 
-// False at the end of the input.
-bool StepLoop::run_plan(Plan& plan) {
+void StepLoop::run_plan(Plan& plan) {
   Values& results = *results_;
-  try {
-    plan.run(fed_values_, results, progress());
-  } catch (const EndOfInput&) {
-    return false;
-  }
+  plan.run(fed_values_, results, progress());
   ++context_.steps;
   context_.examples += results[kBatchSize].number<int64_t>();
   context_.global_step = results[kGlobalStep].number<int64_t>();
   context_.loss = results[kLoss].number<float>();
+  if (peers_) peers_->after_step(context_);
   if (progress() >= limit_) context_.has_reached_limit = true;
   if (context_.mode == Mode::kTrain && !std::isfinite(context_.loss)) {
     refuse_divergence(
         fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),
         context_.global_step);
   }
-  return true;
 }
 
 void StepLoop::finish_hooks() {

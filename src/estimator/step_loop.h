@@ -43,10 +43,11 @@ class StepLoop {
   };
 
   [[nodiscard]] int64_t progress() const;
+  bool admit();
   bool try_step();
   bool start_hooks();
   Plan& choose_plan(bool has_hooks);
-  bool run_plan(Plan& plan);
+  void run_plan(Plan& plan);
   void finish_hooks();
   void tick();
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "base/files.h"
@@ -7,6 +6,7 @@
 #include "checkpoint/training_state.h"
 #include "estimator/estimator_state.h"
 #include "estimator/step_loop.h"
+#include "estimator/take_part.h"
 #include "estimator/training_hooks.h"
 #include "graph/traversal.h"
 #include "ops/variable_resource.h"
@@ -14,19 +14,6 @@
 
 namespace reckon {
 namespace {
-
-// Training alone, silently, would have each task of a cluster overwrite the others' checkpoints.
-const Strategy& choose_strategy(const RunConfig& config) {
-  if (config.train_distribute) return *config.train_distribute;
-  const char* variable = std::getenv("TF_CONFIG");
-  const std::string_view tf_config = variable ? variable : "";
-  if (tf_config.find("\"cluster\"") != std::string_view::npos ||
-      tf_config.find("\"sparseCluster\"") != std::string_view::npos) {
-    fail<Unimplemented>("TF_CONFIG describes a cluster, and this version trains in one process only. Unset TF_CONFIG.");
-  }
-  static const Strategy local;
-  return local;
-}
 
 // Looks for the mistakes that would train without an error, and to no purpose.
 void check_train_op(const ModelGraph& model) {
@@ -77,12 +64,8 @@ Resume how_to_resume(const EstimatorState& state, const TrainOptions& options) {
 }  // namespace
 
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
-                        const RoundSaves& round_saves) {
-  if (options.steps && options.max_steps) fail("Both steps and max_steps are set. Keep one.");
-  expect_at_least_one("steps", options.steps);
-  expect_at_least_one("max_steps", options.max_steps);
+                        const Strategy& strategy, const RoundSaves& round_saves) {
   const RunConfig& config = state.options().config;
-  const Strategy& strategy = choose_strategy(config);
   std::optional<FolderLock> lock;
   if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
   const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
@@ -95,7 +78,11 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   Step step = make_step(model);
   const std::unique_ptr<Peers> peers = strategy.meet_peers();
   TrainingHooks hooks(model, options);
-  if (strategy.is_chief()) hooks.add_chiefs(model, config, checkpoint, round_saves, *peers);
+  if (strategy.is_chief()) {
+    hooks.add_chiefs(model, config, checkpoint, round_saves, *peers);
+  } else {
+    hooks.leave_stopping_to_chief();
+  }
   model.begin(hooks.all());
 
   const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
@@ -117,7 +104,7 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     throw;
   }
   // To a job the last epoch is a limit like max_steps, and the command says that it was reached.
-  if (context.steps == 0 && !context.stop_requested && context.global_step < step.limit &&
+  if (strategy.is_chief() && context.steps == 0 && !context.stop_requested && context.global_step < step.limit &&
       !state.counts_epochs_across_inputs) {
     notice(
         "Nothing was trained: the input had already ended, at step {}. Repeat it more often, or call train() without "
@@ -130,7 +117,13 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
 }
 
 TrainResult Estimator::train(const InputFn& input_fn, const TrainOptions& options) const {
-  return train_model(*state_, input_fn, options, {});
+  if (options.steps && options.max_steps) fail("Both steps and max_steps are set. Keep one.");
+  expect_at_least_one("steps", options.steps);
+  expect_at_least_one("max_steps", options.max_steps);
+  TrainResult result;
+  take_part(config(), {.max_steps = options.max_steps},
+            [&](const Strategy& strategy) { result = train_model(*state_, input_fn, options, strategy, {}); });
+  return result;
 }
 
 }  // namespace reckon

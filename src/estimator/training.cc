@@ -7,6 +7,7 @@
 #include "estimator/evaluation.h"
 #include "estimator/exporting.h"
 #include "estimator/stopping_hook.h"
+#include "estimator/take_part.h"
 
 namespace reckon {
 namespace {
@@ -156,24 +157,35 @@ void check_specs(const TrainSpec& train_spec, const EvalSpec& eval_spec) {
   expect_not_negative("throttle_secs", eval_spec.throttle_secs);
 }
 
+TrainAndEvaluateResult do_part(const Estimator& estimator, const TrainSpec& train_spec, const EvalSpec& eval_spec,
+                               const Strategy& strategy) {
+  TrainOptions options{.hooks = train_spec.hooks,
+                       .max_steps = train_spec.max_steps,
+                       .saving_listeners = train_spec.saving_listeners,
+                       .continue_input = true};
+  const auto train = [&] {
+    return train_model(estimator.state(), train_spec.input_fn, options, strategy,
+                       {.aligns_period = true, .every = eval_spec.every_steps});
+  };
+  if (!strategy.is_chief()) return {.training = train()};
+
+  Evaluator evaluator(estimator, eval_spec);
+  for (const Shared<Hook>& hook : train_spec.hooks) {
+    if (StoppingHook* stopping = as_stopping_hook(hook)) evaluator.add_follower(*stopping);
+  }
+  options.saving_listeners.emplace_back(&evaluator);
+  return evaluator.finish(train());
+}
+
 }  // namespace
 
 TrainAndEvaluateResult train_and_evaluate(const Estimator& estimator, const TrainSpec& train_spec,
                                           const EvalSpec& eval_spec) {
   check_specs(train_spec, eval_spec);
-  Evaluator evaluator(estimator, eval_spec);
-  for (const Shared<Hook>& hook : train_spec.hooks) {
-    if (StoppingHook* stopping = as_stopping_hook(hook)) evaluator.add_follower(*stopping);
-  }
-  TrainOptions options{.hooks = train_spec.hooks,
-                       .max_steps = train_spec.max_steps,
-                       .saving_listeners = train_spec.saving_listeners,
-                       .continue_input = true};
-  options.saving_listeners.emplace_back(&evaluator);
-
-  const TrainResult training = train_model(estimator.state(), train_spec.input_fn, options,
-                                           {.aligns_period = true, .every = eval_spec.every_steps});
-  return evaluator.finish(training);
+  TrainAndEvaluateResult result;
+  take_part(estimator.config(), {.max_steps = train_spec.max_steps},
+            [&](const Strategy& strategy) { result = do_part(estimator, train_spec, eval_spec, strategy); });
+  return result;
 }
 
 Experiment::Experiment(Estimator estimator, InputFn train_input_fn, InputFn eval_input_fn,

@@ -66,6 +66,10 @@ void TrainingHooks::add_summary_hooks(const ModelGraph& model, const RunConfig& 
   }
 }
 
+void TrainingHooks::leave_stopping_to_chief() {
+  std::erase_if(hooks_, [](const Shared<Hook>& hook) { return as_stopping_hook(hook) != nullptr; });
+}
+
 void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
                                const RoundSaves& round_saves, Peers& peers) {
   take(join_hooks({}, model.spec.training_chief_hooks));

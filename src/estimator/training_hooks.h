@@ -15,6 +15,9 @@ class TrainingHooks {
   void add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
                   const RoundSaves& round_saves, Peers& peers);
 
+  /// Early stopping goes by the chief's evaluations, so the others leave it to the chief.
+  void leave_stopping_to_chief();
+
   [[nodiscard]] const Hooks& all() const { return hooks_; }
   /// The one that saves to the model folder. Only the chief has it.
   [[nodiscard]] CheckpointHook* saver() const { return saver_; }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,9 +20,16 @@ struct Request {
   std::string job_text;                ///< Stands for the contents of `job_file`, which then only names it.
 };
 
+/// When the job has been checked and fitted.
+struct Start {
+  bool is_chief = true;
+  std::optional<int64_t> last_step = std::nullopt;  ///< At which training is expected to end, if that can be told.
+};
+
 /// How the command takes part in training.
 struct Observers {
-  Hooks train_hooks;
+  /// Returns hooks for training.
+  std::function<Hooks(const Start&)> on_start = [](const Start&) { return Hooks(); };
   Hooks eval_hooks;
   /// Gets each evaluation of a job that asks for more than the final one, with only the metrics worth a glance.
   std::function<void(const EvaluateResult&)> on_evaluation = [](const EvaluateResult&) {};
@@ -31,22 +37,8 @@ struct Observers {
   std::function<bool()> is_interrupted = [] { return false; };
 };
 
-/// One run of `reckon train`.
-class Training {
- public:
-  /// Checks all that can be checked without training, and fits what the job leaves out. Writes nothing.
-  explicit Training(const Request& request);
-  ~Training();
-
-  /// The global step at which training is expected to end, if that can be told.
-  [[nodiscard]] std::optional<int64_t> last_step() const;
-
-  JobResult run(Observers observers);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+/// One run of `reckon train`. Of several processes, only the chief has a result.
+std::optional<JobResult> train(const Request& request, const Observers& observers = {});
 
 struct Job;
 

@@ -10,7 +10,7 @@ std::string infer_job(const std::string& table, const InferOptions& options) {
 }
 
 JobResult train_job(const std::string& job, const std::string& model_dir) {
-  return job::Training({.model_dir = model_dir, .job_file = "the job", .job_text = job}).run({});
+  return job::train({.model_dir = model_dir, .job_file = "the job", .job_text = job}).value_or(JobResult());
 }
 
 EvaluateResult evaluate_job(const std::string& model_dir, const std::vector<std::string>& tables) {

@@ -23,17 +23,26 @@ Yaml to_yaml(const Names& paths) {
   return paths.size() == 1 ? list.items.front() : list;
 }
 
+Yaml with_absolute_paths(const Job& job) {
+  Yaml document = job.document;
+  if (!job.data.train.empty()) document.find("data")->set("train", to_yaml(job.data.train));
+  if (!job.data.eval.empty()) document.find("data")->set("eval", to_yaml(job.data.eval));
+  if (job.warm_start) make_paths_absolute(*document.find("model")->find("warm_start_from"), *job.warm_start);
+  for (const auto& [column, path] : job.vocabulary_files) {
+    document.find("columns")->find(column)->set("vocabulary_file", Yaml::string(absolute_path(path)));
+  }
+  return document;
+}
+
 }  // namespace
+
+std::string portable_text(const Job& job) { return format_yaml(with_absolute_paths(job)); }
 
 SavedJob::SavedJob(const Job& job) {
   document_.set("version", Yaml::plain(std::to_string(kJobVersion)));
-  for (const Yaml& section : job.document.items) {
+  for (const Yaml& section : with_absolute_paths(job).items) {
     if (section.key != "version") document_.set(section.key, section);
   }
-  if (!job.data.train.empty()) document_.find("data")->set("train", to_yaml(job.data.train));
-  if (!job.data.eval.empty()) document_.find("data")->set("eval", to_yaml(job.data.eval));
-  if (job.warm_start) make_paths_absolute(*document_.find("model")->find("warm_start_from"), *job.warm_start);
-
   for (const auto& [column, path] : job.vocabulary_files) keep_vocabulary(column, read_file(path));
   for (const auto& [name, column] : job.model.columns) {
     if (column.type != "vocabulary_list" || !job["columns"][name][kFittedWith]) continue;

@@ -7,6 +7,9 @@
 
 namespace reckon::job {
 
+/// YAML that means the same in any folder, for the other processes of a cluster.
+std::string portable_text(const Job& job);
+
 /// The job as its model folder keeps it. It needs nothing outside the folder but the tables, whose paths are absolute.
 class SavedJob {
  public:

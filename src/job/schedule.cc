@@ -49,9 +49,9 @@ void check_evaluations(const Job& job, const Estimator& estimator) {
   }
 }
 
-JobResult run_schedule(const Job& job, const Estimator& estimator, Observers observers) {
+JobResult run_schedule(const Job& job, const Estimator& estimator, Hooks hooks, const Observers& observers) {
   estimator.state().counts_epochs_across_inputs = true;
-  TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(observers.train_hooks)};
+  TrainSpec train{[&] { return training_batches(job); }, job.train.max_steps, std::move(hooks)};
   const Names watched = job.data.watched_rows().files;
   if (watched.empty()) {
     return {
@@ -62,7 +62,7 @@ JobResult run_schedule(const Job& job, const Estimator& estimator, Observers obs
   }
   EvalSpec eval{.input_fn = eval_input_fn(job),
                 .steps = job.eval.steps,
-                .hooks = std::move(observers.eval_hooks),
+                .hooks = observers.eval_hooks,
                 .start_delay_secs = has_pipe(watched) ? std::numeric_limits<double>::infinity() : 0,
                 .throttle_secs = 0,
                 .every_steps = job.eval.every_steps,
@@ -72,13 +72,16 @@ JobResult run_schedule(const Job& job, const Estimator& estimator, Observers obs
     eval.on_evaluation = [&](const EvaluateResult& result) { observers.on_evaluation(at_a_glance(result, job)); };
   }
   const TrainAndEvaluateResult result = train_and_evaluate(estimator, train, eval);
+  return {result.training, result.evaluation};
+}
+
+void evaluate_chosen(const Job& job, const Estimator& estimator, const Observers& observers, EvaluateResult& last) {
   const std::string chosen = chosen_checkpoint(job, estimator.model_dir());
   const bool has_other_rows = job.data.holdout.fraction > 0 && !job.data.eval.empty();
-  if ((chosen.empty() && !has_other_rows) || observers.is_interrupted()) return {result.training, result.evaluation};
-  return {
-      result.training,
-      estimator.evaluate([&] { return evaluation_batches(job, job.data.evaluation_rows()); },
-                         {.steps = job.eval.steps, .hooks = eval.hooks, .checkpoint_path = chosen, .name = "final"})};
+  if (chosen.empty() && !has_other_rows) return;
+  last = estimator.evaluate(
+      [&] { return evaluation_batches(job, job.data.evaluation_rows()); },
+      {.steps = job.eval.steps, .hooks = observers.eval_hooks, .checkpoint_path = chosen, .name = "final"});
 }
 
 std::string chosen_checkpoint(const Job& job, const std::string& model_dir) {

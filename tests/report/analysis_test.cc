@@ -26,8 +26,7 @@ class Analysis : public Workspace {
  protected:
   Findings study(const Names& overrides = {}) {
     const job::Request request{.model_dir = path("model"), .job_file = path("job.yaml"), .overrides = overrides};
-    const auto ignore = [](const EvaluateResult&) {};
-    metrics = job::Training(request).run({.on_evaluation = ignore, .is_interrupted = [] { return false; }}).evaluation;
+    metrics = job::train(request)->evaluation;
     return analyze({.model_dir = path("model")}, {});
   }
 

@@ -1,0 +1,50 @@
+#include "estimator/take_part.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "estimator/choose_strategy.h"
+
+namespace reckon {
+namespace {
+
+// The job that this thread is in.
+class JobScope {
+ public:
+  JobScope(const RunConfig& config, const Strategy& strategy)
+      : folder_(absolute_path(config.model_dir)), strategy_(strategy), outer_(std::exchange(innermost_, this)) {}
+  ~JobScope() { innermost_ = outer_; }
+  JobScope(const JobScope&) = delete;
+  JobScope& operator=(const JobScope&) = delete;
+
+  static bool is_open() { return innermost_ != nullptr; }
+  static const Strategy* strategy_for(const RunConfig& config) {
+    return is_open() && innermost_->folder_ == absolute_path(config.model_dir) ? &innermost_->strategy_ : nullptr;
+  }
+
+ private:
+  static inline thread_local const JobScope* innermost_ = nullptr;
+
+  std::string folder_;
+  const Strategy& strategy_;
+  const JobScope* outer_;
+};
+
+}  // namespace
+
+void take_part(const RunConfig& config, const Mission&, FunctionRef<void(const Strategy&)> work) {
+  if (const Strategy* current = JobScope::strategy_for(config)) return work(*current);
+  const char* variable = std::getenv("TF_CONFIG");
+  const std::string_view tf_config = variable ? variable : "";
+  if (tf_config.find("\"cluster\"") != std::string_view::npos ||
+      tf_config.find("\"sparseCluster\"") != std::string_view::npos) {
+    fail<Unimplemented>("TF_CONFIG describes a cluster, and this version trains in one process only. Unset TF_CONFIG.");
+  }
+  const std::shared_ptr<const Strategy> strategy = choose_strategy(config);
+  const JobScope scope(config, *strategy);
+  work(*strategy);
+}
+
+}  // namespace reckon

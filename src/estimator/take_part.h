@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/function_ref.h"
+#include "estimator/strategy.h"
+#include "reckon/estimator/run_config.h"
+
+namespace reckon {
+
+/// What the processes set out to do. A task that starts late tells by it whether that is done.
+struct Mission {
+  std::string job;  ///< Of `reckon train`, as it was given.
+  std::optional<int64_t> max_steps = std::nullopt;
+  /// Whether this process was told from outside to stop. The job is then not over.
+  std::function<bool()> is_interrupted = [] { return false; };
+};
+
+/// Calls `work` with this process's strategy. On a cluster the job lasts until the chief's `work` returns, and `work` is
+/// not called on a parameter server, or once the job is over. A call inside another, for the same model folder, is part
+/// of the same job.
+void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work);
+
+}  // namespace reckon
