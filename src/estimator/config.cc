@@ -1,35 +1,19 @@
 #include "estimator/config.h"
 
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/thread_pool.h"
+#include "distribute/tf_config.h"
 #include "formats/numbers.h"
 
 namespace reckon {
 namespace {
 
+using distribute::tf_config_text;
+
 constexpr double kDefaultCheckpointSeconds = 600;
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-// `place` is a JSON pointer, such as "/job/job_dir".
-std::string tf_config_text(const std::string& place) {
-  const std::string text = environment("TF_CONFIG");
-  if (text.empty()) return "";
-  try {
-    const nlohmann::json::json_pointer pointer(place);
-    const auto config = nlohmann::json::parse(text);
-    return config.contains(pointer) && !config[pointer].is_null() ? config[pointer].get<std::string>() : "";
-  } catch (const nlohmann::json::exception&) {
-    fail("TF_CONFIG is {}. It must be JSON, in which {} is a string if it is there.", quote(text), place.substr(1));
-  }
-}
+constexpr double kLongestClusterTimeout = 1e9;  // Any clock can still count to it.
 
 std::string mounted(const std::string& folder) {
   constexpr std::string_view kScheme = "gs://";
@@ -46,10 +30,10 @@ std::string mounted(const std::string& folder) {
 }
 
 std::string platform_folder() {
-  if (std::string own = environment("RECKON_MODEL_DIR"); !own.empty()) return own;
+  if (std::string own = environment_variable("RECKON_MODEL_DIR"); !own.empty()) return own;
   for (const std::string& folder :
-       {tf_config_text("/model_dir"), tf_config_text("/job/job_dir"), environment("AIP_CHECKPOINT_DIR"),
-        environment("AIP_MODEL_DIR"), environment("SM_MODEL_DIR")}) {
+       {tf_config_text("/model_dir"), tf_config_text("/job/job_dir"), environment_variable("AIP_CHECKPOINT_DIR"),
+        environment_variable("AIP_MODEL_DIR"), environment_variable("SM_MODEL_DIR")}) {
     if (!folder.empty()) return folder;
   }
   return "";
@@ -57,15 +41,26 @@ std::string platform_folder() {
 
 template <class Parse>
 auto environment_number(const char* name, std::string_view kind, const Parse& parse) {
-  const std::string text = environment(name);
+  const std::string text = environment_variable(name);
   const auto number = parse(text);
   if (!text.empty() && !(number && *number >= 0)) fail("{} is {}; it must be {}, 0 or more.", name, quote(text), kind);
   return number;
 }
 
+void check_cluster_options(const ClusterOptions& options) {
+  if (!(options.timeout_secs > 0 && options.timeout_secs <= kLongestClusterTimeout)) {
+    fail("The cluster's timeout_secs is {}; it must be positive, and at most {}.", options.timeout_secs,
+         kLongestClusterTimeout);
+  }
+  if (options.tls && (options.tls->certificate.empty() || options.tls->key.empty() || options.tls->authority.empty())) {
+    fail("The cluster's tls needs all three files: certificate, key and authority.");
+  }
+}
+
 }  // namespace
 
 void check_config(const RunConfig& config) {
+  check_cluster_options(config.cluster);
   if (config.save_checkpoints_steps && config.save_checkpoints_secs) {
     fail("Both save_checkpoints_steps and save_checkpoints_secs are set. Keep one.");
   }

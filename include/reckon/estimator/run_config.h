@@ -71,6 +71,26 @@ struct RunConfig {
   /// RECKON_MODEL_DIR; TF_CONFIG's model_dir, then its job.job_dir; AIP_CHECKPOINT_DIR, then AIP_MODEL_DIR (Vertex AI);
   /// and SM_MODEL_DIR (SageMaker). gs://BUCKET stands for /gcs/BUCKET, where Vertex AI mounts it.
   [[nodiscard]] RunConfig with_environment() const;
+
+  // This process's place in the cluster, as TF_CONFIG has it at the time of the call. They throw InvalidArgument if that
+  // is malformed. Under mpirun, rank 0 is "chief" 0 and rank 1 is "worker" 0. A process on its own is "worker" 0.
+
+  [[nodiscard]] std::string task_type() const;
+  [[nodiscard]] int64_t task_id() const;
+  /// True of the chief or master; in a cluster with neither, of worker 0.
+  [[nodiscard]] bool is_chief() const;
+  /// The tasks that train, the chief included. The evaluator is outside the cluster: it counts 0 of these and of servers.
+  [[nodiscard]] int64_t num_worker_replicas() const;
+  [[nodiscard]] int64_t num_ps_replicas() const;
+  /// The place among those that train, with the chief at 0. Unset for the others. TF lacks it.
+  ///   dataset.shard(config.num_worker_replicas(), *config.worker_rank())
+  [[nodiscard]] std::optional<int64_t> worker_rank() const;
+  /// Numbers the chief, an evaluator that the cluster lists, the workers, then the servers. Unset for the evaluator.
+  [[nodiscard]] std::optional<int64_t> global_id_in_cluster() const;
+  /// Empty for the evaluator, and under mpirun.
+  [[nodiscard]] ClusterSpec cluster_spec() const;
+  /// "grpc://" and this task's address. Empty unless `cluster_spec` has others too.
+  [[nodiscard]] std::string master() const;
 };
 
 }  // namespace reckon
