@@ -4,10 +4,13 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <optional>
 #include <string>
+
+#include "base/environment.h"
 
 namespace reckon {
 namespace {
@@ -35,6 +38,10 @@ int usable_cores() {
   int64_t quota = 0, period = 0;
   if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
     cores = std::min(cores, (quota + period - 1) / period);
+  }
+  // Set by a launcher that puts several tasks on one machine.
+  if (const int64_t share = std::strtol(environment_variable("RECKON_CORES").c_str(), nullptr, 10); share > 0) {
+    cores = std::min(cores, share);
   }
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }

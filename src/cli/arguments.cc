@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
 
 #include "base/messages.h"
 #include "base/pipes.h"
@@ -15,7 +14,8 @@ namespace {
 
 using Command = Arguments::Command;
 
-constexpr std::array kLaterCommands{"launch"};
+constexpr int kMostLocalTasks = 256;
+constexpr const char* kClusterOptions = "CLUSTER OPTIONS";
 
 std::string check_not_empty(const std::string& value) { return value.empty() ? "it must not be empty" : ""; }
 
@@ -84,6 +84,13 @@ void add_init(CLI::App& app, Arguments& arguments) {
   add_overrides(init, arguments);
 }
 
+void add_training_options(CLI::App& command, Arguments& arguments) {
+  add_inference(command, arguments, "JOB", "The job file, in YAML, or with --label the table");
+  add(command, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
+      ->required();
+  add_shared_options(command, arguments, "Print the results as one JSON object");
+}
+
 void add_train(CLI::App& app, Arguments& arguments) {
   CLI::App& train =
       add_command(app, arguments, Command::kTrain, "train", "Train on a table or by a job, then evaluate");
@@ -92,10 +99,42 @@ void add_train(CLI::App& app, Arguments& arguments) {
           "Usage: reckon train TABLE --label NAME --model-dir DIR [OPTIONS]\n       reckon train JOB --model-dir DIR "
           "[OPTIONS]")
       ->footer(kTrainExamples);
-  add_inference(train, arguments, "JOB", "The job file, in YAML, or with --label the table");
-  add(train, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
-      ->required();
-  add_shared_options(train, arguments, "Print the results as one JSON object");
+  add_training_options(train, arguments);
+}
+
+void add_launch(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, arguments, Command::kLaunch, "launch", "Train in a cluster on this machine");
+  command.usage("Usage: reckon launch JOB --model-dir DIR [--workers N] [--ps N] [OPTIONS]")->footer(kLaunchExamples);
+  add_training_options(command, arguments);
+  LaunchOptions& options = arguments.launch;
+  for (CLI::Option* count : {add(command, "--workers", "N", options.workers, "Workers beside the chief; 1 by default"),
+                             add(command, "--ps", "N", options.servers, "Parameter servers; 1 by default. With 0 the chief serves")}) {
+    count->check(CLI::Range(0, kMostLocalTasks))->group(kClusterOptions);
+  }
+  command.add_flag("--evaluator", options.evaluator, "Evaluate in a task of its own")->group(kClusterOptions);
+}
+
+// What `launch` was given, apart from the shape of the cluster.
+std::vector<std::string> task_command(const CLI::App& launch) {
+  std::vector<std::string> words{"train"}, files;
+  for (const CLI::Option* option : launch.get_options()) {
+    if (option->get_group() == kClusterOptions) continue;
+    for (const std::string& value : option->results()) {
+      if (option->get_positional()) {
+        files.push_back(value);
+      } else {
+        words.push_back(fmt::format("{}={}", option->get_name(), value));
+      }
+    }
+  }
+  words.emplace_back("--");
+  for (const std::string& file : files) {
+    if (file == "-" || file == kStandardInput || is_pipe(file)) {
+      fail<UsageError>("Each task reads {}, so it cannot be a pipe. Save it as a file.", quote(file));
+    }
+    words.push_back(file);
+  }
+  return words;
 }
 
 void add_evaluate(CLI::App& app, Arguments& arguments) {
@@ -160,12 +199,6 @@ void add_inspect(CLI::App& app, Arguments& arguments) {
   inspect.add_flag("--json", arguments.json, "Print one JSON object");
 }
 
-void refuse_later_features(const std::vector<std::string>& words) {
-  if (std::ranges::count(kLaterCommands, words.front()) > 0) {
-    fail<Unimplemented>("reckon {} is not supported in this version. reckon --help lists its commands.", words.front());
-  }
-}
-
 // What `train` is given is a job, unless there is a label.
 void tell_job_from_tables(Arguments& arguments) {
   if (arguments.tables.empty()) return;
@@ -221,6 +254,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(28);
   add_train(app, arguments);
+  add_launch(app, arguments);
   add_init(app, arguments);
   add_evaluate(app, arguments);
   add_predict(app, arguments);
@@ -230,7 +264,6 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_inspect(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command, such as train or predict. reckon --help lists them.");
-  refuse_later_features({argv + 1, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
@@ -244,6 +277,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   }
   std::ranges::replace(arguments.data, "-", kStandardInput);
   tell_job_from_tables(arguments);
+  if (arguments.command == Command::kLaunch) arguments.launch.command = task_command(*app.get_subcommand("launch"));
   return arguments;
 }
 

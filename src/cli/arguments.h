@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "cli/launch.h"
 #include "reckon/job/jobs.h"
 #include "serve/server.h"
 
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kInit, kTrain, kEvaluate, kPredict, kExport, kServe, kReport, kInspect };
+  enum class Command { kPrint, kInit, kTrain, kLaunch, kEvaluate, kPredict, kExport, kServe, kReport, kInspect };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
@@ -28,6 +29,7 @@ struct Arguments {
   bool json = false;
   bool verbose = false;
   serve::Options server;
+  LaunchOptions launch;
 };
 
 class UsageError : public std::runtime_error {
@@ -35,7 +37,7 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws UsageError, or Unimplemented for what only a later version does.
+/// Throws UsageError.
 Arguments parse_arguments(int argc, const char* const* argv);
 
 }  // namespace reckon::cli

@@ -46,6 +46,15 @@ A small job file:
     label_vocabulary: [no, yes]
   train: {epochs: 5})";
 
+inline constexpr const char* kLaunchExamples = R"(Examples:
+  reckon launch job.yaml --model-dir model --workers 3 --ps 2
+  reckon launch job.yaml --model-dir model --evaluator --set run.sync=true
+  reckon launch customers.csv --label churned --model-dir model
+
+It runs reckon train as a chief, as each worker and as each parameter server,
+on 127.0.0.1. Each line of their logs starts with the task's name, and the
+results are the chief's. Ctrl-C saves a checkpoint and stops them all.)";
+
 inline constexpr const char* kEvaluateExamples = R"(Examples:
   reckon evaluate model
   reckon evaluate model --data test.csv --json

@@ -8,6 +8,8 @@
 #include "cli/arguments.h"
 #include "cli/console.h"
 #include "cli/description_format.h"
+#include "cli/exit_codes.h"
+#include "cli/launch.h"
 #include "cli/prediction_format.h"
 #include "cli/progress.h"
 #include "cli/report.h"
@@ -20,10 +22,6 @@
 
 namespace reckon::cli {
 namespace {
-
-constexpr int kBadInput = 1;
-constexpr int kWrongUsage = 2;
-constexpr int kPeerLost = 138;
 
 job::Request request_of(const Arguments& arguments) {
   return {.model_dir = arguments.model_dir,
@@ -179,6 +177,8 @@ int run(const Arguments& arguments) {
       break;
     case Arguments::Command::kTrain:
       return train(arguments);
+    case Arguments::Command::kLaunch:
+      return launch(arguments.launch);
     case Arguments::Command::kEvaluate:
       return evaluate(arguments);
     case Arguments::Command::kPredict:
