@@ -12,11 +12,22 @@
 namespace reckon {
 namespace {
 
-constexpr std::string_view kFirstLine = "reckon training state, version 1";
+std::string input_lines(const std::vector<std::vector<int64_t>>& inputs) {
+  std::string text;
+  for (const auto& position : inputs) text += fmt::format("input {}\n", fmt::join(position, " "));
+  return text;
+}
 
+// The version is the lowest that can hold the state.
 std::string to_text(const TrainingState& state) {
-  std::string text = fmt::format("{}\nseed {}\nfinished {:d}\n", kFirstLine, state.seed, state.finished);
-  for (const auto& position : state.inputs) text += fmt::format("input {}\n", fmt::join(position, " "));
+  const bool has_shares = !state.other_shares.empty();
+  std::string text = fmt::format("reckon training state, version {}\nseed {}\nfinished {:d}\n", has_shares ? 2 : 1,
+                                 state.seed, state.finished);
+  if (has_shares) text += fmt::format("in_step {:d}\n", state.in_step);
+  text += input_lines(state.inputs);
+  for (size_t i = 0; i < state.other_shares.size(); ++i) {
+    text += fmt::format("share {}\n{}", i + 1, input_lines(state.other_shares[i]));
+  }
   return text + fmt::format("check {}\n", fingerprint64(text));
 }
 
@@ -40,8 +51,11 @@ std::optional<TrainingState> read_training_state(const std::string& prefix, bool
     words >> key;
     if (key == "seed") words >> state.seed;
     if (key == "finished") words >> state.finished;
+    if (key == "in_step") words >> state.in_step;
+    if (key == "share") state.other_shares.emplace_back();
     if (key == "input") {
-      state.inputs.emplace_back(std::istream_iterator<int64_t>(words), std::istream_iterator<int64_t>());
+      auto& inputs = state.other_shares.empty() ? state.inputs : state.other_shares.back();
+      inputs.emplace_back(std::istream_iterator<int64_t>(words), std::istream_iterator<int64_t>());
     }
   }
   if (to_text(state) == text) return state;

@@ -13,6 +13,9 @@ struct TrainingState {
   uint64_t seed = 0;
   bool finished = false;                     ///< The call of `train` that saved it came to its end.
   std::vector<std::vector<int64_t>> inputs;  ///< The position of each input stream.
+  /// With several trainers, `inputs` are those of the first share, and these are the same for each of the others.
+  std::vector<std::vector<std::vector<int64_t>>> other_shares;
+  bool in_step = false;  ///< As in InputShare. Only with `other_shares`.
 
   bool operator==(const TrainingState&) const = default;
 };

@@ -24,6 +24,7 @@ class BatchCursor : public Cursor {
   void rewind(const Pass& pass) override { input_->rewind(pass); }
   void save(Position& out) const override { input_->save(out); }
   void restore(PositionReader& position) override { input_->restore(position); }
+  SharedEpochs* shared_epochs() override { return input_->shared_epochs(); }
 
   bool next(Record& out) override {
     size_t count = 0;

@@ -2,10 +2,12 @@
 
 #include "base/files.h"
 #include "base/fingerprint.h"
+#include "base/pipes.h"
 #include "data/csv_decoder.h"
 #include "data/csv_fields.h"
 #include "data/holdout.h"
 #include "data/row_watcher.h"
+#include "data/shares.h"
 #include "data/stage.h"
 
 namespace reckon {
@@ -24,6 +26,7 @@ class CsvCursor : public Cursor {
         was_opened_(paths.size()) {
     for (const std::string& path : paths) {
       signature_ = fingerprint_cat64(fingerprint_cat64(signature_, fingerprint64(base_name(path))), file_size(path));
+      if (is_pipe(path)) pipe_ = &path;
     }
     if (split_.is_split()) {
       const auto& [fraction, seed, reads_held_rows] = options.holdout;
@@ -34,8 +37,12 @@ class CsvCursor : public Cursor {
 
   ~CsvCursor() override { report(); }
 
-  void rewind(const Pass&) override {
+  void rewind(const Pass& pass) override {
     close();
+    share_ = pass.table_share;
+    if (share_.count > 1 && pipe_ != nullptr) {
+      fail("{} is a pipe, and each of the {} trainers has to read the table. Save it as a file.", *pipe_, share_.count);
+    }
     file_ = bad_rows_ = unlabelled_rows_ = other_rows_ = rows_ = 0;
   }
 
@@ -48,12 +55,8 @@ class CsvCursor : public Cursor {
           ++file_;
         } else if (!split_.reads(rows_ + bad_rows_ + unlabelled_rows_ + other_rows_)) {
           ++other_rows_;
-        } else if (decoder_->decode(out.fill_packed())) {
-          if (watcher_ != nullptr && watcher_->is_due(rows_)) show(out);
-          ++rows_;
+        } else if (take_row(out)) {
           return true;
-        } else {
-          ++unlabelled_rows_;
         }
       } catch (const AmbiguousCell&) {
         throw;
@@ -62,6 +65,7 @@ class CsvCursor : public Cursor {
       }
     }
     if (rows_ == 0) refuse_empty();
+    if (!speaks()) return false;
     report();
     has_reported_ = true;
     if (watcher_ != nullptr) watcher_->end_pass();
@@ -92,9 +96,28 @@ class CsvCursor : public Cursor {
   }
 
  private:
+  // Of several shares, the first tells what is amiss in the whole table.
+  [[nodiscard]] bool speaks() const { return share_.index == 0; }
+
+  // False for a row that has no label, or is another share's. A bad value is found only by a share that decodes it, and
+  // the others count that row as good. So the sum of the two counts is what they agree on.
+  bool take_row(Record& out) {
+    const bool is_own =
+        share_.count == 1 || share_.in_step || owner_of_row(rows_ + bad_rows_, share_.count) == share_.index;
+    const bool is_watched = speaks() && watcher_ != nullptr && watcher_->is_due(rows_);
+    const bool decodes = is_own || is_watched || (speaks() && options_.max_bad_rows > 0);
+    if (decodes ? !decoder_->decode(out.fill_packed()) : decoder_->lacks_label()) {
+      ++unlabelled_rows_;
+      return false;
+    }
+    if (is_watched) show(out);
+    ++rows_;
+    return is_own;
+  }
+
   void open() {
-    const bool is_first_time = !was_opened_.at(file_);
-    was_opened_[file_] = true;
+    const bool is_first_time = !was_opened_.at(file_) && speaks();
+    if (is_first_time) was_opened_[file_] = true;
     last_error_.clear();
     auto table = std::make_unique<TableReader>(paths_[file_], reader_options(options_, is_first_time));
     if (!table->names().empty()) decoder_.emplace(options_, *table, is_first_time);
@@ -119,7 +142,7 @@ class CsvCursor : public Cursor {
       fail("{} That makes more bad rows than max_bad_rows, {}.", error.what(), options_.max_bad_rows);
     }
     last_error_ = error.what();
-    if (!has_reported_ && bad_rows_ <= kBadRowsToShow) notice("Skipped a bad row. {}", error.what());
+    if (speaks() && !has_reported_ && bad_rows_ <= kBadRowsToShow) notice("Skipped a bad row. {}", error.what());
   }
 
   [[nodiscard]] std::string files() const {
@@ -144,7 +167,7 @@ class CsvCursor : public Cursor {
 
   // Once: at the end of the first pass, or when reading stops before that.
   void report() const {
-    if (has_reported_) return;
+    if (has_reported_ || !speaks()) return;
     if (unlabelled_rows_ > 0) {
       notice("{}: left out {} row{} without a label.", files(), unlabelled_rows_, unlabelled_rows_ == 1 ? "" : "s");
     }
@@ -159,7 +182,9 @@ class CsvCursor : public Cursor {
   RowWatcher* watcher_;
   Record shown_;
   RowSplit split_;
+  InputShare share_;
   uint64_t signature_ = 0;  // Of the files' names and sizes, so that an offset is never used on other files.
+  const std::string* pipe_ = nullptr;
   std::vector<bool> was_opened_;
   bool has_reported_ = false;
   std::string last_error_;

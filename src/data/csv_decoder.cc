@@ -88,10 +88,14 @@ CsvDecoder::CsvDecoder(const CsvOptions& options, const TableReader& table, bool
   }
 }
 
+bool CsvDecoder::lacks_label() {
+  cells_ = table_.cells();
+  return has_label_ && is_missing(features_.back(), text_of(features_.back()).view);
+}
+
 bool CsvDecoder::decode(std::string& out) {
   ++row_;
-  cells_ = table_.cells();
-  if (has_label_ && is_missing(features_.back(), text_of(features_.back()).view)) return false;
+  if (lacks_label()) return false;
   Packer packer(out);
   pack_features(packer);
   if (spellings_.has_doubts()) refuse_doubts();

@@ -29,6 +29,8 @@ class CsvDecoder {
 
   /// Packs the table's current row, or returns false if it has no label. Throws InvalidArgument for a bad value.
   bool decode(std::string& out);
+  /// Whether `decode` would return false.
+  bool lacks_label();
   /// Whether the cell was missing in that row. Each field of the options has a `reading` for each of its sources.
   [[nodiscard]] bool lacks(size_t reading) const {
     return is_missing(features_[reading], text_of(features_[reading]).view);

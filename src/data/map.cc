@@ -40,6 +40,8 @@ class MapCursor : public Cursor {
     input_->restore(position);
   }
 
+  SharedEpochs* shared_epochs() override { return input_->shared_epochs(); }
+
  protected:
   bool apply(Record& element, Values& results) {
     pass_.stop_if_cancelled();

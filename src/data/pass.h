@@ -24,6 +24,15 @@ struct Cancellation {
 
 using Bindings = std::map<TensorId, Value>;
 
+/// One trainer's part of an input that several train on. data/shares.h says how the rows are divided.
+struct InputShare {
+  int64_t index = 0;
+  int64_t count = 1;
+  bool in_step = false;  ///< Each step takes one batch from every share.
+
+  bool operator==(const InputShare&) const = default;
+};
+
 struct Pass {
   // These two select the random numbers.
   uint64_t seed = 0;
@@ -34,6 +43,10 @@ struct Pass {
   const Cancellation* cancellation = nullptr;
   /// Inside a flat_map, the values of the deferred arguments.
   std::shared_ptr<const Bindings> bindings;
+  /// Only `repeat_in_shares` looks at it.
+  InputShare share;
+  /// What that asks of the table under it. For a share that is in step, the table gives all its rows.
+  InputShare table_share;
 
   /// What a stage that draws numbers, or has several inputs, passes on, so that the stages before it draw others.
   [[nodiscard]] Pass for_input(uint64_t input = 0) const {

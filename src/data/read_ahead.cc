@@ -27,13 +27,37 @@ ReadAhead::ReadAhead(StagePtr stage, uint64_t seed, uint64_t session_seed, std::
   reseed(seed);
 }
 
-// Only `next` calls a worker, so nobody else is here.
+void ReadAhead::stop_worker() {
+  cancellation_.is_set = true;
+  withdraw();
+}
+
+// Only `next` calls a worker, so once that has stopped nobody else is here.
 void ReadAhead::reseed(uint64_t seed) {
+  stop_worker();
+  cancellation_.is_set = false;
+  for (; queued_ > 0; --queued_) ring_[(front_ + queued_ - 1) % kMostQueued].reset();
+  is_scheduled_ = has_ended_ = has_failed_ = false;
   seed_ = seed;
-  queued_ = 0;
-  has_ended_ = false;
-  cursor_->rewind({.seed = seed_, .run_seed = graph_seed_.value_or(session_seed_), .cancellation = &cancellation_});
+  cursor_->rewind({.seed = seed_,
+                   .run_seed = graph_seed_.value_or(session_seed_),
+                   .cancellation = &cancellation_,
+                   .share = share_});
   save_position(delivered_);
+}
+
+void ReadAhead::take_share(const InputShare& share, int64_t epoch) {
+  share_ = share;
+  reseed(seed_);
+  if (epoch == 0) return;
+  epochs_->skip_to(epoch);
+  save_position(delivered_);
+}
+
+std::optional<OpenEpoch> ReadAhead::find_open_epoch(const Position& position, Resume how) {
+  const std::optional<OpenEpoch> open = resume(position, how) ? epochs_->find_open_epoch() : std::nullopt;
+  reseed(seed_);
+  return open;
 }
 
 void ReadAhead::shuffle_as_in(uint64_t session_seed) {

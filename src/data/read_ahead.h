@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/thread_pool.h"
+#include "data/shares.h"
 #include "data/stage.h"
 #include "ops/input.h"
 
@@ -34,17 +35,23 @@ class ReadAhead final : public InputStream, private Chore {
  public:
   /// `graph_seed`, if set, is the run's seed whatever the session's is.
   ReadAhead(StagePtr stage, uint64_t seed, uint64_t session_seed, std::optional<uint64_t> graph_seed);
-  ~ReadAhead() override {
-    cancellation_.is_set = true;
-    withdraw();
-  }
+  ~ReadAhead() override { stop_worker(); }
 
-  /// Before the first element: starts over with other random numbers.
+  /// Starts over with other random numbers. Like the next four, it drops whatever has been read ahead.
   void reseed(uint64_t seed);
-  /// Before the first element: gives the fixed shuffles the order that they have in a session with that seed.
+  /// Gives the fixed shuffles the order that they have in a session with that seed.
   void shuffle_as_in(uint64_t session_seed);
-  /// Before the first element: goes on from `position`. Returns false, and stays at the start, if that does not fit.
+  /// Goes on from `position`. Returns false, and stays at the start, if that does not fit.
   bool resume(const Position& position, Resume how);
+  /// Starts over, as another share. An `epoch` is only for an input that is split.
+  void take_share(const InputShare& share, int64_t epoch = 0);
+  /// For an input that is split: how far its share had got at `position`, unless that does not fit or the share has no
+  /// rows. Then it starts over.
+  std::optional<OpenEpoch> find_open_epoch(const Position& position, Resume how);
+
+  /// Whether each share has other rows.
+  [[nodiscard]] bool is_split() const { return epochs_ != nullptr; }
+  [[nodiscard]] const InputShare& share() const { return share_; }
 
   /// Whether there is a next element. Throws if reading it fails.
   bool has_next();
@@ -66,6 +73,7 @@ class ReadAhead final : public InputStream, private Chore {
   };
 
   bool work() noexcept override;
+  void stop_worker();
   void produce(std::unique_lock<std::mutex>& lock, const std::shared_ptr<const Preparation>& preparation);
   void fill(Entry& entry, const std::shared_ptr<const Preparation>& preparation) noexcept;
   Entry& await_front(std::unique_lock<std::mutex>& lock);
@@ -74,9 +82,11 @@ class ReadAhead final : public InputStream, private Chore {
   const StagePtr stage_;
   Cancellation cancellation_;
   const std::unique_ptr<Cursor> cursor_;  // Belongs to whoever set is_producing_.
+  SharedEpochs* const epochs_ = cursor_->shared_epochs();
   const std::optional<uint64_t> graph_seed_;
   uint64_t session_seed_;
   uint64_t seed_ = 0;
+  InputShare share_;
   Position delivered_;
   bool has_failed_ = false;
   const Preparation* last_asked_ = nullptr;

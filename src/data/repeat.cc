@@ -1,68 +1,10 @@
 // The stages that only count: repeat, take, skip and shard.
-#include <limits>
+#include "data/repeat.h"
 
 #include "base/fingerprint.h"
-#include "data/stage.h"
 
 namespace reckon {
 namespace {
-
-constexpr int64_t kEndless = std::numeric_limits<int64_t>::max();
-
-class RepeatCursor : public Cursor {
- public:
-  RepeatCursor(const Stage& input, int64_t epochs) : epochs_(epochs), input_(input.open()) {}
-
-  void rewind(const Pass& pass) override {
-    pass_ = pass;
-    start_epoch(0);
-  }
-
-  bool next(Record& out) override {
-    while (epoch_ < epochs_) {
-      if (input_->next(out)) return has_yielded_ = true;
-      if (!has_yielded_) break;  // An empty input would be repeated for ever.
-      start_epoch(epoch_ + 1);
-    }
-    return false;
-  }
-
-  void save(Position& out) const override {
-    out.insert(out.end(), {kRepeatTag, epochs_, epoch_, has_yielded_ ? 1 : 0});
-    input_->save(out);
-  }
-
-  void restore(PositionReader& position) override {
-    position.expect(kRepeatTag);
-    if (position.next() != epochs_ && position.how() == Resume::kIfSame) throw InputChanged();
-    start_epoch(position.next());
-    has_yielded_ = position.next() != 0;
-    try {
-      input_->restore(position);
-    } catch (const InputChanged&) {
-      if (position.how() != Resume::kKeepingEpochs) throw;
-      if (has_yielded_ && epoch_ < epochs_) {
-        notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
-      }
-      start_epoch(epoch_);
-    }
-  }
-
- private:
-  void start_epoch(int64_t epoch) {
-    epoch_ = epoch;
-    has_yielded_ = false;
-    Pass pass = pass_;
-    pass.epoch = RandomStream(pass_.epoch).bits(epoch);
-    input_->rewind(pass);
-  }
-
-  int64_t epochs_;
-  std::unique_ptr<Cursor> input_;
-  Pass pass_;
-  int64_t epoch_ = 0;
-  bool has_yielded_ = false;
-};
 
 struct Selection {
   int64_t begin;
@@ -116,6 +58,41 @@ int64_t checked_count(std::string_view stage, int64_t count) {
 }
 
 }  // namespace
+
+void RepeatCursor::rewind(const Pass& pass) {
+  pass_ = pass;
+  start_epoch(0);
+}
+
+void RepeatCursor::save(Position& out) const {
+  out.insert(out.end(), {kRepeatTag, epochs_, epoch_, has_yielded_ ? 1 : 0});
+  input_->save(out);
+}
+
+void RepeatCursor::restore(PositionReader& position) {
+  position.expect(kRepeatTag);
+  saved_epochs_ = position.next();
+  if (saved_epochs_ != epochs_ && position.how() == Resume::kIfSame) throw InputChanged();
+  start_epoch(position.next());
+  has_yielded_ = position.next() != 0;
+  try {
+    input_->restore(position);
+  } catch (const InputChanged&) {
+    if (position.how() != Resume::kKeepingEpochs) throw;
+    if (has_yielded_ && epoch_ < epochs_ && pass_.share.index == 0) {
+      notice("The input has changed since the checkpoint, so epoch {} starts again from its beginning.", epoch_ + 1);
+    }
+    start_epoch(epoch_);
+  }
+}
+
+void RepeatCursor::start_epoch(int64_t epoch) {
+  epoch_ = epoch;
+  has_yielded_ = false;
+  Pass pass = pass_;
+  pass.epoch = RandomStream(pass_.epoch).bits(epoch);
+  input_->rewind(pass);
+}
 
 Dataset Dataset::repeat(std::optional<int64_t> count) const {
   return derive<RepeatCursor>(stage_, stage_->structure(), checked_count("repeat", count.value_or(kEndless)));

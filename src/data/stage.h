@@ -34,6 +34,7 @@ enum PositionTag : int64_t {
   kInterleaveTag,
   kCacheTag,
   kSelectionTag,
+  kShareTag,
 };
 
 /// A position is of another pipeline, or of files that have changed since.
@@ -46,6 +47,7 @@ enum class Resume {
 };
 
 class Cursor;
+class SharedEpochs;
 
 class PositionReader {
  public:
@@ -60,6 +62,8 @@ class PositionReader {
   void expect(int64_t value) {
     if (next() != value) throw InputChanged();
   }
+  /// Goes past the next number if it is `tag`.
+  bool skip(PositionTag tag) { return !rest_.empty() && rest_.front() == tag && next() == tag; }
   int64_t next_below(int64_t limit) {
     const int64_t value = next();
     if (value < 0 || value >= limit) throw InputChanged();
@@ -85,6 +89,8 @@ class Cursor {
   virtual void save(Position& out) const = 0;
   /// Right after `rewind`: goes to a position saved in the same pass. Throws InputChanged.
   virtual void restore(PositionReader& position) = 0;
+  /// The cursor of `repeat_in_shares`, if this is one, or batches or maps the rows of one.
+  virtual SharedEpochs* shared_epochs() { return nullptr; }
 };
 
 /// Appends a position that others will follow. It is led by its length, since a cursor that finds its input changed

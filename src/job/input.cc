@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "data/csv_fields.h"
 #include "data/row_watcher.h"
+#include "data/shares.h"
 #include "job/audit/audit.h"
 #include "job/probe.h"
 #include "job/stored_tables.h"
@@ -70,7 +71,7 @@ Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> fe
 Dataset training_batches(const Job& job) {
   Dataset rows = weighted_rows(job, job.data.training_rows());
   if (job.train.shuffle_buffer > 0) rows = rows.shuffle(job.train.shuffle_buffer);
-  return join_labels(rows.repeat(job.train.epochs).batch(job.train.batch_size), job.model.labels);
+  return join_labels(repeat_in_shares(rows, job.train.epochs).batch(job.train.batch_size), job.model.labels);
 }
 
 Dataset evaluation_batches(const Job& job, const Rows& rows) {
@@ -93,11 +94,11 @@ Dataset prediction_batches(const Job& job, const Names& files, const Names& kept
   return prediction_rows(job.data, job.model.features, files, kept).batch(job.eval.batch_size);
 }
 
-std::optional<int64_t> estimate_last_step(const Job& job) {
+std::optional<int64_t> estimate_last_step(const Job& job, int64_t batches_in_step) {
   const std::optional<double> rows = job.train.epochs ? estimate_rows(job.data) : std::nullopt;
   if (!rows) return job.train.max_steps;
   const double steps = *rows * (1 - job.data.holdout.fraction) * static_cast<double>(*job.train.epochs) /
-                       static_cast<double>(job.train.batch_size);
+                       static_cast<double>(job.train.batch_size * batches_in_step);
   return std::min(std::llround(std::min(std::ceil(steps), 0x1p62)),
                   static_cast<long long>(job.train.max_steps.value_or(Setting::kLargest)));
 }

@@ -19,6 +19,7 @@ namespace reckon::job {
 Dataset labelled_rows(const Job& job, const Rows& rows, std::vector<CsvField> features,
                       std::shared_ptr<RowWatcher> watcher = nullptr);
 
+/// Several trainers each get a share of them: see data/shares.h.
 Dataset training_batches(const Job& job);
 Dataset evaluation_batches(const Job& job, const Rows& rows);
 /// Never drops a row. Each of the `kept` fields becomes one more string feature, under its `kept_key`.
@@ -26,6 +27,7 @@ Dataset prediction_rows(const Data& data, std::vector<CsvField> features, const 
 Dataset prediction_batches(const Job& job, const Names& files, const Names& kept);
 
 /// The global step at which training will end: exact for `max_steps`, and a guess from the files' sizes for `epochs`.
-std::optional<int64_t> estimate_last_step(const Job& job);
+/// `batches_in_step` is the number of trainers whose batches make one step.
+std::optional<int64_t> estimate_last_step(const Job& job, int64_t batches_in_step = 1);
 
 }  // namespace reckon::job
