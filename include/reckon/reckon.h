@@ -35,6 +35,8 @@
 #include "reckon/estimator/model_fn.h"
 #include "reckon/estimator/run_config.h"
 #include "reckon/estimator/shared.h"
+#include "reckon/estimator/tpu_config.h"
+#include "reckon/estimator/tpu_estimator.h"
 #include "reckon/estimator/training.h"
 #include "reckon/formats/cells.h"
 #include "reckon/formats/compression.h"

@@ -42,16 +42,22 @@ Estimator EstimatorState::with_model(ModelFn model) const {
   return other;
 }
 
+EstimatorOptions EstimatorState::options_for(Mode mode, const InputFn& input_fn) const {
+  EstimatorOptions own = options();
+  if (setup_->prepare_call) setup_->prepare_call(mode, input_fn, own.params);
+  return own;
+}
+
 void EstimatorState::adopt_environment() {
-  auto& [own, has_temporary_folder] = *setup_;
-  const bool may_move = has_temporary_folder && list_folder(own.model_dir).empty();
+  EstimatorOptions& own = setup_->options;
+  const bool may_move = setup_->has_temporary_folder && list_folder(own.model_dir).empty();
   EstimatorOptions adopted{.config = own.config};
   if (may_move) adopted.config.model_dir.clear();
   adopted.config = adopted.config.with_environment();
   if (may_move && !adopted.config.model_dir.empty()) {
     const std::string temporary = std::exchange(own.model_dir, given_folder(adopted));
     rmdir(temporary.c_str());
-    has_temporary_folder = false;
+    setup_->has_temporary_folder = false;
   }
   own.config = adopted.config.replace({.model_dir = own.model_dir});
 }

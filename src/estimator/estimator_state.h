@@ -7,6 +7,9 @@
 
 namespace reckon {
 
+/// Sees each call of train, evaluate and predict first. It may refuse the call, or add to the params of its functions.
+using CallPreparer = std::function<void(Mode, const InputFn&, HParams&)>;
+
 struct EstimatorState {
   /// Checks the options, and settles the folder.
   EstimatorState(ModelFn model, EstimatorOptions settings);
@@ -26,6 +29,9 @@ struct EstimatorState {
 
   /// Both its `model_dir` and its config's are set.
   [[nodiscard]] const EstimatorOptions& options() const { return setup_->options; }
+  /// Those to build the graph of one call with.
+  [[nodiscard]] EstimatorOptions options_for(Mode mode, const InputFn& input_fn) const;
+  void set_call_preparer(CallPreparer prepare) { setup_->prepare_call = std::move(prepare); }
 
   const ModelFn model_fn;
   /// For a job, whose epochs are a total for the folder, whatever it trains on.
@@ -35,6 +41,7 @@ struct EstimatorState {
   struct Setup {
     EstimatorOptions options;
     bool has_temporary_folder = false;
+    CallPreparer prepare_call;
   };
 
   [[nodiscard]] std::string or_own_folder(const std::string& checkpoint_path) const;

@@ -32,7 +32,8 @@ Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, cons
     : state_(estimator.state()),
       checkpoint_(options.checkpoint_path),
       folder_(estimator.eval_dir(options.name)),
-      model_(input_fn, state_.model_fn, Mode::kEval, state_.options(), {}, /*is_new_model=*/false, checkpoint_),
+      model_(input_fn, state_.model_fn, Mode::kEval, state_.options_for(Mode::kEval, input_fn), {},
+             /*is_new_model=*/false, checkpoint_),
       hooks_(join_hooks(options.hooks, model_.spec.evaluation_hooks)) {
   const Graph::Scope building(model_.graph);
   Metrics metrics = model_.spec.eval_metric_ops;

@@ -91,8 +91,8 @@ class PredictionStream {
 Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
     std::ignore = state->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
-    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options(), {}, /*is_new_model=*/false,
-                           options.checkpoint_path);
+    const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options_for(Mode::kPredict, input_fn), {},
+                           /*is_new_model=*/false, options.checkpoint_path);
     Nest outputs = choose_outputs(model, options);
     const Step step = make_step(model, outputs);
     const Hooks hooks = join_hooks(options.hooks, model.spec.prediction_hooks);

@@ -78,6 +78,21 @@ class StepCounter : public WritingHook {
   double last_seconds_ = 0;
 };
 
+class ExampleCounter : public WritingHook {
+ public:
+  explicit ExampleCounter(int64_t every_n_steps) : WritingHook({.steps = every_n_steps}, "", std::nullopt) {}
+
+  void after_run(RunContext& context, const Nest&) override {
+    const auto examples = static_cast<double>(context.examples - std::exchange(last_examples_, context.examples));
+    const double rate = examples / (context.seconds - std::exchange(last_seconds_, context.seconds));
+    if (context.steps > 1) write(summary::scalar("examples/sec", rate), context);
+  }
+
+ private:
+  int64_t last_examples_ = 0;
+  double last_seconds_ = 0;
+};
+
 Period counting_period(const StepCounterOptions& options) {
   const Period period = Period::of("every_n_steps", options.every_n_steps, "every_n_secs", options.every_n_secs);
   return period.is_set() ? period : Period{.steps = kDefaultCountingSteps};
@@ -89,6 +104,8 @@ SummarySaverHook::SummarySaverHook(SummarySaverOptions options) : Shared(Summary
 
 StepCounterHook::StepCounterHook(StepCounterOptions options)
     : Shared(StepCounter(counting_period(options), std::move(options.output_dir), std::move(options.summary_writer))) {}
+
+Shared<Hook> example_counter_hook(int64_t every_n_steps) { return ExampleCounter(every_n_steps); }
 
 bool counts_steps(const Shared<Hook>& hook) { return dynamic_cast<const StepCounter*>(hook.get()) != nullptr; }
 

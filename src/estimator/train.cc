@@ -74,7 +74,8 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     if (reached >= *options.max_steps) return {.global_step = reached};
   }
 
-  const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options(), strategy, checkpoint.empty());
+  const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options_for(Mode::kTrain, input_fn), strategy,
+                         checkpoint.empty());
   Step step = make_step(model);
   const std::unique_ptr<Peers> peers = strategy.meet_peers();
   TrainingHooks hooks(model, options);

@@ -114,7 +114,8 @@ class InputFn {
     requires(!std::same_as<F, InputFn> &&
              (std::invocable<F&> || std::invocable<F&, const HParams&> || std::invocable<F&, Mode> ||
               std::invocable<F&, Mode, const HParams&> || std::invocable<F&, Mode, const HParams&, const RunConfig&>))
-  InputFn(F function) {
+  InputFn(F function)
+      : takes_params_(!std::invocable<F&> && (std::invocable<F&, const HParams&> || !std::invocable<F&, Mode>)) {
     if constexpr (requires(F empty) { empty = nullptr; }) {
       if (!function) return;
     }
@@ -137,9 +138,11 @@ class InputFn {
     return call_(mode, params, config);
   }
   explicit operator bool() const { return call_ != nullptr; }
+  [[nodiscard]] bool takes_params() const { return takes_params_; }
 
  private:
   std::function<Input(Mode, const HParams&, const RunConfig&)> call_;
+  bool takes_params_ = false;
 };
 
 }  // namespace reckon
