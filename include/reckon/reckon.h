@@ -31,6 +31,7 @@
 #include "reckon/estimator/hook.h"
 #include "reckon/estimator/hooks.h"
 #include "reckon/estimator/hparams.h"
+#include "reckon/estimator/mirrored_strategy.h"
 #include "reckon/estimator/mode.h"
 #include "reckon/estimator/model_fn.h"
 #include "reckon/estimator/run_config.h"

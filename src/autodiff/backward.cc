@@ -72,27 +72,13 @@ class Backward {
   std::map<TensorId, Tensors> terms_;
 };
 
-// The gradients of all the places where one variable is read or gathered from.
-struct Uses {
-  Tensors dense, rows, ids;
-
-  std::optional<Gradient> join(const Variable& variable) {
-    if (!rows.empty()) {
-      Gradient sparse{variable, concat(rows, 0), concat(ids, 0)};
-      if (dense.empty()) return sparse;
-      dense.push_back(sparse.dense());
-    }
-    return dense.empty() ? std::nullopt : std::optional(Gradient{variable, add_n(dense)});
-  }
-};
-
 Tensors from_sum(const ForwardPass& pass, const Tensor& y, const Tensors& sources) {
   if (!is_floating(y.dtype())) fail("Only floats have gradients, and {} is {}.", quote(y.name()), y.dtype());
   return backpropagate(pass, {y}, {ones_like(y)}, sources);
 }
 
 // A branch or loop that writes a variable also reads it out of our sight.
-void refuse_hidden_reads(const Node& node, const std::map<const Resource*, Uses>& wanted) {
+void refuse_hidden_reads(const Node& node, const std::map<const Resource*, GradientUses>& wanted) {
   if (node.op->effect != Effect::kWrites || std::ranges::none_of(node.types, is_floating, &TensorType::dtype)) return;
   for (const auto& resource : node.resources) {
     if (!wanted.contains(resource.get())) continue;
@@ -102,6 +88,15 @@ void refuse_hidden_reads(const Node& node, const std::map<const Resource*, Uses>
 }
 
 }  // namespace
+
+std::optional<Gradient> GradientUses::join(const Variable& variable) {
+  if (!rows.empty()) {
+    Gradient sparse{variable, concat(rows, 0), concat(ids, 0)};
+    if (dense.empty()) return sparse;
+    dense.push_back(sparse.dense());
+  }
+  return dense.empty() ? std::nullopt : std::optional(Gradient{variable, add_n(dense)});
+}
 
 bool reads_variable(const Node& node) { return node.is(kReadVariable) || node.is(kGatherRows); }
 
@@ -145,7 +140,7 @@ Tensors backpropagate(const ForwardPass& pass, const Tensor& y, const Tensors& s
 }
 
 Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variables& variables) {
-  std::map<const Resource*, Uses> uses;
+  std::map<const Resource*, GradientUses> uses;
   for (const Variable& variable : variables) uses[variable.resource().get()];
   std::vector<const Node*> reads;
   Tensors sources;
@@ -160,7 +155,7 @@ Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variable
   const NameScope scope("gradients");
   for (size_t i = 0; i < reads.size(); ++i) {
     if (!found[i].defined()) continue;
-    Uses& own = uses[reads[i]->resources[0].get()];
+    GradientUses& own = uses[reads[i]->resources[0].get()];
     (reads[i]->is(kGatherRows) ? own.rows : own.dense).push_back(found[i]);
     if (reads[i]->is(kGatherRows)) own.ids.push_back(reads[i]->inputs[0]);
   }

@@ -1,6 +1,7 @@
 // The backward pass that graphs, tapes and control flow share.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "graph/node.h"
@@ -26,6 +27,13 @@ Tensors backpropagate(const ForwardPass& pass, const Tensors& outputs, const Ten
 /// The gradients of the sum of `y`.
 Tensors backpropagate(const ForwardPass& pass, const Tensor& y, const Tensors& sources);
 Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variables& variables);
+
+/// The gradients of all the places where one variable is read or gathered from.
+struct GradientUses {
+  Tensors dense, rows, ids;
+
+  std::optional<Gradient> join(const Variable& variable);
+};
 
 /// Whether the node reads a variable, whole or by rows.
 bool reads_variable(const Node& node);

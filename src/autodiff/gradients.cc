@@ -1,6 +1,7 @@
 #include "reckon/autodiff/gradients.h"
 
 #include "autodiff/backward.h"
+#include "autodiff/meeting_scope.h"
 #include "ops/sparse.h"
 #include "reckon/graph/graph.h"
 
@@ -19,9 +20,13 @@ ForwardPass graph_behind(const Tensor& y) {
 
 Tensor Gradient::dense() const { return is_sparse() ? sum_by_index(values, ids, variable.shape()[0]) : values; }
 
-Tensors gradients(const Tensor& y, const Tensors& xs) { return backpropagate(graph_behind(y), y, xs); }
+Tensors gradients(const Tensor& y, const Tensors& xs) {
+  if (MeetingScope* scope = MeetingScope::current()) return scope->gradients(y, xs);
+  return backpropagate(graph_behind(y), y, xs);
+}
 
 Gradients variable_gradients(const Tensor& y, const Variables& variables) {
+  if (MeetingScope* scope = MeetingScope::current()) return scope->gradients(y, variables);
   return backpropagate(graph_behind(y), y, variables);
 }
 

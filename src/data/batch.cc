@@ -20,6 +20,7 @@ class BatchCursor : public Cursor {
  public:
   BatchCursor(const Stage& input, const BatchSettings& settings)
       : types_(input.types()), parts_(parts_of(input.structure())), settings_(settings), input_(input.open()) {}
+  static int64_t batch_size(const BatchSettings& settings) { return settings.size; }
 
   void rewind(const Pass& pass) override { input_->rewind(pass); }
   void save(Position& out) const override { input_->save(out); }

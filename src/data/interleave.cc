@@ -27,6 +27,7 @@ class InterleaveCursor : public Cursor {
       : input_stage_(input), settings_(settings), options_(settings.options), input_(input.open()) {
     if (settings.arguments) runner_.emplace(*settings.arguments);
   }
+  static int64_t batch_size(const InterleaveSettings&) { return Shape::kUnknown; }
 
   void rewind(const Pass& pass) override {
     pass_ = pass;

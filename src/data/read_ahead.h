@@ -20,6 +20,7 @@ class DatasetResource : public Resource {
   DatasetResource(std::string name, StagePtr stage, std::optional<uint64_t> seed)
       : Resource(std::move(name)), stage_(std::move(stage)), seed_(seed) {}
   [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
+  [[nodiscard]] int64_t batch_size() const { return stage_->batch_size(); }
 
  private:
   StagePtr stage_;

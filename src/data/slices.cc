@@ -137,6 +137,7 @@ class UnbatchCursor : public Cursor {
  public:
   UnbatchCursor(const Stage& input, const Slicer& slicer)
       : types_(input.types()), slicer_(slicer), input_(input.open()) {}
+  static int64_t batch_size(const Slicer&) { return Shape::kUnknown; }
 
   void rewind(const Pass& pass) override {
     input_->rewind(pass);

@@ -109,6 +109,8 @@ class Stage {
   /// The deferred arguments of this stage and of those before it, for which each pass must bring values.
   [[nodiscard]] const Tensors& deferred() const { return deferred_; }
   [[nodiscard]] uint64_t next_eager_epoch() const { return eager_epochs_++; }
+  /// The rows of a whole batch, if the elements are batches of a size that was asked for.
+  [[nodiscard]] virtual int64_t batch_size() const { return Shape::kUnknown; }
 
   /// The cursor must not outlive the stage.
   [[nodiscard]] virtual std::unique_ptr<Cursor> open() const = 0;
@@ -130,6 +132,10 @@ Dataset derive(const StagePtr& input, Nest structure, Settings settings, Tensors
         : Stage(std::move(nest), std::move(arguments)), input(std::move(from)), settings(std::move(how)) {}
     [[nodiscard]] std::unique_ptr<Cursor> open() const override {
       return std::make_unique<C>(input ? *input : static_cast<const Stage&>(*this), settings);
+    }
+    [[nodiscard]] int64_t batch_size() const override {
+      if constexpr (requires { C::batch_size(settings); }) return C::batch_size(settings);
+      return input ? input->batch_size() : Shape::kUnknown;
     }
     StagePtr input;
     Settings settings;

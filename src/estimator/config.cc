@@ -101,6 +101,7 @@ RunConfig RunConfig::replace(const RunConfigChanges& changes) const {
       .keep_checkpoint_every_n_hours = either(changes.keep_checkpoint_every_n_hours, keep_checkpoint_every_n_hours),
       .log_step_count_steps = changes.log_step_count_steps.value_or(log_step_count_steps),
       .train_distribute = changes.train_distribute.value_or(train_distribute),
+      .eval_distribute = changes.eval_distribute.value_or(eval_distribute),
       .passes = changes.passes.value_or(passes),
       .threads = either(changes.threads, threads),
       .device = either(changes.device, device),

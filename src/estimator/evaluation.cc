@@ -17,6 +17,11 @@ bool may_be_number(const Tensor& value) {
   return value.dtype() != DType::kString && value.shape().is_compatible_with({});
 }
 
+const Strategy& strategy_for_evaluation(const RunConfig& config) {
+  static const Strategy alone;
+  return config.eval_distribute ? *config.eval_distribute : alone;
+}
+
 std::string describe(const EvaluateResult& result) {
   std::string text = fmt::format("Evaluated step {} on {} examples", result.global_step, result.examples);
   const char* separator = ": ";
@@ -32,7 +37,8 @@ Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, cons
     : state_(estimator.state()),
       checkpoint_(options.checkpoint_path),
       folder_(estimator.eval_dir(options.name)),
-      model_(input_fn, state_.model_fn, Mode::kEval, state_.options_for(Mode::kEval, input_fn), {},
+      model_(input_fn, state_.model_fn, Mode::kEval, state_.options_for(Mode::kEval, input_fn),
+ strategy_for_evaluation(state_.options().config),
              /*is_new_model=*/false, checkpoint_),
       hooks_(join_hooks(options.hooks, model_.spec.evaluation_hooks)) {
   const Graph::Scope building(model_.graph);

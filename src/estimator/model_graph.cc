@@ -4,10 +4,10 @@
 
 #include "checkpoint/stored_tensor.h"
 #include "graph/graph_state.h"
+#include "ops/batch_share.h"
 #include "reckon/base/threads.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
-#include "reckon/ops/math.h"
 
 namespace reckon {
 namespace {
@@ -24,16 +24,6 @@ std::pair<Nest, Nest> split_batch(const Nest& batch) {
          batch.items().size());
   }
   return {batch.at(0), batch.at(1)};
-}
-
-// Of the first tensor that is no scalar.
-std::optional<Tensor> count_rows(const Nest& nest) {
-  if (nest.kind() == Nest::Kind::kRagged) return dimension(nest.ragged().row_splits, 0) - 1;
-  if (nest.kind() == Nest::Kind::kTensor && nest.tensor().shape().rank() > 0) return dimension(nest, 0);
-  for (const Nest& item : nest.items()) {
-    if (std::optional<Tensor> rows = count_rows(item)) return rows;
-  }
-  return std::nullopt;
 }
 
 // A tensor kept from an earlier call would otherwise fail much later, as an uninitialized variable.
@@ -89,7 +79,7 @@ ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mo
   const RestoringScope restoring(!is_new, built_for);
   const Nest batch = input_fn(mode, options.params, options.config).batch;
   features = split_batch(batch).first;
-  batch_size = count_rows(batch).value_or(int64_t{1});
+  batch_size = rows_of_batch(batch);
   spec = strategy.replicate(batch, [&](const Nest& share) {
     const auto [own_features, labels] = split_batch(share);
     return model_fn(own_features, mode == Mode::kPredict ? Nest() : labels, mode, options.params, options.config);

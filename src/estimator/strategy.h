@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "estimator/peers.h"
@@ -21,7 +22,13 @@ class Strategy {
   /// Only the chief calls `make`. Each process gets what that returns, so all must ask, and in the same order.
   [[nodiscard]] virtual std::string from_chief(FunctionRef<std::string()> make) const { return make(); }
 
-  /// Calls `build` once for each replica in this process, with that replica's share of `batch`, and joins the results.
+  /// Those among which this process splits its batch. Empty: it is not split.
+  [[nodiscard]] virtual const std::vector<Device>& devices() const {
+    static const std::vector<Device> none;
+    return none;
+  }
+
+  /// Calls `build` with a replica's share of `batch`. One whose replicas meet does that through `build_replica`.
   [[nodiscard]] virtual EstimatorSpec replicate(const Nest& batch,
                                                 FunctionRef<EstimatorSpec(const Nest&)> build) const {
     return build(batch);

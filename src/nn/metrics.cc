@@ -1,5 +1,6 @@
 #include "reckon/nn/metrics.h"
 
+#include "autodiff/meeting_scope.h"
 #include "base/function_ref.h"
 #include "base/messages.h"
 #include "nn/alignment.h"
@@ -24,7 +25,8 @@ Metric accumulate(std::string_view name, const Tensors& amounts, FunctionRef<Ten
   const VariableScope scope(VariableScope::name_or_unique("", name));
   Variables sums;
   Tensors updates;
-  for (const Tensor& amount : amounts) {
+  MeetingScope* meeting = MeetingScope::current();
+  for (const Tensor& amount : meeting ? meeting->summed(amounts) : amounts) {
     {
       const auto independent = ControlDependencies::none();
       sums.emplace_back(zeros(amount.shape(), DType::kFloat64), VariableOptions{"total", VariableRole::kLocal});
@@ -37,13 +39,21 @@ Metric accumulate(std::string_view name, const Tensors& amounts, FunctionRef<Ten
   return {value, current()};
 }
 
-Metric weighted_mean(std::string_view name, const Tensor& values, const Tensor& weights) {
+// One number for a batch, such as its loss, counts once however many replicas share that batch.
+Tensor of_whole_batch(const Tensor& values) {
+  MeetingScope* meeting = MeetingScope::current();
+  return meeting && values.shape().rank() == 0 ? meeting->met(values) : values;
+}
+
+Metric weighted_mean(std::string_view name, const Tensor& own_values, const Tensor& weights) {
+  const Tensor values = of_whole_batch(own_values);
   const Tensor aligned = align_example_weights(weights, values);
   return accumulate(name, {total(values * aligned), total(aligned)},
                     [](const Tensors& sums) { return divide_no_nan(sums[0], sums[1]); });
 }
 
-Metric weighted_sum(std::string_view name, const Tensor& values, const Tensor& weights) {
+Metric weighted_sum(std::string_view name, const Tensor& own_values, const Tensor& weights) {
+  const Tensor values = of_whole_batch(own_values);
   return accumulate(name, {total(values * align_example_weights(weights, values))},
                     [](const Tensors& sums) { return sums[0]; });
 }

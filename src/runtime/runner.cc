@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "ops/variable_resource.h"
 #include "runtime/passes/passes.h"
+#include "runtime/replicas.h"
 
 namespace reckon {
 namespace {
@@ -31,7 +32,9 @@ Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
     compiled.key_tensors = fetches;
     compiled.key_tensors.insert(compiled.key_tensors.end(), feeds.begin(), feeds.end());
     Program program(fetches, feeds);
+    mirror_replicas(program);
     if (first_pass_) first_pass_(program);
+    drop_markers(program);
     optimize(program, options_.passes);
     compiled.plan = std::make_unique<Plan>(program, store_);
   }

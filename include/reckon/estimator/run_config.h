@@ -24,6 +24,7 @@ struct RunConfigChanges {
   std::optional<double> keep_checkpoint_every_n_hours = std::nullopt;
   std::optional<int64_t> log_step_count_steps = std::nullopt;
   std::optional<std::shared_ptr<const Strategy>> train_distribute = std::nullopt;
+  std::optional<std::shared_ptr<const Strategy>> eval_distribute = std::nullopt;
   std::optional<Passes> passes = std::nullopt;
   std::optional<int> threads = std::nullopt;
   std::optional<Device> device = std::nullopt;
@@ -50,8 +51,9 @@ struct RunConfig {
   std::optional<double> keep_checkpoint_every_n_hours = std::nullopt;
   /// How often the loss and the steps per second are logged. 0: never.
   int64_t log_step_count_steps = 100;
-  /// Who holds the variables and who is chief. Unset: this process.
+  /// A MirroredStrategy, to split each batch of training or evaluation among devices. Unset: one device takes it all.
   std::shared_ptr<const Strategy> train_distribute;
+  std::shared_ptr<const Strategy> eval_distribute;
   Passes passes;
   /// Each call passes this to set_num_threads, which holds for the whole process. Unset: that is left as it is.
   std::optional<int> threads = std::nullopt;
