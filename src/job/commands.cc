@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "job/audit/audit.h"
+#include "job/devices.h"
 #include "job/export_predictions.h"
 #include "job/exports.h"
 #include "job/input.h"
@@ -38,6 +39,8 @@ Job job_for_inference(const Request& request) {
   if (Yaml* eval = document.find("eval"); eval != nullptr && eval->find("steps") != nullptr) eval->set("steps", {});
   Job job = complete(job_as_requested(std::move(document), request), trained, folder);
   job.data.layout_is_overridden = overrides_layout(request.overrides);
+  const auto sets_devices = [](const std::string& assignment) { return assignment.starts_with("run.devices="); };
+  infer_on_device(job, /*is_asked_for=*/std::ranges::any_of(request.overrides, sets_devices));
   return job;
 }
 

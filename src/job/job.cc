@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/thread_pool.h"
+#include "job/devices.h"
 #include "job/warm_start.h"
 
 namespace reckon::job {
@@ -54,10 +55,11 @@ Passes read_passes(const Setting& section) {
 RunConfig read_config(const Setting& section) {
   section.allow_keys(
       {"tf_random_seed", "save_summary_steps", "save_checkpoints_steps", "save_checkpoints_secs", "keep_checkpoint_max",
-       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes"},
-      {"devices", "sync", "model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
+       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes", "devices"},
+      {"sync", "model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
        "experimental_distribute", "experimental_max_worker_delay_secs", "session_creation_timeout_secs",
        "checkpoint_save_graph_def"});
+  check_device_names(section["devices"]);
   RunConfig config{.tf_random_seed = section["tf_random_seed"].maybe_seed(),
                    .save_checkpoints_steps = section["save_checkpoints_steps"].maybe_integer(1),
                    .passes = read_passes(section["passes"])};

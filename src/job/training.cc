@@ -10,6 +10,7 @@
 #include "formats/numbers.h"
 #include "job/audit/audit.h"
 #include "job/changes.h"
+#include "job/devices.h"
 #include "job/exports.h"
 #include "job/input.h"
 #include "job/foreign_folder.h"
@@ -128,6 +129,7 @@ Training::Training(Job job, const std::string& model_dir) {
   std::optional<Job> trained = trained_job(model_dir);
   const bool is_bound = trained && !has_learned_nothing(model_dir);
   job = complete(std::move(job), is_bound ? trained : std::nullopt, model_dir);
+  train_on_devices(job);
   if (trained) protect_the_best(job, *trained, model_dir);
   probe_eval_files(job);
   check_evaluations(job, estimator_.emplace(make_estimator(job, model_dir)));
@@ -176,7 +178,8 @@ JobResult Training::run(Hooks hooks, const Observers& observers) {
 
 // The others run the job as the chief has fitted it.
 void assist(const std::string& fitted, const std::string& model_dir, const Observers& observers) {
-  const Job job = read_job(parse_yaml(fitted, {"the chief's job", ".", /*has_lines=*/false}));
+  Job job = read_job(parse_yaml(fitted, {"the chief's job", ".", /*has_lines=*/false}));
+  train_on_devices(job);
   run_schedule(job, make_estimator(job, model_dir), observers.on_start({.is_chief = false}), observers);
 }
 
@@ -188,6 +191,7 @@ std::optional<JobResult> train(const Request& request, const Observers& observer
       request.job_text.empty() ? read_yaml(request.job_file) : parse_yaml(request.job_text, {request.job_file, "."}),
       request);
   set_num_threads(job.threads);
+  train_on_devices(job);
   RunConfig config = job.config;
   config.model_dir = request.model_dir;
   const Mission mission{.job = format_yaml(job.document), .is_interrupted = observers.is_interrupted};
