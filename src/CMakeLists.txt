@@ -76,4 +76,5 @@ target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-err
 
 add_subdirectory(cli)
 add_subdirectory(grpc)
+add_subdirectory(mpi)
 add_subdirectory(parquet)

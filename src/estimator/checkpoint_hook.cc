@@ -33,15 +33,8 @@ Due next_multiple(int64_t every, const RunContext& context) {
   return Period{.steps = every - context.global_step % every}.after(context.steps, {});
 }
 
-// Of several inputs, the step may not read all.
-bool is_last_step(const RunContext& context) {
-  if (context.stop_requested || context.has_reached_limit) return true;
-  const std::vector<ReadAhead*> inputs = inputs_of(context.session);
-  try {
-    return inputs.size() == 1 && !inputs[0]->has_next();
-  } catch (const std::exception&) {
-    return false;  // The next step throws it again.
-  }
+bool is_last_step(const RunContext& context, Peers& peers) {
+  return context.stop_requested || context.has_reached_limit || !peers.has_input_left(context);
 }
 
 CheckpointHook::Settings settings_of(std::string folder, CheckpointSaverOptions options) {
@@ -93,7 +86,7 @@ Due CheckpointHook::next_due(const RunContext& context) const {
 void CheckpointHook::after_run(RunContext& context, const Nest&) {
   const Clock::time_point start = Clock::now();
   save(context);
-  if (!settings_.listeners.empty() && is_last_step(context)) {
+  if (!settings_.listeners.empty() && is_last_step(context, *settings_.peers)) {
     announce_last(context);
   } else if (announce(context)) {
     context.request_stop();

@@ -1,8 +1,6 @@
 // RunConfig's account of this process's place among the others.
-#include "base/environment.h"
-#include "base/messages.h"
+#include "distribute/mpi_launch.h"
 #include "distribute/tf_config.h"
-#include "formats/numbers.h"
 #include "reckon/estimator/run_config.h"
 
 namespace reckon {
@@ -11,11 +9,9 @@ namespace {
 // The ranks of mpirun count as a chief and its workers, which have no addresses.
 distribute::TfConfig own_place() {
   distribute::TfConfig config = distribute::TfConfig::from_environment();
-  const int64_t size = parse_integer(environment_variable("OMPI_COMM_WORLD_SIZE")).value_or(1);
-  if (!config.cluster.empty() || size <= 1) return config;
-  const std::string text = environment_variable("OMPI_COMM_WORLD_RANK");
-  const int64_t rank = parse_integer(text).value_or(-1);
-  if (rank < 0 || rank >= size) fail("OMPI_COMM_WORLD_RANK is {}; it must be from 0 to {}.", quote(text), size - 1);
+  const std::optional<distribute::MpiPlace> place = config.cluster.empty() ? distribute::mpi_place() : std::nullopt;
+  if (!place) return config;
+  const auto [rank, size] = *place;
   config = {.cluster = {{"chief", {{0, ""}}}}, .type = rank == 0 ? "chief" : "worker", .index = rank == 0 ? 0 : rank - 1};
   for (int64_t index = 0; index < size - 1; ++index) config.cluster["worker"][index] = "";
   return config;

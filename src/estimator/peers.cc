@@ -29,6 +29,16 @@ RunContext Peers::start(const TrainingCall& call) {
 
 bool Peers::admit(RunContext& context, int64_t limit) { return !context.stop_requested && context.global_step < limit; }
 
+// Of several inputs, the step may not read all.
+bool Peers::has_input_left(const RunContext& context) {
+  const std::vector<ReadAhead*> inputs = inputs_of(context.session);
+  try {
+    return inputs.size() != 1 || inputs[0]->has_next();
+  } catch (const std::exception&) {
+    return true;  // The next step throws it again.
+  }
+}
+
 Snapshot Peers::snapshot(RunContext& context, const Variables& variables) {
   Snapshot snapshot{.state = {.seed = context.session.runner().store().seed()}};
   snapshot.state.inputs = positions_of(context.session);

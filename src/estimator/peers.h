@@ -51,6 +51,10 @@ class Peers {
   virtual void after_step(RunContext& /*context*/) {}
   /// This process's input has ended. Whether to ask `admit` again, since the others may have more.
   virtual bool outlasts_input() { return false; }
+  /// For the chief, between two steps: false if it is known that no process has input for another.
+  virtual bool has_input_left(const RunContext& context);
+  /// After an error: whether that came from another process, while the variables were those of a whole step.
+  [[nodiscard]] virtual bool lost_peer_between_steps() const { return false; }
 
   /// For a checkpoint, which only the chief asks for. It brings `context.global_step` up to that moment.
   virtual Snapshot snapshot(RunContext& context, const Variables& variables);

@@ -22,6 +22,9 @@ class Strategy {
   /// Only the chief calls `make`. Each process gets what that returns, so all must ask, and in the same order.
   [[nodiscard]] virtual std::string from_chief(FunctionRef<std::string()> make) const { return make(); }
 
+  /// The same, for a look at the model folder on which processes that train in step must agree. Others look themselves.
+  [[nodiscard]] virtual std::string as_chief_sees(FunctionRef<std::string()> look) const { return look(); }
+
   /// Those among which this process splits its batch. Empty: it is not split.
   [[nodiscard]] virtual const std::vector<Device>& devices() const {
     static const std::vector<Device> none;

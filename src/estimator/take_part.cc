@@ -5,7 +5,9 @@
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "distribute/mpi_launch.h"
 #include "estimator/choose_strategy.h"
+#include "estimator/mpi_job.h"
 
 namespace reckon {
 namespace {
@@ -34,7 +36,7 @@ class JobScope {
 
 }  // namespace
 
-void take_part(const RunConfig& config, const Mission&, FunctionRef<void(const Strategy&)> work) {
+void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work) {
   if (const Strategy* current = JobScope::strategy_for(config)) return work(*current);
   const char* variable = std::getenv("TF_CONFIG");
   const std::string_view tf_config = variable ? variable : "";
@@ -42,9 +44,14 @@ void take_part(const RunConfig& config, const Mission&, FunctionRef<void(const S
       tf_config.find("\"sparseCluster\"") != std::string_view::npos) {
     fail<Unimplemented>("TF_CONFIG describes a cluster, and this version trains in one process only. Unset TF_CONFIG.");
   }
-  const std::shared_ptr<const Strategy> strategy = choose_strategy(config);
-  const JobScope scope(config, *strategy);
-  work(*strategy);
+  const auto work_in_scope = [&](const Strategy& strategy) {
+    const JobScope scope(config, strategy);
+    work(strategy);
+  };
+  distribute::refuse_other_mpi();
+  // What a hook trains in another folder is that rank's own affair.
+  if (distribute::mpi_place() && !JobScope::is_open()) return take_part_as_rank(config, mission, work_in_scope);
+  work_in_scope(*choose_strategy(config));
 }
 
 }  // namespace reckon

@@ -69,10 +69,12 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   std::optional<FolderLock> lock;
   if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
   const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
-  if (options.max_steps && !checkpoint.empty()) {
-    const auto reached = load_variable(checkpoint, "global_step").item<int64_t>();
-    if (reached >= *options.max_steps) return {.global_step = reached};
-  }
+  const auto saved_step = [&] {
+    const bool matters = options.max_steps && !checkpoint.empty();
+    return std::to_string(matters ? load_variable(checkpoint, "global_step").item<int64_t>() : 0);
+  };
+  const int64_t reached = std::stoll(strategy.as_chief_sees(saved_step));
+  if (options.max_steps && reached >= *options.max_steps) return {.global_step = reached};
 
   const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options_for(Mode::kTrain, input_fn), strategy,
                          checkpoint.empty());
@@ -99,7 +101,8 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     StepLoop(step, context, hooks.all(), peers.get()).run();
   } catch (...) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
-    if (hooks.saver() && context.steps > 0 && std::ranges::any_of(inputs, &ReadAhead::has_failed)) {
+    const bool is_whole = std::ranges::any_of(inputs, &ReadAhead::has_failed) || peers->lost_peer_between_steps();
+    if (hooks.saver() && context.steps > 0 && is_whole) {
       hooks.saver()->write(context, /*finished=*/false);
     }
     throw;

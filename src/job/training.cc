@@ -1,19 +1,16 @@
 // One run of `reckon train`.
 #include <fmt/ranges.h>
 
-#include <cstdlib>
-
 #include "base/files.h"
 #include "checkpoint/folder.h"
 #include "estimator/exporting.h"
 #include "estimator/take_part.h"
-#include "formats/numbers.h"
 #include "job/audit/audit.h"
 #include "job/changes.h"
 #include "job/devices.h"
 #include "job/exports.h"
-#include "job/input.h"
 #include "job/foreign_folder.h"
+#include "job/input.h"
 #include "job/probe.h"
 #include "job/requested_job.h"
 #include "job/saved_job.h"
@@ -25,17 +22,6 @@
 
 namespace reckon::job {
 namespace {
-
-// Each rank would train alone, and all would write to one folder.
-void refuse_mpi() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    const char* ranks = std::getenv(variable);
-    if (ranks != nullptr && parse_integer(ranks) > 1) {
-      fail<Unimplemented>("Training under mpirun ({}={}) is not supported in this version of Reckon. Run one process.",
-                          variable, ranks);
-    }
-  }
-}
 
 void refuse_to_overwrite_own_job(const std::string& model_dir) {
   const std::string path = SavedJob::path_in(model_dir);
@@ -155,7 +141,8 @@ JobResult Training::run(Hooks hooks, const Observers& observers) {
   Exporting exporting(estimator, exporters, /*eval_name=*/"");
   job_.data.audit = std::make_shared<Audit>(job_.model);
   JobResult trained = run_schedule(job_, estimator, std::move(hooks), observers);
-  if (trained.evaluation && !observers.is_interrupted()) evaluate_chosen(job_, estimator, observers, *trained.evaluation);
+  if (trained.evaluation && !observers.is_interrupted())
+    evaluate_chosen(job_, estimator, observers, *trained.evaluation);
   std::exchange(job_.data.audit, nullptr)->conclude();
   if (!saver_->has_saved()) {
     // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.
@@ -186,12 +173,11 @@ void assist(const std::string& fitted, const std::string& model_dir, const Obser
 }  // namespace
 
 std::optional<JobResult> train(const Request& request, const Observers& observers) {
-  refuse_mpi();
   Job job = job_as_requested(
       request.job_text.empty() ? read_yaml(request.job_file) : parse_yaml(request.job_text, {request.job_file, "."}),
       request);
   set_num_threads(job.threads);
-  train_on_devices(job);
+  if (job.config.task_type() != "ps") train_on_devices(job);
   RunConfig config = job.config;
   config.model_dir = request.model_dir;
   const Mission mission{.job = format_yaml(job.document), .is_interrupted = observers.is_interrupted};

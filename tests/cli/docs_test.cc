@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "cli/workspace.h"
+#include "replicas/mpirun.h"
 
 namespace reckon {
 namespace {
@@ -67,6 +68,13 @@ TEST_F(Docs, TheMigrationsCommandsAndProgramRun) {
   const Outcome outcome = ok(fenced_blocks("docs/migrating.md", "sh").at(0));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("global_step +2000.*global_step +2500"));
   EXPECT_THAT(ok("docs_migrating_0").out, testing::HasSubstr("line/bias/Adam\n"));
+}
+
+TEST_F(Docs, TheDevicesPagesCommandsAndProgramRun) {
+  for (const std::string& script : fenced_blocks("docs/devices.md", "sh")) {
+    ok(fmt::format("rm -rf model; mpirun() {{ {} \"${{@:3}}\"; }}; {}", mpirun(2), script));
+  }
+  EXPECT_THAT(ok("docs_devices_0").out, testing::ContainsRegex("^loss (0\\.0|[0-9.]+e-)"));
 }
 
 TEST_F(Docs, TheServingPagesProgramPredicts) { EXPECT_EQ(ok("docs_serving_0").out, "[[\"yes\"], [\"no\"]]\n"); }

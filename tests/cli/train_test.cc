@@ -200,7 +200,6 @@ TEST_F(Train, WrongUsageAndLaterFeaturesAreToldApart) {
   EXPECT_TRUE(refuses("reckon train job.yaml --model_dir m", {"Did you mean \"--model-dir\"?"}, 2));
   EXPECT_TRUE(refuses("reckon predict model", {"--data"}, 2));
   EXPECT_TRUE(refuses(kTrain + "--set epochs", {"KEY=VALUE"}, 2));
-  EXPECT_TRUE(refuses("OMPI_COMM_WORLD_SIZE=2 " + kTrain, {"mpirun", "not supported in this version"}));
   EXPECT_THAT(ok("reckon predict --help").out, AllOf(HasSubstr("--keep FIELD"), HasSubstr("Examples:")));
   EXPECT_THAT(ok("reckon --version").out, testing::StartsWith("reckon "));
 }
