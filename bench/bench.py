@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+import clustering
 import inferring
 import measure
 import predicting
@@ -146,6 +147,13 @@ def compare_csv(data: Path | None, rounds: int) -> list[str]:
     ]
 
 
+def compare_cluster(workload: Workload, rounds: int) -> list[str]:
+    auc = workload.targets.get("auc")
+    return clustering.compare_speed(
+        BIN / "reckon", workload.train, workload.eval, workload.source, auc, counted("cluster", rounds)
+    )
+
+
 def compare_serving(compare: serving.Comparison, name: str, workload: Workload, rounds: int) -> list[str]:
     return compare(workload.train, workload.eval, counted(name, rounds))
 
@@ -153,6 +161,8 @@ def compare_serving(compare: serving.Comparison, name: str, workload: Workload, 
 BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "census": lambda data, rounds: compare_job("census", census(data), rounds),
     "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
+    "cluster": lambda data, rounds: compare_cluster(census(data), rounds),
+    "traffic": lambda _, rounds: clustering.compare_traffic(BIN / "reckon", clicks().train, counted("traffic", rounds)),
     "csv": compare_csv,
     "custom": lambda data, rounds: compare_custom(census(data), rounds),
     "predict": lambda data, rounds: compare_predict(census(data), rounds),

@@ -17,11 +17,11 @@ Figures = dict[str, float]
 Command = Sequence[str | Path]
 
 
-def run(command: Command) -> Figures:
-    """The JSON object that the program prints, if any, with `wall_s` and `peak_mb` added."""
+def run(command: Command, environment: dict[str, str] | None = None) -> Figures:
+    """The JSON object that the program prints, if any, with `wall_s`, `cpu_s` and `peak_mb` added."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -29,7 +29,8 @@ def run(command: Command) -> Figures:
         errors.seek(0)
         if process.returncode != 0:
             sys.exit(f"{errors.read()}\n{' '.join(map(str, command))} exited with {process.returncode}.")
-        return {**json.loads(output.read() or "{}"), "wall_s": seconds, "peak_mb": usage.ru_maxrss * 1024 / 1e6}
+        used = {"wall_s": seconds, "cpu_s": usage.ru_utime + usage.ru_stime, "peak_mb": usage.ru_maxrss * 1024 / 1e6}
+        return {**json.loads(output.read() or "{}"), **used}
 
 
 def train(command: Command) -> Figures:

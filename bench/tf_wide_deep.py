@@ -89,7 +89,9 @@ def read_job(name: str) -> Any:
     return yaml.safe_load((Path(__file__).parent / f"jobs/{name}.yaml").read_text())
 
 
-def make_model(job: dict[str, Any], task: Task, model_dir: str, **options: Any) -> Any:
+def make_model(
+    job: dict[str, Any], task: Task, model_dir: str, config: dict[str, Any] | None = None, **options: Any
+) -> Any:
     settings, optimizers = job["model"], tf.keras.optimizers.legacy
     return tf.estimator.DNNLinearCombinedClassifier(
         model_dir,
@@ -98,7 +100,7 @@ def make_model(job: dict[str, Any], task: Task, model_dir: str, **options: Any) 
         dnn_feature_columns=task.deep,
         dnn_hidden_units=settings["dnn_hidden_units"],
         dnn_optimizer=lambda: optimizers.Adagrad(settings["dnn_optimizer"]["learning_rate"]),
-        config=tf.estimator.RunConfig(tf_random_seed=job["run"]["tf_random_seed"]),
+        config=tf.estimator.RunConfig(tf_random_seed=job["run"]["tf_random_seed"], **(config or {})),
         **options,
     )
 

@@ -26,6 +26,12 @@ static_assert(std::endian::native == std::endian::little);
 template <class T>
 concept Counted = std::is_enum_v<T> && requires { T::kCount; };
 
+/// A struct of another layer takes part by an overload of this.
+template <class T, class F>
+auto list_fields(T& item, F& f) -> decltype(item.fields(f)) {
+  item.fields(f);
+}
+
 class WireWriter {
  public:
   template <class... T>
@@ -60,7 +66,7 @@ class WireWriter {
     if constexpr (std::is_arithmetic_v<T> || Counted<T>) {
       bytes_.append(reinterpret_cast<const char*>(&item), sizeof item);
     } else if constexpr (!std::is_empty_v<T>) {
-      const_cast<T&>(item).fields(*this);
+      list_fields(const_cast<T&>(item), *this);
     }
   }
 
@@ -123,7 +129,7 @@ class WireReader {
     } else if constexpr (std::is_arithmetic_v<T>) {
       std::memcpy(&item, take(sizeof item).data(), sizeof item);
     } else if constexpr (!std::is_empty_v<T>) {
-      item.fields(*this);
+      list_fields(item, *this);
     }
   }
 

@@ -76,6 +76,7 @@ void CheckpointHook::after_create_session(RunContext& context) {
 }
 
 Due CheckpointHook::next_due(const RunContext& context) const {
+  if (is_timed_by_caller_) return {};
   Due due = periodic_;
   if (const auto every = settings_.round_saves.every) {
     due.step = std::min(due.step, next_multiple(*every, context).step);
@@ -95,6 +96,14 @@ void CheckpointHook::after_run(RunContext& context, const Nest&) {
   if (settings_.period.secs || context.steps >= periodic_.step) {
     periodic_ = settings_.period.after(context.steps, Clock::now());
   }
+  context.seconds -= seconds_since(start);
+}
+
+void CheckpointHook::save_between_steps(RunContext& context, bool is_last) {
+  if (saved_step_ == context.global_step) return;
+  const Clock::time_point start = Clock::now();
+  save(context);
+  if (!is_last && announce(context)) context.request_stop();
   context.seconds -= seconds_since(start);
 }
 
@@ -135,7 +144,7 @@ void CheckpointHook::write(RunContext& context, bool finished) {
   const auto variables = std::views::values(named);
   auto [values, state] = settings_.peers->snapshot(context, {variables.begin(), variables.end()});
   state.finished = finished;
-  if (named.empty()) return write_training_state(prefix_, state);
+  if (saved_step_ == context.global_step) return write_training_state(prefix_, state);
 
   NamedValues tensors;
   for (const auto& [name, variable] : named) {

@@ -41,6 +41,11 @@ class CheckpointHook : public Hook {
   void after_run(RunContext& context, const Nest& results) override;
   void end(RunContext& context) override;
 
+  /// For one who knows when all trainers are between two steps. The hook is then never due.
+  void leave_timing_to_caller() { is_timed_by_caller_ = true; }
+  /// Saves, unless this step is saved already. A listener may request a stop.
+  void save_between_steps(RunContext& context, bool is_last);
+
   /// The first half of `end`, which leaves out the listeners' `after_save` and `end`.
   void save_last_step(RunContext& context);
   /// Saves without telling the listeners. `finished` tells the next call of `train` to start its input anew.
@@ -56,6 +61,7 @@ class CheckpointHook : public Hook {
   std::string prefix_;
   std::optional<int64_t> saved_step_;
   bool is_announced_ = true;
+  bool is_timed_by_caller_ = false;
   Due periodic_;
 };
 

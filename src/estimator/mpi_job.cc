@@ -12,6 +12,7 @@ class AllReduceStrategy : public Strategy {
       : ranks_(ranks), mirrored_(config.train_distribute), mission_(mission) {}
 
   [[nodiscard]] bool is_chief() const override { return ranks_.rank() == 0; }
+  [[nodiscard]] int64_t batches_in_step() const override { return ranks_.size(); }
   [[nodiscard]] std::string from_chief(FunctionRef<std::string()> make) const override {
     return ranks_.from_first(distribute::Topic::kChiefsWord, make);
   }

@@ -5,12 +5,23 @@
 
 namespace reckon {
 
+Peers::~Peers() {
+  if (!session_) return;
+  session_->runner().set_first_pass(nullptr);
+  session_->runner().set_home(nullptr);
+}
+
+void Peers::open_session(const TrainingCall& call, std::optional<uint64_t> seed) {
+  const RunConfig& config = call.config;
+  session_.emplace(call.model.graph, SessionOptions{seed, config.passes, config.device, config.session_config});
+  session_->runner().set_first_pass([this](Program& program) { rewrite(program); });
+}
+
 // The scaffold and a warm start may set the global step too.
 RunContext Peers::start_session(const TrainingCall& call) {
   const RunConfig& config = call.config;
-  const std::optional<uint64_t> seed = config.tf_random_seed || !call.saved ? config.tf_random_seed : call.saved->seed;
-  Session session(call.model.graph, {seed, config.passes, config.device, config.session_config});
-  session.runner().set_first_pass([this](Program& program) { rewrite(program); });
+  open_session(call, config.tf_random_seed || !call.saved ? config.tf_random_seed : call.saved->seed);
+  Session& session = *session_;
   {
     NamedValues loaded;  // Gone before the first write, which would otherwise have to copy each variable.
     call.model.load(session, call.checkpoint, loaded);

@@ -14,10 +14,12 @@ namespace reckon {
 class CheckpointHook;
 struct ModelGraph;
 struct RunConfig;
+struct Step;
 
 /// One call of `train`, when its graph is built.
 struct TrainingCall {
   const ModelGraph& model;
+  const Step& step;
   const RunConfig& config;
   std::string checkpoint;  ///< To go on from. Empty for a new model.
   std::optional<TrainingState> saved;
@@ -37,7 +39,8 @@ struct StepLost : std::exception {};
 /// This process's dealings with the others during one call of `train`. This base class is for one that has none.
 class Peers {
  public:
-  virtual ~Peers() = default;
+  /// A hook may have kept the session, which then goes on without the peers.
+  virtual ~Peers();
 
   /// Runs on each plan before the other passes. It decides who holds the variables and how gradients meet.
   virtual void rewrite(Program& /*program*/) {}
@@ -62,6 +65,13 @@ class Peers {
  protected:
   /// The first half of `start`: a session that has the stored or initial values, and whose plans `rewrite` sees.
   RunContext start_session(const TrainingCall& call);
+  /// The same without any values.
+  void open_session(const TrainingCall& call, std::optional<uint64_t> seed);
+  [[nodiscard]] Session& session() { return *session_; }
+  [[nodiscard]] const Session& session() const { return *session_; }
+
+ private:
+  std::optional<Session> session_;
 };
 
 }  // namespace reckon

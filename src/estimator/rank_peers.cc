@@ -36,7 +36,7 @@ RunContext RankPeers::start(const TrainingCall& call) {
   RunConfig config = call.config;
   config.tf_random_seed = from_rank_zero<uint64_t>(
       ranks_, [&] { return config.tf_random_seed.value_or(call.saved ? call.saved->seed : fresh_seed()); });
-  RunContext context = start_session({call.model, config, call.checkpoint});
+  RunContext context = start_session({call.model, call.step, config, call.checkpoint});
   share_variables(context, call.model);
   context.global_step = context.session.runner().value(call.model.step).number<int64_t>();
 

@@ -27,6 +27,18 @@ Tensors fetches_of(const Step& step) {
 
 }  // namespace
 
+// A program has copies of the nodes, under the same names. Only a step fetches this read of the global step.
+bool Step::is_run_by(const Program& program) const {
+  return program.fetches().size() > kGlobalStep &&
+         program.fetches()[kGlobalStep].node()->name == global_step.node()->name;
+}
+
+Tensors Step::fetches_in(const Program& program) const {
+  return {program.fetches().begin(), program.fetches().begin() + std::ssize(fetches_of(*this))};
+}
+
+Tensor Step::batch_size_in(const Program& program) { return program.fetches()[kBatchSize]; }
+
 StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks, Peers* peers)
     : fetches_(fetches_of(step)), limit_(step.limit), context_(context), peers_(peers) {
   const HookScope hook_scope;
@@ -100,8 +112,9 @@ Plan& StepLoop::choose_plan(bool has_hooks) {
   if (more.empty() && context_.feeds.empty()) {
     results_ = &plain_results_;
     if (plain_ != nullptr) return *plain_;
+    const Clock::time_point start = Clock::now();
     plain_ = &session.runner().plan(fetches_);
-    now_ = Clock::now();  // Compiling is start-up.
+    now_ += Clock::now() - start;  // Compiling is start-up.
     return *plain_;
   }
   results_ = &hook_results_;

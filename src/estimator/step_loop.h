@@ -18,6 +18,12 @@ struct Step {
   Tensor global_step;                                   ///< Its value after the step.
   Tensors outputs;                                      ///< The train op, the metrics' updates or the predictions.
   int64_t limit = std::numeric_limits<int64_t>::max();  ///< In training the global step to stop at; otherwise a count.
+
+  /// Whether that is a step's program, and not one of a hook's own.
+  [[nodiscard]] bool is_run_by(const Program& program) const;
+  /// A step's program also fetches what the hooks want. These are the rest.
+  [[nodiscard]] Tensors fetches_in(const Program& program) const;
+  [[nodiscard]] static Tensor batch_size_in(const Program& program);
 };
 
 /// The one loop, for every mode and strategy. It runs steps, and the hooks that are due, until the limit, the end of

@@ -10,6 +10,8 @@
 
 namespace reckon {
 
+class Membership;
+
 /// All that differs between training on one core and on many machines. The step loop and the model are the same for
 /// each. This base class trains in one process; the others override what they change.
 class Strategy {
@@ -18,6 +20,13 @@ class Strategy {
 
   /// Only the chief writes checkpoints and summaries.
   [[nodiscard]] virtual bool is_chief() const { return true; }
+
+  /// False in the task that only evaluates.
+  [[nodiscard]] virtual bool trains() const { return true; }
+  /// The number of processes whose batches make one step together.
+  [[nodiscard]] virtual int64_t batches_in_step() const { return 1; }
+  /// Null unless TF_CONFIG describes a cluster.
+  [[nodiscard]] virtual Membership* membership() const { return nullptr; }
 
   /// Only the chief calls `make`. Each process gets what that returns, so all must ask, and in the same order.
   [[nodiscard]] virtual std::string from_chief(FunctionRef<std::string()> make) const { return make(); }

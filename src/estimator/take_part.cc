@@ -1,12 +1,11 @@
 #include "estimator/take_part.h"
 
-#include <cstdlib>
 #include <utility>
 
 #include "base/files.h"
-#include "base/messages.h"
 #include "distribute/mpi_launch.h"
 #include "estimator/choose_strategy.h"
+#include "estimator/cluster/roles.h"
 #include "estimator/mpi_job.h"
 
 namespace reckon {
@@ -36,21 +35,20 @@ class JobScope {
 
 }  // namespace
 
+// Another model that a hook trains in the middle of a job is this process's own affair.
 void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work) {
   if (const Strategy* current = JobScope::strategy_for(config)) return work(*current);
-  const char* variable = std::getenv("TF_CONFIG");
-  const std::string_view tf_config = variable ? variable : "";
-  if (tf_config.find("\"cluster\"") != std::string_view::npos ||
-      tf_config.find("\"sparseCluster\"") != std::string_view::npos) {
-    fail<Unimplemented>("TF_CONFIG describes a cluster, and this version trains in one process only. Unset TF_CONFIG.");
-  }
   const auto work_in_scope = [&](const Strategy& strategy) {
     const JobScope scope(config, strategy);
     work(strategy);
   };
-  distribute::refuse_other_mpi();
-  // What a hook trains in another folder is that rank's own affair.
-  if (distribute::mpi_place() && !JobScope::is_open()) return take_part_as_rank(config, mission, work_in_scope);
+  if (!JobScope::is_open()) {
+    if (const std::optional<distribute::Task> task = distribute::task_from_environment()) {
+      return play_role(*task, config, mission, *choose_strategy(config), work_in_scope);
+    }
+    distribute::refuse_other_mpi();
+    if (distribute::mpi_place()) return take_part_as_rank(config, mission, work_in_scope);
+  }
   work_in_scope(*choose_strategy(config));
 }
 

@@ -65,6 +65,7 @@ Resume how_to_resume(const EstimatorState& state, const TrainOptions& options) {
 
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
                         const Strategy& strategy, const RoundSaves& round_saves) {
+  if (!strategy.trains()) return {};
   const RunConfig& config = state.options().config;
   std::optional<FolderLock> lock;
   if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
@@ -90,7 +91,8 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
 
   const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
   state.forget_weights();
-  RunContext context = peers->start({model, config, checkpoint, saved, how_to_resume(state, options), hooks.saver()});
+  RunContext context =
+      peers->start({model, step, config, checkpoint, saved, how_to_resume(state, options), hooks.saver()});
   if (options.steps) step.limit = context.global_step + std::min(*options.steps, step.limit - context.global_step);
   if (options.max_steps) step.limit = *options.max_steps;
   const std::vector<ReadAhead*> inputs = inputs_of(context.session);

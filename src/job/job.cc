@@ -55,8 +55,8 @@ Passes read_passes(const Setting& section) {
 RunConfig read_config(const Setting& section) {
   section.allow_keys(
       {"tf_random_seed", "save_summary_steps", "save_checkpoints_steps", "save_checkpoints_secs", "keep_checkpoint_max",
-       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes", "devices"},
-      {"sync", "model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
+       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes", "devices", "sync", "timeout_secs"},
+      {"model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
        "experimental_distribute", "experimental_max_worker_delay_secs", "session_creation_timeout_secs",
        "checkpoint_save_graph_def"});
   check_device_names(section["devices"]);
@@ -74,6 +74,11 @@ RunConfig read_config(const Setting& section) {
   if (const Setting hours = section["keep_checkpoint_every_n_hours"]) {
     config.keep_checkpoint_every_n_hours = hours.number();
     if (hours.number() <= 0) hours.refuse("must be above 0, not {}.", hours.number());
+  }
+  config.cluster.sync = section["sync"].boolean_or(config.cluster.sync);
+  if (const Setting seconds = section["timeout_secs"]) {
+    config.cluster.timeout_secs = seconds.number();
+    if (seconds.number() <= 0) seconds.refuse("must be above 0, not {}.", seconds.number());
   }
   return config;
 }

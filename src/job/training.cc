@@ -188,7 +188,8 @@ std::optional<JobResult> train(const Request& request, const Observers& observer
     const std::string fitted =
         strategy.from_chief([&] { return portable_text(training.emplace(std::move(job), request.model_dir).job()); });
     if (!training) return assist(fitted, request.model_dir, observers);
-    result = training->run(observers.on_start({.last_step = estimate_last_step(training->job())}), observers);
+    result = training->run(
+        observers.on_start({.last_step = estimate_last_step(training->job(), strategy.batches_in_step())}), observers);
   });
   return result;
 }

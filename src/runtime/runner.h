@@ -11,6 +11,15 @@
 
 namespace reckon {
 
+/// Another place than its session where a variable may live.
+class VariableHome {
+ public:
+  virtual ~VariableHome() = default;
+  [[nodiscard]] virtual bool holds(const Variable& variable) const = 0;
+  virtual Value get(const Variable& variable) = 0;
+  virtual void set(const Variable& variable, const Value& value) = 0;
+};
+
 /// What is behind a Session. The step loop uses it directly, to keep a plan and its buffers from step to step.
 class Runner {
  public:
@@ -19,7 +28,18 @@ class Runner {
   /// Sets a rewrite for every plan, which runs before the passes.
   void set_first_pass(std::function<void(Program&)> pass) { first_pass_ = std::move(pass); }
 
-  /// Compiled on first use, and valid for as long as the runner lives.
+  /// Sends Session::get_value and set_value there, or with null no longer. It drops all plans, since the first pass is
+  /// to send their accesses there too.
+  void set_home(VariableHome* home) {
+    home_ = home;
+    plans_.clear();
+  }
+  /// Null for a variable that lives here.
+  [[nodiscard]] VariableHome* home_of(const Variable& variable) const {
+    return home_ != nullptr && home_->holds(variable) ? home_ : nullptr;
+  }
+
+  /// Compiled on first use, and valid until `set_home`.
   Plan& plan(const Tensors& fetches, const Tensors& feeds = {});
 
   [[nodiscard]] ResourceStore& store() { return store_; }
@@ -38,6 +58,7 @@ class Runner {
 
   SessionOptions options_;
   std::function<void(Program&)> first_pass_;
+  VariableHome* home_ = nullptr;
   ResourceStore store_;
   std::map<std::pair<std::vector<TensorId>, std::vector<TensorId>>, Compiled> plans_;
   uint64_t runs_ = 0;

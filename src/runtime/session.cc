@@ -44,6 +44,7 @@ void Session::reset_local_variables() {
 
 Tensor Session::get_value(const Variable& variable) const {
   expect_in_graph(variable, graph_);
+  if (VariableHome* home = runner_->home_of(variable)) return to_tensor(home->get(variable));
   const Value& value = runner_->value(variable);
   if (!value.has_value()) refuse_uninitialized(variable.name());
   return to_tensor(value);
@@ -51,7 +52,9 @@ Tensor Session::get_value(const Variable& variable) const {
 
 void Session::set_value(const Variable& variable, const Tensor& value) {
   expect_in_graph(variable, graph_);
-  runner_->value(variable) = value_for(variable.name(), variable.resource()->type(), value);
+  Value checked = value_for(variable.name(), variable.resource()->type(), value);
+  if (VariableHome* home = runner_->home_of(variable)) return home->set(variable, checked);
+  runner_->value(variable) = std::move(checked);
 }
 
 Nest Session::run(const Nest& fetches, const Feeds& feeds) {

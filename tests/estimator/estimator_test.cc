@@ -273,9 +273,9 @@ TEST_F(EstimatorTest, AStrategyCanReplaceUpdatesAndDeclineToBeChief) {
   EXPECT_THAT(scratch.list(), IsEmpty());
 }
 
-TEST_F(EstimatorTest, AClusterIsRefusedRatherThanTrainedAlone) {
-  setenv("TF_CONFIG", R"({"cluster": {"worker": ["127.0.0.1:1"]}})", 1);
-  EXPECT_TRUE(throws<Unimplemented>([&] { make().train(once); }, {"TF_CONFIG"}));
+TEST_F(EstimatorTest, AClusterWithoutATaskIsRefusedRatherThanTrainedAlone) {
+  setenv("TF_CONFIG", R"({"cluster": {"worker": ["127.0.0.1:1", "127.0.0.1:2"]}})", 1);
+  EXPECT_TRUE(throws([&] { make().train(once); }, {"TF_CONFIG"}));
   unsetenv("TF_CONFIG");
 }
 
