@@ -38,6 +38,8 @@ TEST_F(Docs, TheCommandsRunInOrder) {
   for (const std::string& script : fenced_blocks("docs/command.md", "sh")) ok(script);
 }
 
+TEST_F(Docs, TheClustersCommandsRun) { ok(fenced_blocks("docs/cluster.md", "sh").at(0)); }
+
 TEST_F(Docs, AModelIsInferred) {
   for (const std::string& script : fenced_blocks("docs/inference.md", "sh")) ok(script);
 }

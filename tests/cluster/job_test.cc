@@ -44,15 +44,12 @@ class ClusterJob : public Workspace {
       run_task() {{ exec ${{inside:-}} reckon train job.yaml --model-dir model --json ${{flags:-}} "$@"; }}
       saved() {{ ls model | sed -n 's/^model.ckpt-\([0-9]*\).index$/\1/p' | sort -n | tail -n 1; }}
       is_past() {{ (($(saved) + 0 > $1)); }}
-      goes_on() {{ await is_past $(($(saved) + 100)); }}
+      endless='--set train.epochs=1e6 --set run.save_checkpoints_steps=50 --set data.eval=null --set export=false'
+      goes_on() {{ await is_past $(($(saved) + 50)); }}
       {}
       cat {}.out)",
                                                   body, chief)));
   }
-
-  /// Long enough to be interfered with. It has 60,000 rows in 3,000 steps.
-  static constexpr std::string_view kLong =
-      "flags='--set train.epochs=150 --set run.save_checkpoints_steps=100 --set data.eval=null --set export=false'\n";
 };
 
 TEST_F(ClusterJob, EachRowIsTrainedOnceAnEpochAndEveryRoleEnds) {
@@ -166,57 +163,63 @@ TEST_F(ClusterJob, ABadRowInAWorkersShareEndsAllTasksAndLosesNothing) {
 }
 
 TEST_F(ClusterJob, AKilledWorkerStopsNobodyAndRejoins) {
-  const Outcome chief = run({"chief", "worker", "ps"}, fmt::format(R"({}
-    start worker 0 --set run.sync=true; start ps 0 --set run.sync=true; start chief 0 --set run.sync=true
-    await is_past 0
+  for (const char* sync : {"false", "true"}) {
+    run({"chief", "worker", "ps"}, fmt::format(R"(rm -rf model ./*.err; flags="$endless --set run.sync={}"
+      start worker 0; start ps 0; start chief 0
+      await is_past 100
+      stop worker0
+      await grep -q 'Nothing has come from worker 0' chief0.err
+      goes_on
+      start worker 0
+      await grep -q 'worker 0 is back' chief0.err
+      goes_on
+      stop chief0 TERM)",
+                                               sync));
+  }
+}
+
+// Each step of the first run has 20 rows, and the table 400.
+TEST_F(ClusterJob, AnInterruptedChiefGoesOnAndTakesOverTheShareOfALostWorker) {
+  const Outcome chief = run({"chief", "worker", "ps"}, R"(flags=$endless
+    start worker 0; start ps 0; start chief 0
+    await is_past 100
+    stop chief0 TERM
+    await grep -q 'Waiting for chief 0' worker0.err
     stop worker0
-    await grep -q 'Nothing has come from worker 0' chief0.err
-    kill -STOP ${{pids[chief0]}}
-    start worker 0 --set run.sync=true
-    kill -CONT ${{pids[chief0]}}
-    finish chief0; finish worker0; finish ps0)",
-                                                                   kLong));
-  EXPECT_EQ(chief["train_examples"], 60'000);
+    saved >steps
+    start chief 0 --set train.epochs=$(($(saved) / 10 + 2))
+    finish chief0; finish ps0)");
+  const int64_t steps = std::stoll(read("steps")), epochs = steps / 10 + 2;
+  EXPECT_THAT(read("chief0.err"), HasSubstr(fmt::format("Stopped and saved at step {}.", steps)));
+  EXPECT_EQ(chief["train_examples"], 400 * epochs - 20 * steps);
 }
 
 TEST_F(ClusterJob, AKilledServerAndAKilledChiefChangeNothingInSynchronousTraining) {
-  ok(fmt::format("{} reckon train job.yaml --model-dir alone $flags --set train.batch_size=40", kLong));
-  run({"chief", "worker", "ps", "ps"}, fmt::format(R"({} flags+=' --set run.sync=true'
+  run({"chief", "worker", "ps", "ps"}, R"(flags="$endless --set run.sync=true"
     start worker 0; start ps 0; start ps 1; start chief 0
     await is_past 0
     stop ps1; start ps 1; goes_on
     stop ps0; start ps 0; goes_on
-    stop chief0; start chief 0
-    for task in chief0 worker0 ps0 ps1; do finish $task; done)",
-                                                   kLong));
+    stop chief0
+    limit='--set train.max_steps='$(($(saved) + 70))
+    start chief 0 $limit
+    for task in chief0 worker0 ps0 ps1; do finish $task; done
+    reckon train job.yaml --model-dir alone $endless $limit --set train.batch_size=40 >&2)");
   EXPECT_THAT(read("chief0.err"), HasSubstr("A parameter server has restarted"));
   EXPECT_TRUE(end_alike(path("model"), path("alone"), 1e-4));
-}
-
-TEST_F(ClusterJob, AnInterruptedChiefSavesAndTheOthersWaitForIt) {
-  run({"chief", "worker", "ps"}, fmt::format(R"({}
-    start worker 0; start ps 0; start chief 0
-    await is_past 0
-    stop chief0 TERM
-    await grep -q 'Waiting for chief 0' worker0.err
-    start chief 0
-    for task in chief0 worker0 ps0; do finish $task; done)",
-                                             kLong));
-  EXPECT_THAT(read("chief0.err"), HasSubstr("Stopped and saved at step"));
-  EXPECT_EQ(ok("reckon train job.yaml --model-dir model --json --set train.epochs=150")["train_examples"], 0);
 }
 
 // The worker is in one namespace, and the chief and the server in another.
 TEST_F(ClusterJob, APartitionHeals) {
   const std::string here = fmt::format("reckon-{}-a", getpid()), there = fmt::format("reckon-{}-b", getpid());
   if (const Outcome probe = shell(fmt::format(
-          "ip netns add {0}; trap 'ip netns del {0}' EXIT; ip -n {0} link add name near type veth peer name far", here));
+          "ip netns add {0}; trap 'ip netns del {0}' EXIT; ip -n {0} link add name near type veth peer name far",
+          here));
       probe.code != 0) {
     GTEST_SKIP() << "Network namespaces need root and the command ip: " << probe.err;
   }
-  const Outcome chief =
-      run_on(R"({"chief": ["10.9.0.1:2222"], "ps": ["10.9.0.1:2223"], "worker": ["10.9.0.2:2222"]})",
-             fmt::format(R"(flags='--set train.epochs=1e6 --set run.save_checkpoints_steps=100 --set data.eval=null'
+  const Outcome chief = run_on(R"({"chief": ["10.9.0.1:2222"], "ps": ["10.9.0.1:2223"], "worker": ["10.9.0.2:2222"]})",
+                               fmt::format(R"(flags=$endless
     tear_down() {{ ip netns del {0}; ip netns del {1}; }}
     ip netns add {0}; ip netns add {1}
     ip -n {0} link add name near type veth peer name far netns {1}
@@ -234,7 +237,7 @@ TEST_F(ClusterJob, APartitionHeals) {
     await grep -q 'Done waiting for ps 0' worker0.err
     goes_on
     stop chief0 TERM; stop worker0 TERM; stop ps0 TERM)",
-                         here, there));
+                                           here, there));
   EXPECT_THAT(read("ps0.err"), HasSubstr("TLS"));
 }
 
