@@ -28,9 +28,9 @@ struct Trailer {
 };
 
 // A short wait, as for a step, is spent polling. A longer one sleeps, for a small share of the time that has passed.
-class Patience {
+class Backoff {
  public:
-  explicit Patience(double seconds) : limit_(seconds) {}
+  explicit Backoff(double seconds) : limit_(seconds) {}
 
   /// False at the deadline.
   [[nodiscard]] bool wait(bool is_under_way = false) const {
@@ -116,10 +116,10 @@ void Ranks::send_to_others(Topic topic, std::string bytes) {
 }
 
 std::optional<Topic> Ranks::await(int from, std::string& bytes, double timeout_secs) {
-  for (const Patience patience(timeout_secs); !has_exited_[from];) {
+  for (const Backoff backoff(timeout_secs); !has_exited_[from];) {
     const MpiLink::Arrival arrival = link_.receive(from, bytes);
     if (arrival != MpiLink::Arrival::kWhole) {
-      if (!patience.wait(arrival == MpiLink::Arrival::kUnderWay)) return std::nullopt;
+      if (!backoff.wait(arrival == MpiLink::Arrival::kUnderWay)) return std::nullopt;
       continue;
     }
     const size_t length = bytes.size() - std::min(bytes.size(), Trailer::kSize);
@@ -173,8 +173,8 @@ std::string Ranks::from_first(Topic topic, FunctionRef<std::string()> make) {
 // MPI moves a long message only while it is called. If a rank does not take it, the next wait for that rank says why.
 void Ranks::finish_sending() {
   constexpr double kLongestSending = 10;
-  const Patience patience(std::min(timeout_secs_, kLongestSending));
-  while (!link_.has_sent_all() && patience.wait(/*is_under_way=*/true)) continue;
+  const Backoff backoff(std::min(timeout_secs_, kLongestSending));
+  while (!link_.has_sent_all() && backoff.wait(/*is_under_way=*/true)) continue;
 }
 
 // MPI_Finalize waits for all ranks, without a deadline. That is right after success, when another may have more to do.
