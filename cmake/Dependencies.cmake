@@ -29,6 +29,18 @@ function(reckon_import target header)
   endforeach()
 endfunction()
 
+set(RECKON_PYTORCH "" CACHE PATH "The folder of an installed PyTorch package, whose ATen is then used, with its CUDA")
+if(RECKON_PYTORCH)
+  # Its include folder also has its own versions of fmt and protobuf, which must stay out of sight.
+  set(ATen_INCLUDE_DIR ${PROJECT_BINARY_DIR}/pytorch)
+  file(MAKE_DIRECTORY ${ATen_INCLUDE_DIR})
+  foreach(folder ATen c10 torch)
+    file(CREATE_LINK ${RECKON_PYTORCH}/include/${folder} ${ATen_INCLUDE_DIR}/${folder} SYMBOLIC)
+  endforeach()
+  set(torch_cpu_LIBRARY ${RECKON_PYTORCH}/lib/libtorch_cpu.so)
+  set(c10_LIBRARY ${RECKON_PYTORCH}/lib/libc10.so)
+endif()
+
 reckon_import(ATen ATen/core/Tensor.h torch_cpu c10)
 reckon_import(httplib httplib.h)
 reckon_import(LevelDB leveldb/table.h leveldb)

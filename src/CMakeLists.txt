@@ -75,6 +75,7 @@ set_target_properties(reckon_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
 
 add_subdirectory(cli)
+add_subdirectory(cuda)
 add_subdirectory(grpc)
 add_subdirectory(mpi)
 add_subdirectory(parquet)

@@ -1,15 +1,26 @@
 find_package(GTest CONFIG REQUIRED)
 
+function(reckon_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE reckon reckon_internal ATen Crc32c::crc32c hwy::hwy GTest::gmock
+                                        GTest::gtest_main)
+  target_compile_definitions(${name} PRIVATE RECKON_COMMAND="$<TARGET_FILE:reckon_cli>"
+                                             RECKON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  reckon_precompile(${name} <fmt/format.h> <gmock/gmock.h>)
+  add_dependencies(${name} reckon_cli)
+endfunction()
+
 # One binary for all folders: linking and loading cost more than the tests themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_executable(reckon_tests ${sources})
-target_include_directories(reckon_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(reckon_tests PRIVATE -O0)
-target_link_libraries(reckon_tests PRIVATE reckon reckon_internal Crc32c::crc32c hwy::hwy GTest::gmock GTest::gtest_main)
-target_compile_definitions(reckon_tests PRIVATE RECKON_COMMAND="$<TARGET_FILE:reckon_cli>"
-                                                RECKON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-reckon_precompile(reckon_tests <fmt/format.h> <gmock/gmock.h>)
-add_dependencies(reckon_tests reckon_cli)
+reckon_test_program(reckon_tests ${sources})
+
+# Just those that a GPU matters to, for ./run gpu-check.
+if(TARGET reckon_cuda)
+  list(FILTER sources INCLUDE REGEX "/tests/(device/[^/]*|support/[^/]*|cli/workspace.cc)$")
+  reckon_test_program(reckon_gpu_tests EXCLUDE_FROM_ALL ${sources})
+endif()
 
 add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(r'^\s*#\s*include (["<])(.+)[">]')
 LAYERS = [*re.findall(r"^reckon_layer\((\w+)", (ROOT / "src/CMakeLists.txt").read_text(), re.MULTILINE), "cli"]
-ATEN_LAYERS = {"tensor", "ops", "device"}
+ATEN_LAYERS = {"tensor", "ops", "device", "cuda"}
 
 
 def layer_of(name: str) -> int:
@@ -22,8 +22,8 @@ def fault(name: str, included: str, *, is_ours: bool) -> str | None:
         return "a public header includes only public headers and the standard library"
     if is_ours and layer_of(included) > layer_of(name):
         return "a layer includes only those listed before it"
-    if included.startswith(("ATen/", "c10/", "torch/", "tensor/aten.h")) and LAYERS[layer_of(name)] not in ATEN_LAYERS:
-        return "ATen is slow to compile, and stays in tensor/, ops/ and device/"
+    if included.startswith(("ATen/", "c10/", "torch/", "tensor/aten.h")) and name.split("/")[0] not in ATEN_LAYERS:
+        return "ATen is slow to compile, and stays in tensor/, ops/, device/ and cuda/"
     return None
 
 

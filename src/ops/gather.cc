@@ -1,4 +1,6 @@
 // Choosing entries by index. The other ways to choose compute indices, and leave the rest to `gather`.
+#include "ops/gather.h"
+
 #include <algorithm>
 
 #include "ops/broadcast.h"
@@ -10,25 +12,6 @@
 
 namespace reckon {
 namespace {
-
-struct GatherAxes {
-  int batch_dims;
-  int axis;
-};
-
-GatherAxes gather_axes(const Node& node, const Shape& params, const Shape& indices) {
-  if (params.rank() == 0) node.reject("a scalar has no rows.");
-  const int64_t given = node.attrs.get<int64_t>("batch_dims"), batch_dims = given < 0 ? given + indices.rank() : given;
-  const auto* listed = node.attrs.find<int64_t>("axis");
-  const int axis = resolve_axis(node, listed ? *listed : batch_dims, params.rank());
-  if (batch_dims < 0 || batch_dims > std::min(axis, indices.rank()) ||
-      !params.slice(0, static_cast<int>(batch_dims))
-           .is_compatible_with(indices.slice(0, static_cast<int>(batch_dims)))) {
-    node.reject("with batch_dims {}, the shapes {} and {} must start with that many equal sizes, before axis {}.",
-                given, params, indices, axis);
-  }
-  return {static_cast<int>(batch_dims), axis};
-}
 
 Shape gather_shape(const Node& node, const Shape& params, const Shape& indices) {
   if (!params.has_rank() || !indices.has_rank()) return Shape::unknown_rank();
@@ -185,6 +168,20 @@ const OpDef kDenseIndices{
 };
 
 }  // namespace
+
+GatherAxes gather_axes(const Node& node, const Shape& params, const Shape& indices) {
+  if (params.rank() == 0) node.reject("a scalar has no rows.");
+  const int64_t given = node.attrs.get<int64_t>("batch_dims"), batch_dims = given < 0 ? given + indices.rank() : given;
+  const auto* listed = node.attrs.find<int64_t>("axis");
+  const int axis = resolve_axis(node, listed ? *listed : batch_dims, params.rank());
+  if (batch_dims < 0 || batch_dims > std::min(axis, indices.rank()) ||
+      !params.slice(0, static_cast<int>(batch_dims))
+           .is_compatible_with(indices.slice(0, static_cast<int>(batch_dims)))) {
+    node.reject("with batch_dims {}, the shapes {} and {} must start with that many equal sizes, before axis {}.",
+                given, params, indices, axis);
+  }
+  return {static_cast<int>(batch_dims), axis};
+}
 
 Tensor gather(const Tensor& params, const Tensor& indices, const GatherOptions& options) {
   Attrs attrs = options.axis ? Attrs{{"batch_dims", options.batch_dims}, {"axis", *options.axis}}

@@ -10,6 +10,7 @@
 #include "graph/eager_seed.h"
 #include "graph/graph_state.h"
 #include "ops/checks.h"
+#include "ops/draws.h"
 #include "ops/families.h"
 #include "ops/graph_seed.h"
 #include "ops/sizes.h"
@@ -23,18 +24,6 @@ namespace {
 
 constexpr int64_t kDrawsPerTask = 1 << 16;
 constexpr std::string_view kGraphSeeds = "random_seeds";  // A collection, whose last entry counts.
-
-// An op is known by its name, which stays the same when other parts of the graph change.
-RandomStream stream_of(const KernelArgs& args) {
-  const auto* own_seed = args.attrs().find<int64_t>("seed");
-  if (!own_seed) {
-    const auto* graph_seed = args.attrs().find<int64_t>("graph_seed");
-    const RandomStream root(graph_seed ? *graph_seed : args.seed().session);
-    return root.fork(fingerprint64(args.node().name)).fork(args.seed().run);
-  }
-  const bool is_eager = args.node().name.empty();
-  return RandomStream(*own_seed).fork(is_eager ? 0 : args.seed().run);
-}
 
 // Element i is offset + scale · draw(stream, i).
 template <class Draw>
@@ -106,12 +95,6 @@ const OpDef kRandomUniformInt{
         },
 };
 
-double checked_rate(const Value& rate) {
-  const auto share = rate.size() == 1 ? rate.number<double>() : -1;
-  if (!(share >= 0 && share < 1)) fail("dropout is {}; it is the share to drop, and must be in [0, 1).", rate);
-  return share;
-}
-
 // (x, rate, [sizes]): 0 with probability `rate`, otherwise 1 / (1 − rate). Of these sizes, or else of x's shape.
 const OpDef kDropoutMask{
     .name = "DropoutMask",
@@ -123,7 +106,7 @@ const OpDef kDropoutMask{
         },
     .kernel =
         [](KernelArgs& args) {
-          const double rate = checked_rate(args.input(1));
+          const double rate = checked_dropout_rate(args.input(1));
           const Shape shape = args.num_inputs() > 2 ? sizes_in(args.node(), args.input(2)) : args.input(0).shape();
           fill_random(args, shape, 0, 1 / (1 - rate),
                       [limit = static_cast<float>(rate)](const RandomStream& stream, uint64_t i) {
@@ -203,6 +186,24 @@ void expect_integer_range(const UniformOptions& options) {
 
 }  // namespace
 
+// An op is known by its name, which stays the same when other parts of the graph change.
+RandomStream stream_of(const KernelArgs& args) {
+  const auto* own_seed = args.attrs().find<int64_t>("seed");
+  if (!own_seed) {
+    const auto* graph_seed = args.attrs().find<int64_t>("graph_seed");
+    const RandomStream root(graph_seed ? *graph_seed : args.seed().session);
+    return root.fork(fingerprint64(args.node().name)).fork(args.seed().run);
+  }
+  const bool is_eager = args.node().name.empty();
+  return RandomStream(*own_seed).fork(is_eager ? 0 : args.seed().run);
+}
+
+double checked_dropout_rate(const Value& rate) {
+  const auto share = rate.size() == 1 ? rate.number<double>() : -1;
+  if (!(share >= 0 && share < 1)) fail("dropout is {}; it is the share to drop, and must be in [0, 1).", rate);
+  return share;
+}
+
 std::optional<int64_t> graph_seed() {
   for (const GraphState* graph = current_graph(); graph != nullptr; graph = graph->outer) {
     const auto seeds = graph->collections.find(kGraphSeeds);
@@ -244,7 +245,7 @@ Tensor dropout(const Tensor& x, const Tensor& rate, const DropoutOptions& option
     fail("dropout: the rate must be a scalar number, not {} {}.", rate.dtype(), rate.shape());
   }
   Tensors inputs{x, adapt_literal(rate, DType::kFloat64)};
-  if (rate.has_value() && checked_rate(value_of(inputs[1])) == 0) return x;
+  if (rate.has_value() && checked_dropout_rate(value_of(inputs[1])) == 0) return x;
   const bool is_shared = options.noise_shape.known().rank() != 0;
   if (is_shared) inputs.push_back(closed_sizes("dropout", options.noise_shape));
   const Shape& shape = is_shared ? options.noise_shape.known() : x.shape();

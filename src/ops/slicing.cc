@@ -1,4 +1,6 @@
 // Ops that read a tensor in another order, or skip some of it.
+#include "ops/slicing.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,22 +11,10 @@
 #include "ops/checks.h"
 #include "ops/families.h"
 #include "ops/sizes.h"
-#include "ops/strided.h"
 #include "reckon/ops/array.h"
 
 namespace reckon {
 namespace {
-
-// A result's shape, and where in the input its elements are. The view means nothing while sizes are unknown.
-struct Walk {
-  Shape shape;
-  StridedView view;
-
-  void add_axis(int64_t size, int64_t step) {
-    shape.push_back(size);
-    view.steps[shape.rank() - 1] = step;
-  }
-};
 
 using WalkRule = Walk (*)(const Node&, const Shape&);
 
@@ -56,20 +46,6 @@ std::bitset<Shape::kMaxRank> distinct_axes(const Node& node, const Shape& shape)
   return axes;
 }
 
-Walk transposed(const Node& node, const Shape& shape) {
-  const auto& perm = axes_of(node);
-  if (!perm.empty() && std::cmp_not_equal(distinct_axes(node, shape).count(), shape.rank())) {
-    node.reject("{} does not name each axis of shape {}.", perm, shape);
-  }
-  const StridedView own = StridedView::of(shape);
-  Walk walk;
-  for (int i = 0; i < shape.rank(); ++i) {
-    const int axis = perm.empty() ? shape.rank() - 1 - i : resolve_axis(node, perm[i], shape.rank());
-    walk.add_axis(shape[axis], own.steps[axis]);
-  }
-  return walk;
-}
-
 const OpDef kTranspose = walking_op("Transpose", transposed, [](const GradArgs& args) {
   const auto& perm = axes_of(args.node());
   std::vector<int64_t> inverse(perm.size());
@@ -78,17 +54,6 @@ const OpDef kTranspose = walking_op("Transpose", transposed, [](const GradArgs& 
   }
   return Tensors{transpose(args.upstream(), inverse)};
 });
-
-Walk reversed(const Node& node, const Shape& shape) {
-  const auto axes = distinct_axes(node, shape);
-  Walk walk{shape, StridedView::of(shape)};
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (!axes[axis]) continue;
-    walk.view.first += (shape[axis] - 1) * walk.view.steps[axis];
-    walk.view.steps[axis] *= -1;
-  }
-  return walk;
-}
 
 const OpDef kReverse = walking_op("ReverseV2", reversed, [](const GradArgs& args) {
   return Tensors{reverse(args.upstream(), axes_of(args.node()))};
@@ -119,6 +84,56 @@ struct Subscripts : AttrObject {
   std::vector<int64_t> begin, end, strides;
   int64_t axes_taken;
 };
+
+extern const OpDef kStridedSlice;
+
+// (part, like): zeros of the shape of `like`, with `part` where a StridedSlice would take it from.
+const OpDef kStridedSliceGrad{
+    .name = "StridedSliceGrad",
+    .prepare = prepare_as<Subscripts>,
+    .infer = [](const Node& node) { return Types{{node.dtype(0), node.shape(1)}}; },
+    .kernel =
+        [](KernelArgs& args) {
+          const Walk walk = sliced(args.node(), args.input(1).shape());
+          merge_shapes(args.node(), walk.shape, args.input(0).shape());
+          sum_into_view(args.input(0), walk.view, args.output(0, args.input(1).shape()));
+        },
+    .gradient = [](const GradArgs& args) { return Tensors{make_op(kStridedSlice, {args.upstream()}, args.attrs())}; },
+};
+
+const OpDef kStridedSlice = walking_op(
+    "StridedSlice", sliced,
+    [](const GradArgs& args) {
+      return Tensors{make_op(kStridedSliceGrad, {args.upstream(), args.input(0)}, args.attrs())};
+    },
+    prepare_as<Subscripts>);
+
+}  // namespace
+
+Walk transposed(const Node& node, const Shape& shape) {
+  const auto& perm = axes_of(node);
+  if (!perm.empty() && std::cmp_not_equal(distinct_axes(node, shape).count(), shape.rank())) {
+    node.reject("{} does not name each axis of shape {}.", perm, shape);
+  }
+  const StridedView own = StridedView::of(shape);
+  Walk walk;
+  for (int i = 0; i < shape.rank(); ++i) {
+    const int axis = perm.empty() ? shape.rank() - 1 - i : resolve_axis(node, perm[i], shape.rank());
+    walk.add_axis(shape[axis], own.steps[axis]);
+  }
+  return walk;
+}
+
+Walk reversed(const Node& node, const Shape& shape) {
+  const auto axes = distinct_axes(node, shape);
+  Walk walk{shape, StridedView::of(shape)};
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!axes[axis]) continue;
+    walk.view.first += (shape[axis] - 1) * walk.view.steps[axis];
+    walk.view.steps[axis] *= -1;
+  }
+  return walk;
+}
 
 Walk sliced(const Node& node, const Shape& shape) {
   const auto& subscripts = node.attrs.object<Subscripts>(kPrepared);
@@ -151,31 +166,6 @@ Walk sliced(const Node& node, const Shape& shape) {
   }
   return walk;
 }
-
-extern const OpDef kStridedSlice;
-
-// (part, like): zeros of the shape of `like`, with `part` where a StridedSlice would take it from.
-const OpDef kStridedSliceGrad{
-    .name = "StridedSliceGrad",
-    .prepare = prepare_as<Subscripts>,
-    .infer = [](const Node& node) { return Types{{node.dtype(0), node.shape(1)}}; },
-    .kernel =
-        [](KernelArgs& args) {
-          const Walk walk = sliced(args.node(), args.input(1).shape());
-          merge_shapes(args.node(), walk.shape, args.input(0).shape());
-          sum_into_view(args.input(0), walk.view, args.output(0, args.input(1).shape()));
-        },
-    .gradient = [](const GradArgs& args) { return Tensors{make_op(kStridedSlice, {args.upstream()}, args.attrs())}; },
-};
-
-const OpDef kStridedSlice = walking_op(
-    "StridedSlice", sliced,
-    [](const GradArgs& args) {
-      return Tensors{make_op(kStridedSliceGrad, {args.upstream(), args.input(0)}, args.attrs())};
-    },
-    prepare_as<Subscripts>);
-
-}  // namespace
 
 Tensor transpose(const Tensor& x, const Axes& perm) { return make_op(kTranspose, {x}, {{"axes", perm}}); }
 Tensor reverse(const Tensor& x, const Axes& axis) { return make_op(kReverse, {x}, {{"axes", axis}}); }

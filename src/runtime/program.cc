@@ -80,6 +80,11 @@ void Program::rewrite(FunctionRef<std::optional<Tensors>(const NodePtr&)> rule) 
   redirect(fetches_, replacements);
 }
 
+void Program::replace_fetches(FunctionRef<Tensor(const Tensor&)> rule) {
+  const Graph::Scope building(scratch_);
+  for (Tensor& fetch : fetches_) fetch = rule(fetch);
+}
+
 bool Program::has_one_use(const Tensor& tensor) const {
   const auto found = uses_.find(id_of(tensor));
   return found != uses_.end() && found->second == 1;

@@ -28,6 +28,8 @@ class Program {
   /// Calls `rule` for each node, inputs first. If it returns tensors, which it may make with the usual op functions,
   /// those that are defined replace the node's results.
   void rewrite(FunctionRef<std::optional<Tensors>(const NodePtr&)> rule);
+  /// Fetches what `rule` makes of each fetch instead.
+  void replace_fetches(FunctionRef<Tensor(const Tensor&)> rule);
   /// For a rule: whether exactly one edge or fetch uses the tensor.
   [[nodiscard]] bool has_one_use(const Tensor& tensor) const;
 

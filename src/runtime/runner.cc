@@ -22,9 +22,10 @@ double bytes_of(const Variable& variable) {
 
 }  // namespace
 
-Runner::Runner(const SessionOptions& options) : options_(options), store_(options.seed ? *options.seed : fresh_seed()) {
-  if (options_.device) require_device(*options_.device);
-}
+Runner::Runner(const SessionOptions& options)
+    : passes_(options.passes),
+      devices_(options.device, options.config),
+      store_(options.seed ? *options.seed : fresh_seed()) {}
 
 Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
   Compiled& compiled = plans_[{ids_of(fetches), ids_of(feeds)}];
@@ -35,7 +36,7 @@ Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
     mirror_replicas(program);
     if (first_pass_) first_pass_(program);
     drop_markers(program);
-    optimize(program, options_.passes);
+    optimize(program, passes_, devices_);
     compiled.plan = std::make_unique<Plan>(program, store_);
   }
   return *compiled.plan;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "device/choice.h"
 #include "reckon/ops/variable.h"
 #include "reckon/runtime/session.h"
 #include "runtime/plan.h"
@@ -56,7 +57,8 @@ class Runner {
     std::unique_ptr<Plan> plan;
   };
 
-  SessionOptions options_;
+  Passes passes_;
+  DeviceChoice devices_;
   std::function<void(Program&)> first_pass_;
   VariableHome* home_ = nullptr;
   ResourceStore store_;

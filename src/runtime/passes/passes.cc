@@ -1,5 +1,7 @@
 #include "runtime/passes/passes.h"
 
+#include "runtime/passes/place.h"
+
 namespace reckon {
 
 void optimize(Program& program, const Passes& passes) {
@@ -11,6 +13,13 @@ void optimize(Program& program, const Passes& passes) {
     pack_updates(program);
   }
   if (passes.work_ahead) work_ahead(program);
+}
+
+void optimize(Program& program, Passes passes, const DeviceChoice& devices) {
+  const bool is_placed = uses_devices(program, devices);
+  if (is_placed) passes.pack_lookups = false;  // A packed node's tables could be on several devices.
+  optimize(program, passes);
+  if (is_placed) place(program, devices);
 }
 
 }  // namespace reckon

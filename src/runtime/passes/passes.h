@@ -1,6 +1,7 @@
 // Each pass is described at its switch, in reckon/runtime/passes.h.
 #pragma once
 
+#include "device/choice.h"
 #include "reckon/runtime/passes.h"
 #include "runtime/program.h"
 
@@ -15,5 +16,7 @@ void work_ahead(Program& program);
 
 /// Runs those that are switched on, in the order above.
 void optimize(Program& program, const Passes& passes);
+/// The same, and then `place` if the program uses a device.
+void optimize(Program& program, Passes passes, const DeviceChoice& devices);
 
 }  // namespace reckon
