@@ -25,3 +25,6 @@ target_link_libraries(reckon_cuda PRIVATE reckon reckon_internal ATen ${torch_li
                                           ${torch_libraries}/libc10_cuda.so ${cudart_LIBRARY})
 target_link_options(reckon_cuda PRIVATE LINKER:--no-undefined)
 add_dependencies(reckon_cli reckon_cuda)
+
+# ATen looks for its CUDA half just once, and some CPU ops make it look. So that half has to be there from the start.
+target_link_libraries(reckon PRIVATE -Wl,--push-state,--no-as-needed ${torch_libraries}/libtorch_cuda.so -Wl,--pop-state)

@@ -1,5 +1,4 @@
-// The only code that needs CUDA's headers: streams, pinned memory, the allocator's limit and NCCL. Loading it brings in
-// ATen's CUDA kernels.
+// The only code that needs CUDA's headers: streams, pinned memory, the allocator's limit and NCCL.
 #include "device/backend.h"
 
 #include <ATen/Context.h>

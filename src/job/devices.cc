@@ -30,6 +30,18 @@ void check_device_names(const Setting& devices) {
   for (const Setting& name : devices.items()) name.blame([&] { return Device::parse(name.text()); });
 }
 
+SessionConfig read_session_config(const Setting& section) {
+  section.allow_keys(
+      {"gpu_options", "log_device_placement"},
+      {"allow_soft_placement", "device_count", "inter_op_parallelism_threads", "intra_op_parallelism_threads"});
+  const Setting options = section["gpu_options"], fraction = options["per_process_gpu_memory_fraction"];
+  options.allow_keys({"per_process_gpu_memory_fraction", "allow_growth"}, {"visible_device_list"});
+  const double share = fraction.number_or(0);
+  if (!(share >= 0 && share <= 1)) fraction.refuse("must be from 0 to 1, not {}.", share);
+  return {.log_device_placement = section["log_device_placement"].boolean_or(false),
+          .gpu_options = {share, options["allow_growth"].boolean_or(false)}};
+}
+
 void train_on_devices(Job& job) {
   const Setting devices = job["run"]["devices"];
   if (!devices) return;

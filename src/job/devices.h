@@ -7,6 +7,9 @@ namespace reckon::job {
 
 void check_device_names(const Setting& devices);
 
+/// From run.session_config.
+SessionConfig read_session_config(const Setting& section);
+
 /// Training splits each batch among them, and all else runs on the first. Throws if one is not there.
 void train_on_devices(Job& job);
 

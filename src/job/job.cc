@@ -55,14 +55,15 @@ Passes read_passes(const Setting& section) {
 RunConfig read_config(const Setting& section) {
   section.allow_keys(
       {"tf_random_seed", "save_summary_steps", "save_checkpoints_steps", "save_checkpoints_secs", "keep_checkpoint_max",
-       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes", "devices", "sync", "timeout_secs"},
-      {"model_dir", "session_config", "train_distribute", "eval_distribute", "device_fn", "protocol",
-       "experimental_distribute", "experimental_max_worker_delay_secs", "session_creation_timeout_secs",
-       "checkpoint_save_graph_def"});
+       "keep_checkpoint_every_n_hours", "log_step_count_steps", "threads", "passes", "devices", "sync", "timeout_secs",
+       "session_config"},
+      {"model_dir", "train_distribute", "eval_distribute", "device_fn", "protocol", "experimental_distribute",
+       "experimental_max_worker_delay_secs", "session_creation_timeout_secs", "checkpoint_save_graph_def"});
   check_device_names(section["devices"]);
   RunConfig config{.tf_random_seed = section["tf_random_seed"].maybe_seed(),
                    .save_checkpoints_steps = section["save_checkpoints_steps"].maybe_integer(1),
-                   .passes = read_passes(section["passes"])};
+                   .passes = read_passes(section["passes"]),
+                   .session_config = read_session_config(section["session_config"])};
   config.save_summary_steps = section["save_summary_steps"].maybe_integer(0).value_or(config.save_summary_steps);
   config.keep_checkpoint_max = section["keep_checkpoint_max"].maybe_integer(0).value_or(config.keep_checkpoint_max);
   config.log_step_count_steps = section["log_step_count_steps"].maybe_integer(0).value_or(config.log_step_count_steps);

@@ -79,6 +79,13 @@ TEST_F(Docs, TheDevicesPagesCommandsAndProgramRun) {
   EXPECT_THAT(ok("docs_devices_0").out, testing::ContainsRegex("^loss (0\\.0|[0-9.]+e-)"));
 }
 
+TEST_F(Docs, TheGpuPagesProgramKeepsItsTableOnTheCpu) {
+  const Outcome outcome = ok("docs_gpu_0 sim:0");
+  EXPECT_EQ(outcome.out, "20\n");
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(testing::HasSubstr("(ApplySparse): cpu:0"), testing::HasSubstr("(ApplyDense): sim:0")));
+}
+
 TEST_F(Docs, TheServingPagesProgramPredicts) { EXPECT_EQ(ok("docs_serving_0").out, "[[\"yes\"], [\"no\"]]\n"); }
 
 TEST_F(Docs, TheServingPagesRequestsAreAnswered) {

@@ -5,8 +5,7 @@
 
 namespace reckon {
 
-INSTANTIATE_TEST_SUITE_P(Devices, OnDevice, testing::Values(Device::Kind::kSimulated, Device::Kind::kGpu),
-                         [](const auto& test) { return test.param == Device::Kind::kGpu ? "gpu" : "simulated"; });
+INSTANTIATE_TEST_SUITE_P(Devices, OnDevice, kKindsOfDevice, name_of_kind);
 
 EstimatorOptions OnDevice::estimating_on(const Device& device) {
   return {scratch_.path(std::to_string(folders_++)),

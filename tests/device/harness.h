@@ -19,6 +19,11 @@ namespace reckon {
     GTEST_SKIP() << why.what();             \
   }
 
+inline const auto kKindsOfDevice = testing::Values(Device::Kind::kSimulated, Device::Kind::kGpu);
+inline std::string name_of_kind(const testing::TestParamInfo<Device::Kind>& test) {
+  return test.param == Device::Kind::kGpu ? "gpu" : "simulated";
+}
+
 class OnDevice : public testing::TestWithParam<Device::Kind> {
  protected:
   void SetUp() override { REQUIRE_DEVICES(GetParam(), 1) }

@@ -51,6 +51,24 @@ TEST_P(OnDevice, AReadyMadeModelTrainsResumesEvaluatesAndPredictsAsOnTheCpu) {
   EXPECT_TRUE(alike(first_logits(wide_and_deep(same_folder)), first_logits(expected)));
 }
 
+// The last batch has one row, so the second replica sits it out.
+TEST_P(OnDevice, MirroredDevicesTrainAsMirroredCpusDoAndKeepTheirGradients) {
+  REQUIRE_DEVICES(GetParam(), 2)
+  const auto train_on = [&](const Device& first, const Device& second) {
+    EstimatorOptions options = estimating_on(first);
+    options.config.train_distribute = options.config.eval_distribute =
+        MirroredStrategy({format_as(first), format_as(second)});
+    const Estimator model = wide_and_deep(options);
+    model.train([] { return customers().unbatch().take(81).batch(20); });
+    return model;
+  };
+  const Estimator expected = train_on(Device(), {Device::Kind::kCpu, 1}), actual = train_on(device(0), device(1));
+  EXPECT_TRUE(alike(actual, expected));
+  EXPECT_NEAR(actual.evaluate(customers).at("loss"), expected.evaluate(customers).at("loss"), 1e-4);
+  EXPECT_THAT(ops_on(device(0)), IsSupersetOf({"SumAcrossDevices", "ApplyDense", "ApplySparse"}));
+  EXPECT_THAT(ops_on(device(1)), IsSupersetOf({"FusedMatMul", "SegmentSum"}));
+}
+
 TEST_P(OnDevice, NetworksTrainAsOnTheCpuAndLeaveItOnlyTheirBookkeeping) {
   for (auto [name, network] : networks::all(16)) {
     network.optimizer = Momentum();  // Adam would blow up the rounding of a gradient that should be 0.

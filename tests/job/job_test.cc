@@ -113,7 +113,7 @@ TEST(Job, MistakesGiveTheLineAndTheRemedy) {
 }
 
 TEST(Job, LaterFeaturesAreRefusedByName) {
-  for (const std::string key : {"run.sync", "run.session_config"}) {
+  for (const std::string key : {"run.protocol", "run.device_fn"}) {
     EXPECT_TRUE(refuses_set(key + "=1", "not supported in this version")) << key;
   }
   EXPECT_TRUE(refuses_set("data.encoding=elvish", "data.encoding: The encoding \"elvish\" is not known"));

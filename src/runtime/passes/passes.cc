@@ -16,10 +16,11 @@ void optimize(Program& program, const Passes& passes) {
 }
 
 void optimize(Program& program, Passes passes, const DeviceChoice& devices) {
-  const bool is_placed = uses_devices(program, devices);
-  if (is_placed) passes.pack_lookups = false;  // A packed node's tables could be on several devices.
+  if (!uses_devices(program, devices)) return optimize(program, passes);
+  passes.pack_lookups = false;  // A packed node's tables could be on several devices.
+  spell_out_meetings(program);
   optimize(program, passes);
-  if (is_placed) place(program, devices);
+  place(program, devices);
 }
 
 }  // namespace reckon

@@ -9,6 +9,9 @@ namespace reckon {
 /// Whether any node or variable asks for a device that is no CPU. Throws if that is not there.
 bool uses_devices(const Program& program, const DeviceChoice& choice);
 
+/// Runs before the other passes, in a program that uses devices.
+void spell_out_meetings(Program& program);
+
 /// Feeds and fetches stay on the host.
 void place(Program& program, const DeviceChoice& choice);
 
