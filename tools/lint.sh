@@ -13,7 +13,7 @@ if [[ ${1:-} == --fix ]]; then
 fi
 
 clang-format --dry-run --Werror "${cpp[@]}"
-shellcheck --external-sources run .ci/run tools/*.sh examples/support/*.sh
+shellcheck --external-sources run .ci/run tools/*.sh examples/support/*.sh deploy/*.sh
 ruff format --check "${folders[@]}"
 ruff check "${folders[@]}"
 mypy bench examples parity tools

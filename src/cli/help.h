@@ -13,7 +13,8 @@ inline constexpr const char* kOverview = R"(Examples:
 
 reckon COMMAND --help describes a command, and docs/job-file.md the job file.
 
-Exit codes: 0 done, 1 bad input, 2 wrong usage, 130 and 143 stopped by a signal.)";
+Exit codes: 0 done, 1 bad input, 2 wrong usage, 130 and 143 stopped by a signal,
+138 a task of the cluster was lost.)";
 
 inline constexpr const char* kInitExamples = R"(Examples:
   reckon init customers.csv --label churned > job.yaml

@@ -9,7 +9,6 @@
 #include <cstring>
 #include <deque>
 #include <random>
-#include <set>
 
 #include "base/machine.h"
 #include "base/messages.h"
@@ -37,7 +36,9 @@ struct Member {
   std::optional<Child> process;
   bool has_ended = false;
 
-  [[nodiscard]] std::string name() const { return job == "worker" || job == "ps" ? fmt::format("{} {}", job, index) : job; }
+  [[nodiscard]] std::string name() const {
+    return job == "worker" || job == "ps" ? fmt::format("{} {}", job, index) : job;
+  }
 };
 
 std::string fresh_token() {
@@ -45,10 +46,46 @@ std::string fresh_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
+// Prints the tasks' lines. They all find the same mistake in a job, or pass on the chief's error in their own words,
+// so an error from another task waits a moment to see whether it is news.
+class JointLog {
+ public:
+  void add(const Member& member, const std::string& line) {
+    const std::string text = fmt::format("[{}] {}", member.name(), line);
+    if (!line.starts_with(kError)) return print_message(text);
+    const Error error{text, line.substr(kError.size()), Clock::now() + kTimeToExplain};
+    member.job == "chief" ? print_if_new(error) : held_.push_back(error);
+  }
+
+  void release(Clock::time_point now) {
+    for (; !held_.empty() && held_.front().due <= now; held_.pop_front()) print_if_new(held_.front());
+  }
+
+ private:
+  static constexpr std::string_view kError = "error: ";
+
+  struct Error {
+    std::string text;
+    std::string message;
+    Clock::time_point due;
+  };
+
+  void print_if_new(const Error& error) {
+    if (std::ranges::any_of(told_, [&](const std::string& told) { return error.message.ends_with(told); })) return;
+    told_.push_back(error.message);
+    print_message(error.text);
+  }
+
+  std::deque<Error> held_;
+  std::vector<std::string> told_;
+};
+
 class LocalCluster {
  public:
   explicit LocalCluster(const LaunchOptions& options) {
-    for (const auto& [job, count] : {std::pair{"chief", 1}, {"worker", options.workers}, {"ps", options.servers},
+    for (const auto& [job, count] : {std::pair{"chief", 1},
+                                     {"worker", options.workers},
+                                     {"ps", options.servers},
                                      {"evaluator", options.evaluator ? 1 : 0}}) {
       for (int index = 0; index < count; ++index) members_.emplace_back(job, index);
     }
@@ -70,7 +107,9 @@ class LocalCluster {
       await_news();
       if (const int code = DeferredStop::exit_code(); code != 0) stop(code);
       for (Member& member : members_) attend_to(member);
+      log_.release(Clock::now());
     }
+    log_.release(Clock::time_point::max());
     for (const Member& member : members_) {
       if (!member.has_ended && code_ == 0) warn("{} did not leave when the job ended, and is killed.", member.name());
     }
@@ -97,15 +136,11 @@ class LocalCluster {
   void attend_to(Member& member) {
     if (member.has_ended) return;
     const std::optional<Child::End> end = member.process->end();
-    for (const std::string& line : member.process->read_log()) {
-      // All tasks find the same mistake in a job.
-      if (line.starts_with("error: ") && !errors_.insert(line).second) continue;
-      print_message(fmt::format("[{}] {}", member.name(), line));
-    }
+    for (const std::string& line : member.process->read_log()) log_.add(member, line);
     if (!end) return;
     member.has_ended = true;
     if (end->signal != 0 && code_ == 0) {
-      print_message(fmt::format("[{}] Ended by signal {} ({}).", member.name(), end->signal, strsignal(end->signal)));
+      log_.add(member, fmt::format("Ended by signal {} ({}).", end->signal, strsignal(end->signal)));
     }
     if (&member == &chief()) {
       follow_chief(end->code);
@@ -118,31 +153,27 @@ class LocalCluster {
   void stop(int code) {
     if (code_ != 0) return;
     code_ = code;
-    if (chief().has_ended) return dismiss_all();
+    if (chief().has_ended) return leave_within({});
     chief().process->send(code == 128 + SIGINT ? SIGINT : SIGTERM);
   }
 
   // Nothing here restarts a task, so it would be of no use to let the chief wait for this one.
   void give_up(const Member& lost, int code) {
+    if (chief().has_ended) return;
     stop(code == kBadInput ? kBadInput : kPeerLost);
     if (lost.job == "ps") leave_within(kTimeToExplain);
   }
 
+  // If it has not finished the job, the others would wait for it to be started again.
   void follow_chief(int code) {
     if (code_ == 0 || code == kBadInput) code_ = code;
-    if (code_ != 0) return dismiss_all();
-    leave_within(kTimeToLeave);
-  }
-
-  void dismiss_all() {
-    for (Member& member : members_) member.process->send(SIGTERM);
-    leave_within(kTimeToExplain);
+    leave_within(code_ == 0 ? kTimeToLeave : std::chrono::seconds(0));
   }
 
   void leave_within(Clock::duration time) { deadline_ = std::min(deadline_, Clock::now() + time); }
 
   std::deque<Member> members_;
-  std::set<std::string> errors_;
+  JointLog log_;
   int code_ = 0;  // The first cause of an early end.
   Clock::time_point deadline_ = Clock::time_point::max();
 };

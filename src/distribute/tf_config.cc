@@ -19,7 +19,8 @@ Json parse_tf_config() {
   const std::string text = environment_variable("TF_CONFIG");
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return Json::object();
   Json config = Json::parse(text, nullptr, false);
-  if (config.is_discarded()) fail("TF_CONFIG is not JSON: {}. Check its quotes, which a shell may have taken.", quote(text));
+  if (config.is_discarded())
+    fail("TF_CONFIG is not JSON: {}. Check its quotes, which a shell may have taken.", quote(text));
   if (!config.is_object()) fail(R"(TF_CONFIG must be a JSON object, with "cluster" and "task".)");
   return config;
 }
@@ -39,8 +40,9 @@ void expect_job(std::string_view kind, const std::string& name) {
 // Apart from the first three, they have no bearing on who does what.
 void check_keys(const Json& config) {
   for (const auto& entry : config.items()) {
-    expect_known("key", entry.key(), {"cluster", "sparseCluster", "task", "environment", "job", "trial", "model_dir",
-                                      "service", "rpc_layer", "session_master", "eval_session_master"});
+    expect_known("key", entry.key(),
+                 {"cluster", "sparseCluster", "task", "environment", "job", "trial", "model_dir", "service",
+                  "rpc_layer", "session_master", "eval_session_master"});
   }
   if (const std::string layer = tf_config_text("/rpc_layer"); !layer.empty() && layer != "grpc") {
     fail(R"(TF_CONFIG has the rpc_layer {}, and only "grpc" is supported.)", quote(layer));
@@ -54,7 +56,9 @@ void check_keys(const Json& config) {
 
 // Launchers write it as a number or as a string.
 int64_t task_index(const Json& index) {
-  const std::string text = index.is_string() ? index.get<std::string>() : index.is_number() ? index.dump() : index.type_name();
+  const std::string text = index.is_string()   ? index.get<std::string>()
+                           : index.is_number() ? index.dump()
+                                               : index.type_name();
   const std::optional<int64_t> number = parse_integer(text);
   if (!number || *number < 0 || *number > kLargestTaskIndex) {
     fail("TF_CONFIG has the task index {}; it must be from 0 to {}.", quote(text), kLargestTaskIndex);
@@ -88,14 +92,17 @@ void read_task(const Json& config, TfConfig& result) {
   if (is_given(task, "index")) result.index = task_index(task["index"]);
 }
 
-// Kubeflow gives a server a list of its own address alone, whatever its index. It tells a chief or an evaluator nothing.
+// Kubeflow gives a server a list of its own address alone, whatever its index. It tells a chief or an evaluator
+// nothing.
 void mend_sparse_cluster(TfConfig& config) {
   if (config.type == "ps" && config.count("ps") == 1) {
     auto& servers = config.cluster["ps"];
     servers = {{config.index, servers.begin()->second}};
   }
   if (!config.cluster.contains("ps") && config.leading_job() == "worker") {
-    fail("TF_CONFIG has a sparseCluster that lists no server. With enableDynamicWorker, Kubeflow tells only workers where the "
+    fail(
+        "TF_CONFIG has a sparseCluster that lists no server. With enableDynamicWorker, Kubeflow tells only workers "
+        "where the "
         "servers are: give the TFJob PS and Worker replicas and no others, or turn that off.");
   }
 }

@@ -9,7 +9,7 @@ namespace reckon::distribute {
 
 /// What the variable TF_CONFIG says of the cluster, and of this process.
 struct TfConfig {
-  ClusterSpec cluster;  ///< Without the jobs that have no task. Empty if TF_CONFIG describes no cluster.
+  ClusterSpec cluster;     ///< Without the jobs that have no task. Empty if TF_CONFIG describes no cluster.
   bool is_sparse = false;  ///< Whether there may be more workers than it lists.
   std::string type = "worker";
   int64_t index = 0;

@@ -46,7 +46,8 @@ Security security_of(const ClusterOptions& options) {
 
 Address checked_address(const std::string& text) {
   const std::optional<Address> address = Address::parse(text);
-  if (!address || address->port == 0) fail("The address {} must be HOST:PORT, with a port from 1 to 65535.", quote(text));
+  if (!address || address->port == 0)
+    fail("The address {} must be HOST:PORT, with a port from 1 to 65535.", quote(text));
   return *address;
 }
 
@@ -55,8 +56,10 @@ void warn_if_exposed(const std::string& address, const Security& security) {
   if (security.tls) return;
   constexpr std::string_view kTlsVariables = "RECKON_TLS_CERTIFICATE, RECKON_TLS_KEY and RECKON_TLS_AUTHORITY";
   if (security.token.empty()) {
-    warn("Listening on {} without a token or TLS: anyone who can reach it can read and change the model. Set "
-         "RECKON_CLUSTER_TOKEN, or {}.", address, kTlsVariables);
+    warn(
+        "Listening on {} without a token or TLS: anyone who can reach it can read and change the model. Set "
+        "RECKON_CLUSTER_TOKEN, or {}.",
+        address, kTlsVariables);
   } else {
     warn("Listening on {} without TLS: the token and the model cross the network unencrypted. Set {}.", address,
          kTlsVariables);

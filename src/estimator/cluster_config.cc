@@ -12,7 +12,8 @@ distribute::TfConfig own_place() {
   const std::optional<distribute::MpiPlace> place = config.cluster.empty() ? distribute::mpi_place() : std::nullopt;
   if (!place) return config;
   const auto [rank, size] = *place;
-  config = {.cluster = {{"chief", {{0, ""}}}}, .type = rank == 0 ? "chief" : "worker", .index = rank == 0 ? 0 : rank - 1};
+  config = {
+      .cluster = {{"chief", {{0, ""}}}}, .type = rank == 0 ? "chief" : "worker", .index = rank == 0 ? 0 : rank - 1};
   for (int64_t index = 0; index < size - 1; ++index) config.cluster["worker"][index] = "";
   return config;
 }

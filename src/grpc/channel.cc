@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/messages.h"
-#include "grpc/security.h"
 #include "grpc/ends.h"
+#include "grpc/security.h"
 #include "grpc/stream.h"
 
 namespace reckon::distribute {
@@ -149,7 +149,7 @@ class Route {
       fail<Unreachable>("{} did not reply within {:g} s", address_, timeout.count());
     }
     // A listener says nothing to a caller whose TLS it does not accept.
-    const bool was_turned_away = status.error_message().starts_with("failed to connect") && 
+    const bool was_turned_away = status.error_message().starts_with("failed to connect") &&
                                  (mentions("closed") || mentions("reset") || mentions("end of"));
     fail<Unreachable>("{} cannot be reached ({}{})", address_, cause,
                       was_turned_away ? "; if it uses TLS, this task needs a certificate that it trusts" : "");

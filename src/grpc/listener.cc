@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/messages.h"
-#include "grpc/security.h"
 #include "grpc/ends.h"
+#include "grpc/security.h"
 #include "grpc/stream.h"
 
 namespace reckon::distribute {
@@ -46,7 +46,8 @@ class ServedStream {
   void start(const std::string& token, const Handler& handler) {
     const auto& metadata = context_.client_metadata();
     const auto entry = metadata.find(kTokenKey);
-    const std::string_view given = entry == metadata.end() ? "" : std::string_view(entry->second.data(), entry->second.size());
+    const std::string_view given =
+        entry == metadata.end() ? "" : std::string_view(entry->second.data(), entry->second.size());
     if (context_.method() != kMethod) return refuse({grpc::UNIMPLEMENTED, "This is a task of Reckon"});
     if (!is_same_token(given, token)) return refuse({grpc::UNAUTHENTICATED, "The token is wrong"});
     try {

@@ -8,7 +8,8 @@ namespace reckon::distribute {
 
 grpc::ByteBuffer to_buffer(std::string bytes) {
   auto* owned = new std::string(std::move(bytes));
-  const grpc::Slice slice(owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); }, owned);
+  const grpc::Slice slice(
+      owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); }, owned);
   return {&slice, 1};
 }
 

@@ -40,6 +40,10 @@ TEST_F(Docs, TheCommandsRunInOrder) {
 
 TEST_F(Docs, TheClustersCommandsRun) { ok(fenced_blocks("docs/cluster.md", "sh").at(0)); }
 
+TEST_F(Docs, AClusterTrainsOverTls) {
+  EXPECT_THAT(ok(fenced_blocks("docs/tf-config.md", "sh").at(0)).out, testing::HasSubstr("auc"));
+}
+
 TEST_F(Docs, AModelIsInferred) {
   for (const std::string& script : fenced_blocks("docs/inference.md", "sh")) ok(script);
 }

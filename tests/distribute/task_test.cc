@@ -84,14 +84,15 @@ TEST(TfConfig, ReadsSparseClustersAsKubeflowWritesThem) {
 TEST(TfConfig, TakesThePlatformsOwnKeys) {
   const Task task = task_of(R"({"cluster": {"master": ["algo-1:2222"], "ps": ["algo-1:2223"]}, "environment": "cloud",
       "task": {"type": "ps", "index": "0", "trial": "3", "cloud": "x"}, "job": {"args": []}, "trial": 3,
-      "rpc_layer": "grpc", "model_dir": "m"})").value();
+      "rpc_layer": "grpc", "model_dir": "m"})")
+                        .value();
   EXPECT_EQ(task.name, "ps 0");
 }
 
 TEST(TfConfig, OneTrainerIsAlone) {
-  for (const std::string& text : {std::string(), std::string("{}"), std::string(R"({"environment": "local"})"),
-                                  tf_config("", "worker", 0), tf_config("", "master", 0),
-                                  tf_config(R"("chief": ["c:1"], "worker": [])", "chief", 0)}) {
+  for (const std::string& text :
+       {std::string(), std::string("{}"), std::string(R"({"environment": "local"})"), tf_config("", "worker", 0),
+        tf_config("", "master", 0), tf_config(R"("chief": ["c:1"], "worker": [])", "chief", 0)}) {
     EXPECT_FALSE(task_of(text)) << text;
   }
 }

@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <latch>
 #include <random>
@@ -54,7 +54,8 @@ class Transport : public testing::Test, public Scratch {
     const std::string script = fmt::format(
         "cd {0} && new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes' && "
         "$new -subj /CN={1}-authority -keyout {1}-ca.key -out {1}-ca.pem 2>log && "
-        "$new -subj /CN=task -CA {1}-ca.pem -CAkey {1}-ca.key -keyout {1}.key -out {1}.pem 2>log", path(), name);
+        "$new -subj /CN=task -CA {1}-ca.pem -CAkey {1}-ca.key -keyout {1}.key -out {1}.pem 2>log",
+        path(), name);
     EXPECT_EQ(std::system(script.c_str()), 0) << read("log");  // NOLINT(bugprone-command-processor)
     return {path(name + ".pem"), path(name + ".key"), path(name + "-ca.pem")};
   }
@@ -155,7 +156,9 @@ TEST_F(Transport, EachEndOfTlsChecksTheOther) {
   const TlsFiles theirs = certify("theirs");
   const auto listener = echo({.tls = ours});
   EXPECT_TRUE(throws<FailedPrecondition>([&] { ask({.tls = theirs}); }, {"TLS", "authority"}));
-  const TlsFiles untrusted{theirs.certificate, theirs.key, ours.authority};
+  EXPECT_TRUE(throws([&] { ask({.tls = TlsFiles{theirs.certificate, theirs.key, ours.authority}}); }, {"signed by"}));
+  const TlsFiles untrusted{theirs.certificate, theirs.key,
+                           write("both.pem", read("ours-ca.pem") + read("theirs-ca.pem"))};
   EXPECT_TRUE(throws<Unreachable>([&] { ask({.tls = untrusted}); }, {"TLS", "certificate"}));
   EXPECT_TRUE(throws<Unreachable>([&] { ask(); }, {"TLS"}));
   EXPECT_EQ(handled, 0);
@@ -174,6 +177,7 @@ TEST_F(Transport, TlsNeverFallsBackAndNamesABadFile) {
   const auto with_key = [&](const std::string& key) { ask({.tls = TlsFiles{ours.certificate, key, ours.authority}}); };
   EXPECT_TRUE(throws<NotFound>([&] { with_key(path("none.key")); }, {"none.key"}));
   EXPECT_TRUE(throws([&] { with_key(write("empty.key", "")); }, {"empty.key", "PEM"}));
+  EXPECT_TRUE(throws([&] { with_key(path("ours-ca.key")); }, {"ours-ca.key must be the key of", "ours.pem"}));
   EXPECT_EQ(handled, 0);
 }
 

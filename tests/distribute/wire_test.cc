@@ -29,7 +29,12 @@ std::string sample_bytes() {
   Value words(DType::kString, {2});
   words.append_string("");
   words.append_string("word");
-  return encode(Sample{true, 0.5, Colour::kGreen, {"a", ""}, -7, "chosen",
+  return encode(Sample{true,
+                       0.5,
+                       Colour::kGreen,
+                       {"a", ""},
+                       -7,
+                       "chosen",
                        {Value(), Value::of<float>(std::vector<float>{1, 2, 3, 4, 5, 6}, {2, 3}), words,
                         Value::scalar(true), Value(DType::kInt64, {0, 4})}});
 }

@@ -74,14 +74,15 @@ struct RunConfig {
   /// and SM_MODEL_DIR (SageMaker). gs://BUCKET stands for /gcs/BUCKET, where Vertex AI mounts it.
   [[nodiscard]] RunConfig with_environment() const;
 
-  // This process's place in the cluster, as TF_CONFIG has it at the time of the call. They throw InvalidArgument if that
-  // is malformed. Under mpirun, rank 0 is "chief" 0 and rank 1 is "worker" 0. A process on its own is "worker" 0.
+  // This process's place in the cluster, as TF_CONFIG has it at the time of the call. They throw InvalidArgument if
+  // that is malformed. Under mpirun, rank 0 is "chief" 0 and rank 1 is "worker" 0. A process on its own is "worker" 0.
 
   [[nodiscard]] std::string task_type() const;
   [[nodiscard]] int64_t task_id() const;
   /// True of the chief or master; in a cluster with neither, of worker 0.
   [[nodiscard]] bool is_chief() const;
-  /// The tasks that train, the chief included. The evaluator is outside the cluster: it counts 0 of these and of servers.
+  /// The tasks that train, the chief included. The evaluator is outside the cluster: it counts 0 of these and of
+  /// servers.
   [[nodiscard]] int64_t num_worker_replicas() const;
   [[nodiscard]] int64_t num_ps_replicas() const;
   /// The place among those that train, with the chief at 0. Unset for the others. TF lacks it.
