@@ -90,6 +90,10 @@ TEST_F(Docs, TheGpuPagesProgramKeepsItsTableOnTheCpu) {
               testing::AllOf(testing::HasSubstr("(ApplySparse): cpu:0"), testing::HasSubstr("(ApplyDense): sim:0")));
 }
 
+TEST_F(Docs, TheTpuPagesProgramLearns) {
+  EXPECT_THAT(ok("docs_tpu_0").out, testing::ContainsRegex("^accuracy (0\\.9|1\n)"));
+}
+
 TEST_F(Docs, TheServingPagesProgramPredicts) { EXPECT_EQ(ok("docs_serving_0").out, "[[\"yes\"], [\"no\"]]\n"); }
 
 TEST_F(Docs, TheServingPagesRequestsAreAnswered) {

@@ -65,6 +65,7 @@ class Team {
 
   [[nodiscard]] TrainingState state() const {
     std::vector<Positions> shares;
+    shares.reserve(trainers.size());
     for (const auto& trainer : trainers) shares.push_back(positions_of(trainer->context.session));
     return state_of_shares(3, shares, in_step_);
   }
@@ -122,7 +123,7 @@ class SharesTest : public testing::Test, public Scratch {
     notices_.emplace_back(text);
   });
   std::mutex mutex_;
-  std::mt19937_64 random_{6};
+  std::mt19937_64 random_{6};  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::vector<std::string> files_;
   CsvOptions options_{.fields = {{.name = "x"}, {.name = "id", .dtype = DType::kInt64}}, .label = "id"};
   int64_t buffer_ = 0;

@@ -53,9 +53,10 @@ struct RunConfig : reckon::RunConfig {
   RunConfig(TPUConfig tpu, reckon::RunConfig others = {});
   RunConfig() = default;
 
-  /// These two keep the TPUConfig.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): these keep the TPUConfig
   [[nodiscard]] RunConfig replace(const RunConfigChanges& changes) const;
   [[nodiscard]] RunConfig with_environment() const;
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   TPUConfig tpu_config;
 };

@@ -23,8 +23,8 @@ class HostCall {
  public:
   HostCall() = default;
   template <class F, class... Arguments>
-    requires(sizeof...(Arguments) > 0 && std::invocable<F&, Arguments&...>)
-  HostCall(F function, Arguments... arguments)
+    requires(sizeof...(Arguments) > 0 && std::invocable<F&, const Arguments&...>)
+  HostCall(F function, const Arguments&... arguments)
       : call_([function = std::move(function), arguments...]() mutable -> Result { return function(arguments...); }) {}
 
   explicit operator bool() const { return call_ != nullptr; }
