@@ -118,12 +118,12 @@ tpu::TPUEstimatorSpec model_fn(const rk::Nest& features, const rk::Nest&, rk::Mo
 
 tpu::TPUEstimator trained(const std::string& folder, const std::string& file, const rk::HParams& params) {
   tpu::TPUEstimator model(model_fn, {.model_dir = folder,
-                                           .config = {{.iterations_per_loop = 100}, {.tf_random_seed = 1}},
-                                           .params = params,
-                                           .use_tpu = false,
-                                           .train_batch_size = 32,
-                                           .eval_batch_size = 100,
-                                           .predict_batch_size = 64});
+                                     .config = {{.iterations_per_loop = 100}, {.tf_random_seed = 1}},
+                                     .params = params,
+                                     .use_tpu = false,
+                                     .train_batch_size = 32,
+                                     .eval_batch_size = 100,
+                                     .predict_batch_size = 64});
   model.train(sentences(file), {.max_steps = params.get<int64_t>("steps")});
   return model;
 }

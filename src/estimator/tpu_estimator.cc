@@ -46,6 +46,18 @@ CallPreparer pass_batch_sizes(const TPUEstimatorOptions& options) {
   };
 }
 
+// A model may shape its tensors by the batch size, so as on a TPU it is told that of its own share.
+void divide_batch_size(HParams& params, Mode mode, const reckon::RunConfig& config) {
+  const auto& strategy = mode == Mode::kTrain ? config.train_distribute : config.eval_distribute;
+  if (mode == Mode::kPredict || !strategy || strategy->devices().empty() || !params.contains("batch_size")) return;
+  const auto size = params.get<int64_t>("batch_size"), devices = std::ssize(strategy->devices());
+  if (size % devices != 0) {
+    fail("{}_batch_size is {}, which does not divide among {} devices. Make it a multiple of that.",
+         mode == Mode::kTrain ? "train" : "eval", size, devices);
+  }
+  params.set("batch_size", size / devices);
+}
+
 }  // namespace
 
 EstimatorSpec TPUEstimatorSpec::as_estimator_spec() const {
@@ -77,6 +89,7 @@ Estimator TPUEstimator::make(const TPUModelFn& model_fn, const TPUEstimatorOptio
                                                                        Mode mode, HParams params,
                                                                        const reckon::RunConfig& config) {
     params.set("use_tpu", false);
+    divide_batch_size(params, mode, config);
     EstimatorSpec spec = call(features, labels, mode, params, {tpu, config});
     if (config.log_step_count_steps > 0 && config.save_summary_steps > 0) {
       spec.training_chief_hooks.push_back(example_counter_hook(config.log_step_count_steps));

@@ -45,6 +45,21 @@ TEST_F(TpuTest, ItTrainsExactlyAsAnEstimatorDoes) {
   EXPECT_FALSE(model.params().contains("batch_size"));
 }
 
+TEST_F(TpuTest, AMirroredModelIsToldTheSizeOfItsOwnShare) {
+  const auto shaped = [](const Nest& features, const Nest& labels, Mode mode, const HParams& params) {
+    return tpu_line({{"x", reshape(features.at("x"), {params.get<int64_t>("batch_size")})}}, labels, mode, params);
+  };
+  const tpu::TPUEstimator alone(shaped, options_);
+  options_.model_dir = path("mirrored");
+  options_.config.train_distribute = MirroredStrategy({"cpu:0", "cpu:1"});
+  const tpu::TPUEstimator mirrored(shaped, options_);
+  for (const Estimator& model : {alone, mirrored}) model.train(sized_batches, {.steps = 10});
+  EXPECT_NEAR(mirrored.evaluate(sized_batches).at("mae"), alone.evaluate(sized_batches).at("mae"), 1e-5);
+  options_.train_batch_size = 7;
+  EXPECT_TRUE(
+      throws([&] { tpu::TPUEstimator(shaped, options_).train(sized_batches, {.steps = 1}); }, {"7", "2 devices"}));
+}
+
 TEST_F(TpuTest, AnExperimentWithExportersGivesEachModeItsBatchSize) {
   std::map<Mode, std::vector<int64_t>> sizes;
   const auto model_fn = [&](const Nest& features, const Nest& labels, Mode mode, const HParams& params,
