@@ -153,6 +153,18 @@ TEST_F(ClusterJob, EveryWaitNamesItsPeerAndHasADeadline) {
   EXPECT_THAT(read("ps0.err"), HasSubstr("Gave up waiting for the chief after 2 s"));
 }
 
+TEST_F(ClusterJob, NoTaskOutlivesAChiefThatStaysAway) {
+  run({"chief", "worker", "ps"}, R"(flags='--set train.epochs=1e6'
+    start chief 0
+    await grep -q 'Waiting for ps 0' chief0.err
+    start ps 0 --set run.timeout_secs=9
+    await test -f model/job.yaml
+    start worker 0 --set run.timeout_secs=5 --verbose
+    await grep -q 'Joined' worker0.err
+    stop chief0; finish worker0 138; finish ps0 138)");
+  EXPECT_THAT(read("worker0.err"), HasSubstr("Gave up waiting for chief 0 after 5 s"));
+}
+
 TEST_F(ClusterJob, ABadRowInAWorkersShareEndsAllTasksAndLosesNothing) {
   ok("sed -i '301s/^c299,[0-9]*/c299,old/' train.csv && sed -i 's/, transform: standardize//' job.yaml");
   run({"chief", "worker", "ps"}, R"(flags='--set train.shuffle_buffer=0 --set train.epochs=1e6'

@@ -85,7 +85,7 @@ void Gate::drop_the_lost() {
 Setback Gate::wait_for(int64_t rank) const {
   if (!roster_.is_present(kChiefRank) || rank == kChiefRank) return roster_.wait_for(kChiefRank);
   const bool is_awaited = !roster_.has_heard(rank) && rank < std::ssize(awaited_);
-  return {.text = is_awaited ? awaited_[rank] : roster_.name(rank), .seconds = roster_.now() - moved_at_};
+  return {.text = is_awaited ? awaited_[rank] : roster_.name(rank), .seconds = roster_.now() - moved_at_, .is_busy = roster_.is_present(rank)};
 }
 
 Reply<Admit> Gate::admit(int64_t rank, const Admit& request) {
@@ -99,6 +99,7 @@ Reply<Admit> Gate::admit(int64_t rank, const Admit& request) {
     answer.verdict = verdict;
     return rank == kChiefRank ? Reply<Admit>(answer) : wait_for(kChiefRank);
   };
+  if (!roster_.is_present(kChiefRank)) return wait_for(kChiefRank);  // No checkpoint would ever hold the step.
   if (round_.has_met()) return wait_for(round_.leader());
   if (progress_.global_step >= hold_) return tell_chief(Admit::Verdict::kHeld);
   if (!terms_.is_sync && progress_.global_step + std::ssize(tickets_) >= hold_) return wait_for(*tickets_.begin());

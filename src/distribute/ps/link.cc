@@ -65,7 +65,7 @@ void Link::put_up_with(const Setback& setback) {
   switch (setback.kind) {
     case Setback::Kind::kWait:
       on_wait_(/*is_missing=*/false);
-      return patience_.wait_for(setback.text, setback.seconds);
+      return patience_.wait_for(setback.text, setback.seconds, setback.is_busy);
     case Setback::Kind::kOutdated:
       throw Outdated();
     case Setback::Kind::kVoid:

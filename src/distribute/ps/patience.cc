@@ -4,7 +4,7 @@
 
 namespace reckon::distribute {
 
-void Patience::wait_for(const std::string& whom, double silence) {
+void Patience::wait_for(const std::string& whom, double silence, bool is_busy) {
   constexpr double kSecondsBeforeNotice = 1.5;
   constexpr double kSecondsBetweenNotices = 30;
   const auto now = std::chrono::steady_clock::now();
@@ -17,7 +17,8 @@ void Patience::wait_for(const std::string& whom, double silence) {
         "To wait longer, raise timeout_secs.",
         whom, timeout_.count());
   }
-  if (silence < (wait_->told_at ? *wait_->told_at + kSecondsBetweenNotices : kSecondsBeforeNotice)) return;
+  const double pause = wait_->told_at || is_busy ? kSecondsBetweenNotices : kSecondsBeforeNotice;
+  if (silence < wait_->told_at.value_or(0) + pause) return;
   notice("Waiting for {}, for up to {:.0f} s more.", whom, timeout_.count() - silence);
   wait_->told_at = silence;
 }

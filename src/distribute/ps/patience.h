@@ -14,8 +14,8 @@ class Patience {
   explicit Patience(Seconds timeout) : timeout_(timeout) {}
 
   /// `silence` is how long nothing has come from there, or if negative counts from the first call about `whom`.
-  /// Throws PeerLost once it is past the timeout.
-  void wait_for(const std::string& whom, double silence);
+  /// One that `is_busy` is worth a notice only much later. Throws PeerLost once it is past the timeout.
+  void wait_for(const std::string& whom, double silence, bool is_busy = false);
   /// What it waited for has come.
   void stop_waiting();
   void forget() { wait_.reset(); }

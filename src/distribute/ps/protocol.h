@@ -240,7 +240,8 @@ struct Setback {
   Kind kind = Kind::kWait;
   std::string text;
   double seconds = kUntimed;
-  void fields(auto&& f) { f(kind, text, seconds); }
+  bool is_busy = false;  ///< That task is there, and has not got on with its step.
+  void fields(auto&& f) { f(kind, text, seconds, is_busy); }
 };
 
 /// The setback comes first, so that its bytes are the same for any request.

@@ -81,6 +81,8 @@ void lead(Membership& membership, const EndMarker& marker, FunctionRef<void()> w
     work();
   } catch (const Halted&) {
     return;
+  } catch (const distribute::JobOver&) {
+    fail<PeerLost>("The servers are leaving a job that another chief has ended. Start all tasks again.");
   } catch (const PeerLost&) {
     throw;
   } catch (const std::exception& error) {

@@ -25,6 +25,7 @@ RunContext Worker::start(const TrainingCall& call) {
   enter(joined.progress, /*examples=*/0);
   for (ReadAhead* input : inputs_of(session())) input->shuffle_as_in(joined.terms.seed);
   initialize_local_variables(call.model);
+  log_message(Severity::kInfo, fmt::format("Joined the training at step {}", progress_.global_step));
   return {.session = session(), .global_step = progress_.global_step, .output_dir = call.config.model_dir};
 }
 
