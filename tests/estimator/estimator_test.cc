@@ -258,12 +258,15 @@ TEST_F(EstimatorTest, AnIncompleteSpecIsRefused) {
 }
 
 TEST_F(EstimatorTest, AStrategyCanReplaceUpdatesAndDeclineToBeChief) {
-  struct Frozen : Strategy {
-    [[nodiscard]] bool is_chief() const override { return false; }
-    void rewrite(Program& program) const override {
+  struct FrozenPeers : Peers {
+    void rewrite(Program& program) override {
       program.rewrite(
           [](const NodePtr& node) { return node->is(kApplyDense) ? std::optional(Tensors{group({})}) : std::nullopt; });
     }
+  };
+  struct Frozen : Strategy {
+    [[nodiscard]] bool is_chief() const override { return false; }
+    [[nodiscard]] std::unique_ptr<Peers> meet_peers() const override { return std::make_unique<FrozenPeers>(); }
   };
   std::vector<float> seen;
   const auto same_batch = [] { return points().repeat().batch(100); };
