@@ -77,8 +77,9 @@ std::optional<Address> Address::parse(std::string_view text) {
   uint16_t port = 0;
   const char* end = text.data() + text.size();
   const auto [rest, error] = std::from_chars(text.data() + colon + 1, end, port);
-  if (host.empty() || !std::ranges::all_of(host, is_allowed) || error != std::errc() || rest != end)
+  if (host.empty() || !std::ranges::all_of(host, is_allowed) || error != std::errc() || rest != end) {
     return std::nullopt;
+  }
   return Address{std::string(host), port};
 }
 

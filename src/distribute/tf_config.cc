@@ -19,8 +19,9 @@ Json parse_tf_config() {
   const std::string text = environment_variable("TF_CONFIG");
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return Json::object();
   Json config = Json::parse(text, nullptr, false);
-  if (config.is_discarded())
+  if (config.is_discarded()) {
     fail("TF_CONFIG is not JSON: {}. Check its quotes, which a shell may have taken.", quote(text));
+  }
   if (!config.is_object()) fail(R"(TF_CONFIG must be a JSON object, with "cluster" and "task".)");
   return config;
 }

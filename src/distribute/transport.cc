@@ -46,8 +46,9 @@ Security security_of(const ClusterOptions& options) {
 
 Address checked_address(const std::string& text) {
   const std::optional<Address> address = Address::parse(text);
-  if (!address || address->port == 0)
+  if (!address || address->port == 0) {
     fail("The address {} must be HOST:PORT, with a port from 1 to 65535.", quote(text));
+  }
   return *address;
 }
 

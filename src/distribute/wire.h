@@ -127,7 +127,7 @@ class WireReader {
       expect(number < static_cast<decltype(number)>(T::kCount), "it has an unknown code");
       item = static_cast<T>(number);
     } else if constexpr (std::is_arithmetic_v<T>) {
-      std::memcpy(&item, take(sizeof item).data(), sizeof item);
+      take(sizeof item).copy(reinterpret_cast<char*>(&item), sizeof item);
     } else if constexpr (!std::is_empty_v<T>) {
       list_fields(item, *this);
     }

@@ -200,7 +200,7 @@ TEST_F(Transport, AProcessExitsWithCallsUnderWay) {
     const auto listener = echo();
     const auto channel = connect(address, {});
     channel->call("first", kLong).get();
-    const std::future<std::string> reply = channel->call("second", kLong);
+    [[maybe_unused]] const std::future<std::string> reply = channel->call("second", kLong);
     std::exit(0);
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^$");

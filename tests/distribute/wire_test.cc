@@ -67,7 +67,7 @@ TEST(Wire, AMessageOfAnotherLengthIsRefused) {
 
 TEST(Wire, AChangedMessageIsRefusedOrSaysExactlyWhatItsBytesDo) {
   const std::string original = sample_bytes();
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   int refused = 0;
   for (int round = 0; round < 10'000; ++round) {
     std::string bytes = original;
