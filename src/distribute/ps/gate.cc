@@ -85,7 +85,9 @@ void Gate::drop_the_lost() {
 Setback Gate::wait_for(int64_t rank) const {
   if (!roster_.is_present(kChiefRank) || rank == kChiefRank) return roster_.wait_for(kChiefRank);
   const bool is_awaited = !roster_.has_heard(rank) && rank < std::ssize(awaited_);
-  return {.text = is_awaited ? awaited_[rank] : roster_.name(rank), .seconds = roster_.now() - moved_at_, .is_busy = roster_.is_present(rank)};
+  return {.text = is_awaited ? awaited_[rank] : roster_.name(rank),
+          .seconds = roster_.now() - moved_at_,
+          .is_busy = roster_.is_present(rank)};
 }
 
 Reply<Admit> Gate::admit(int64_t rank, const Admit& request) {

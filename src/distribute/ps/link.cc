@@ -39,13 +39,15 @@ std::string Link::reach(Call& call) {
   const Clock::time_point start = Clock::now();
   for (Seconds timeout = kFirstTimeout;; resend(call, timeout)) {
     const Clock::time_point sent = Clock::now();
+    std::string cause;
     try {
       return call.reply.get();
-    } catch (const Unreachable&) {
+    } catch (const Unreachable& error) {
+      cause = error.what();
       if (Clock::now() - sent > timeout / 2) timeout = std::min(2 * timeout, kLongestTimeout);
     }
     on_wait_(/*is_missing=*/true);
-    patience_.wait_for(servers_[call.server].name, Seconds(Clock::now() - start).count());
+    patience_.wait_for({.text = servers_[call.server].name, .seconds = Seconds(Clock::now() - start).count()}, cause);
     std::this_thread::sleep_for(kRetryPause);
   }
 }
@@ -65,7 +67,7 @@ void Link::put_up_with(const Setback& setback) {
   switch (setback.kind) {
     case Setback::Kind::kWait:
       on_wait_(/*is_missing=*/false);
-      return patience_.wait_for(setback.text, setback.seconds, setback.is_busy);
+      return patience_.wait_for(setback);
     case Setback::Kind::kOutdated:
       throw Outdated();
     case Setback::Kind::kVoid:

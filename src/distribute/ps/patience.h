@@ -3,7 +3,9 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "distribute/ps/protocol.h"
 #include "distribute/transport.h"
 
 namespace reckon::distribute {
@@ -13,9 +15,9 @@ class Patience {
  public:
   explicit Patience(Seconds timeout) : timeout_(timeout) {}
 
-  /// `silence` is how long nothing has come from there, or if negative counts from the first call about `whom`.
-  /// One that `is_busy` is worth a notice only much later. Throws PeerLost once it is past the timeout.
-  void wait_for(const std::string& whom, double silence, bool is_busy = false);
+  /// Takes a setback of the kind kWait. `cause` says why that task cannot be reached, if any. Throws PeerLost
+  /// once the setback's seconds are past the timeout.
+  void wait_for(const Setback& setback, std::string_view cause = "");
   /// What it waited for has come.
   void stop_waiting();
   void forget() { wait_.reset(); }

@@ -70,7 +70,7 @@ void serve_variables(const distribute::Task& task, const ClusterOptions& options
     } else if (marker.says_job_is_over()) {
       return tell_job_is_over(task);
     } else {
-      patience.wait_for("the chief", status.chief_silence);
+      patience.wait_for({.text = "the chief", .seconds = status.chief_silence});
     }
   }
 }
