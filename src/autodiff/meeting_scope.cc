@@ -62,7 +62,10 @@ bool comes_from_variable(const Tensor& tensor) {
 }  // namespace
 
 MeetingScope::MeetingScope(Tensor rows)
-    : graph_(get_default_graph()), rows_(std::move(rows)), variation_(splits_batch(*rows_.node()), may_draw), outer_(std::exchange(innermost_meeting, this)) {}
+    : graph_(get_default_graph()),
+      rows_(std::move(rows)),
+      variation_(splits_batch(*rows_.node()), may_draw),
+      outer_(std::exchange(innermost_meeting, this)) {}
 
 MeetingScope::~MeetingScope() { innermost_meeting = outer_; }
 

@@ -120,10 +120,11 @@ Terms Variation::distribute(const Tensor& tensor, std::vector<Terms> operands) {
   for (const Terms& operand : operands) {
     for (const Term& term : operand) {
       const auto alike = std::ranges::find_if(terms, [&](const Term& other) { return meet_alike(term, other); });
-      if (alike == terms.end())
+      if (alike == terms.end()) {
         terms.push_back(term);
-      else if (term.kind == Term::Kind::kMean)
+      } else if (term.kind == Term::Kind::kMean) {
         alike->divisor = {};
+      }
     }
   }
   for (Term& term : terms) {
@@ -132,10 +133,11 @@ Terms Variation::distribute(const Tensor& tensor, std::vector<Terms> operands) {
     Tensors inputs = node.inputs;
     for (size_t i = 0; i < operands.size(); ++i) {
       const auto own = std::ranges::find_if(operands[i], [&](const Term& other) { return meet_alike(term, other); });
-      if (own != operands[i].end())
+      if (own != operands[i].end()) {
         inputs[i] = own->value;
-      else if (!operands[i].empty())
+      } else if (!operands[i].empty()) {
         inputs[i] = zeros(inputs[i].shape(), inputs[i].dtype());
+      }
     }
     const ControlDependencies after(node.control_inputs);
     term.value = make_op(*node.op, std::move(inputs), node.attrs);
@@ -176,10 +178,11 @@ Tensor Variation::met(const Tensor& tensor, const Tensor& rows) {
   std::vector<size_t> places;
   Tensors parts;
   for (const Term& term : terms) {
-    if (term.kind == Term::Kind::kSame)
+    if (term.kind == Term::Kind::kSame) {
       parts.push_back(term.value);
-    else
+    } else {
       places.push_back(meeting.add(term.value, term.weight(rows)));
+    }
   }
   const Tensors results = meeting.hold(kMeetValues);
   for (const size_t place : places) parts.push_back(results[place]);

@@ -82,7 +82,7 @@ Ranks& Ranks::of_process() {
   return ranks;
 }
 
-void Ranks::work_together(double timeout_secs, FunctionRef<void()> work) {
+void Ranks::work_together(double timeout_secs, FunctionRef<bool()> is_interrupted, FunctionRef<void()> work) {
   ++work_number_;
   timeout_secs_ = timeout_secs;
   failure_.clear();
@@ -91,11 +91,14 @@ void Ranks::work_together(double timeout_secs, FunctionRef<void()> work) {
     work();
     send_to_others(Topic::kDone, "");
     receive_from_others(Topic::kDone);
+  } catch (const RankInterrupted&) {
+    send_to_others(Topic::kInterrupt, "");
+    throw;
   } catch (...) {
     has_failed_ = true;
     // Passing another's failure on reaches those that wait for this rank first.
     if (failure_.empty()) failure_ = encode(Failure::of_current_exception(fmt::format("On rank {}: ", rank())));
-    send_to_others(Topic::kFailure, failure_);
+    send_to_others(is_interrupted() ? Topic::kInterrupt : Topic::kFailure, failure_);
     throw;
   }
 }
@@ -143,6 +146,7 @@ std::string Ranks::receive(int from, Topic topic) {
         rank(), from, timeout_secs_);
   }
   if (found == Topic::kExit) fail<PeerLost>("Rank {} has exited, and rank {} cannot go on without it.", from, rank());
+  if (found == Topic::kInterrupt) throw RankInterrupted();
   if (found == Topic::kFailure) {
     failure_ = bytes;
     decode<Failure>(bytes).raise();

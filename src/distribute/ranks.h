@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +17,21 @@
 namespace reckon::distribute {
 
 /// What a message is about. Ranks that disagree on that are not running the same program.
-enum class Topic : uint8_t { kChiefsWord, kStart, kVote, kMeeting, kSlices, kDone, kFailure, kExit, kCount };
+enum class Topic : uint8_t {
+  kChiefsWord,
+  kStart,
+  kVote,
+  kMeeting,
+  kSlices,
+  kDone,
+  kFailure,
+  kInterrupt,
+  kExit,
+  kCount
+};
+
+/// Another rank has abandoned its work, because it was told from outside to stop.
+struct RankInterrupted : std::exception {};
 
 /// One thread at a time may use it.
 class Ranks {
@@ -29,7 +44,8 @@ class Ranks {
 
   /// All ranks call this, and only within `work` do they use the calls below. It returns when all have finished. If
   /// `work` throws on one, all throw an error of that class and with that message, and may then call it again.
-  void work_together(double timeout_secs, FunctionRef<void()> work);
+  /// If that one `is_interrupted`, the others throw RankInterrupted instead.
+  void work_together(double timeout_secs, FunctionRef<bool()> is_interrupted, FunctionRef<void()> work);
 
   void send(int to, Topic topic, std::string bytes);
   void send_to_others(Topic topic, std::string bytes);

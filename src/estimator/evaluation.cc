@@ -38,7 +38,7 @@ Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, cons
       checkpoint_(options.checkpoint_path),
       folder_(estimator.eval_dir(options.name)),
       model_(input_fn, state_.model_fn, Mode::kEval, state_.options_for(Mode::kEval, input_fn),
- strategy_for_evaluation(state_.options().config),
+             strategy_for_evaluation(state_.options().config),
              /*is_new_model=*/false, checkpoint_),
       hooks_(join_hooks(options.hooks, model_.spec.evaluation_hooks)) {
   const Graph::Scope building(model_.graph);

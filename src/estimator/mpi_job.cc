@@ -1,5 +1,7 @@
 #include "estimator/mpi_job.h"
 
+#include <csignal>
+
 #include "estimator/rank_peers.h"
 #include "estimator/replica.h"
 
@@ -38,7 +40,12 @@ class AllReduceStrategy : public Strategy {
 
 void take_part_as_rank(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work) {
   distribute::Ranks& ranks = distribute::Ranks::of_process();
-  ranks.work_together(config.cluster.timeout_secs, [&] { work(AllReduceStrategy(ranks, config, mission)); });
+  try {
+    ranks.work_together(config.cluster.timeout_secs, mission.is_interrupted,
+                        [&] { work(AllReduceStrategy(ranks, config, mission)); });
+  } catch (const distribute::RankInterrupted&) {
+    if (!mission.is_interrupted()) std::raise(SIGTERM);
+  }
 }
 
 }  // namespace reckon

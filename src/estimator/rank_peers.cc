@@ -172,8 +172,9 @@ bool RankPeers::has_input_left(const RunContext& context) {
 
 Snapshot RankPeers::snapshot(RunContext& context, const Variables& variables) {
   collect_votes();
-  std::vector<Positions> shares;
-  for (const Vote& vote : votes_) shares.push_back(shares.empty() ? positions_ : vote.positions);
+  std::vector<Positions> shares(votes_.size());
+  std::ranges::transform(votes_, shares.begin(), &Vote::positions);
+  shares[0] = positions_;
   Snapshot snapshot = Peers::snapshot(context, variables);
   snapshot.state = state_of_shares(snapshot.state.seed, std::move(shares), /*in_step=*/true);
   return snapshot;

@@ -1,5 +1,7 @@
 #include "estimator/replica.h"
 
+#include <algorithm>
+
 #include "autodiff/meeting_scope.h"
 #include "data/read_ahead.h"
 #include "graph/graph_state.h"

@@ -174,9 +174,9 @@ void combine(std::span<const MeetingPart> parts, std::span<const Values> replica
 size_t Meeting::append(const Tensor& value, bool is_rows, const Tensor& weight) {
   MeetingPart part{is_rows};
   if (weight.defined()) {
+    const auto is_weight = [&](size_t i) { return id_of(inputs_[i]) == id_of(weight) && parts_[i] == MeetingPart(); };
     size_t place = 0;
-    while (place < inputs_.size() && (id_of(inputs_[place]) != id_of(weight) || parts_[place] != MeetingPart()))
-      ++place;
+    while (place < inputs_.size() && !is_weight(place)) ++place;
     if (place == inputs_.size()) {
       inputs_.push_back(weight);
       parts_.emplace_back();

@@ -80,7 +80,7 @@ TEST_F(Docs, TheDevicesPagesCommandsAndProgramRun) {
   for (const std::string& script : fenced_blocks("docs/devices.md", "sh")) {
     ok(fmt::format("rm -rf model; mpirun() {{ {} \"${{@:3}}\"; }}; {}", mpirun(2), script));
   }
-  EXPECT_THAT(ok("docs_devices_0").out, testing::ContainsRegex("^loss (0\\.0|[0-9.]+e-)"));
+  EXPECT_THAT(ok("docs_devices_0").out, testing::StartsWith("loss 0.1"));
 }
 
 TEST_F(Docs, TheGpuPagesProgramKeepsItsTableOnTheCpu) {

@@ -88,6 +88,20 @@ TEST_F(Replicas, ASignalToOneRankSavesAndTheNextRunEndsAsIfThereWasNone) {
   EXPECT_TRUE(end_alike(path("model"), path("straight"), 0));
 }
 
+TEST_F(Replicas, ASignalDuringAnEvaluationIsNoErrorOnTheOtherRanks) {
+  const Outcome stopped = shell(fmt::format(R"(mkfifo rows
+      {} bash -c 'echo $$ >pid_$OMPI_COMM_WORLD_RANK; exec {}' &
+      job=$!
+      (cat test.csv; while tail -n +2 test.csv; do :; done) >rows 2>/dev/null &
+      trap "kill $! 2>/dev/null || :" EXIT
+      until [[ -f model/model.ckpt-30.index ]]; do kill -0 $job; sleep 0.02; done
+      kill $(cat pid_0)
+      wait $job)",
+                                            mpirun(2), train("model", "--set data.eval=rows")));
+  EXPECT_EQ(stopped.code, 128 + SIGTERM) << stopped.err;
+  EXPECT_THAT(stopped.err, testing::Not(HasSubstr("error:")));
+}
+
 TEST_F(Replicas, ARankThatDiesEndsTheJob) {
   const Outcome outcome = shell(start_endless() + "kill -KILL $rank_1; wait $job");
   EXPECT_EQ(outcome.code, 128 + SIGKILL) << outcome.err;

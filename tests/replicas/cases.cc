@@ -106,7 +106,7 @@ Dataset case_rows() {
   std::vector<std::string> words;
   std::vector<int64_t> splits{0};
   for (const int64_t draw : ints(whole(kCaseRows, 1, 12))) {
-    words.push_back(std::string(1 + draw % 4, static_cast<char>('a' + draw)));
+    words.emplace_back(1 + draw % 4, static_cast<char>('a' + draw));
     splits.push_back(splits.back() + draw % 3);
   }
   const Nest features{{"x", seeded({kCaseRows, 3}, 2)},

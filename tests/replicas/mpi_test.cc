@@ -62,8 +62,9 @@ EstimatorSpec noisy_model(const Nest& features, const Nest& labels, Mode) {
   const Tensor normal = layers::batch_normalization(layers::dense(hidden, 1), {.training = true});
   const Tensor loss = losses::mean_squared_error(labels, normal);
   Gradients gradients = Optimizer::compute_gradients(loss);
-  for (Gradient& gradient : gradients)
+  for (Gradient& gradient : gradients) {
     gradient.values = gradient.values + 0.01 * random_normal(gradient.values.shape());
+  }
   const ControlDependencies after(get_collection(kUpdateOps));
   return {.loss = loss, .train_op = Adam().apply_gradients(gradients, global_step())};
 }
