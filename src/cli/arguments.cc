@@ -86,7 +86,8 @@ void add_init(CLI::App& app, Arguments& arguments) {
 
 void add_training_options(CLI::App& command, Arguments& arguments) {
   add_inference(command, arguments, "JOB", "The job file, in YAML, or with --label the table");
-  add(command, "--model-dir", "DIR", arguments.model_dir, "Where the model is kept. Training resumes from its checkpoint")
+  add(command, "--model-dir", "DIR", arguments.model_dir,
+      "Where the model is kept. Training resumes from its checkpoint")
       ->required();
   add_shared_options(command, arguments, "Print the results as one JSON object");
 }
@@ -107,8 +108,9 @@ void add_launch(CLI::App& app, Arguments& arguments) {
   command.usage("Usage: reckon launch JOB --model-dir DIR [--workers N] [--ps N] [OPTIONS]")->footer(kLaunchExamples);
   add_training_options(command, arguments);
   LaunchOptions& options = arguments.launch;
-  for (CLI::Option* count : {add(command, "--workers", "N", options.workers, "Workers beside the chief; 1 by default"),
-                             add(command, "--ps", "N", options.servers, "Parameter servers; 1 by default. With 0 the chief serves")}) {
+  for (CLI::Option* count :
+       {add(command, "--workers", "N", options.workers, "Workers beside the chief; 1 by default"),
+        add(command, "--ps", "N", options.servers, "Parameter servers; 1 by default. With 0 the chief serves")}) {
     count->check(CLI::Range(0, kMostLocalTasks))->group(kClusterOptions);
   }
   command.add_flag("--evaluator", options.evaluator, "Evaluate in a task of its own")->group(kClusterOptions);

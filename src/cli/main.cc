@@ -70,10 +70,10 @@ std::string inferred_job(const Arguments& arguments) {
 }
 
 int train(const Arguments& arguments) {
-  const job::Request request =
-      arguments.tables.empty()
-          ? request_of(arguments)
-          : job::Request{.model_dir = arguments.model_dir, .job_file = "reckon init", .job_text = inferred_job(arguments)};
+  const job::Request request = arguments.tables.empty() ? request_of(arguments)
+                                                        : job::Request{.model_dir = arguments.model_dir,
+                                                                       .job_file = "reckon init",
+                                                                       .job_text = inferred_job(arguments)};
   std::optional<JobResult> outcome;
   try {
     std::optional<DeferredStop> deferred;

@@ -4,7 +4,6 @@
 
 #include "base/files.h"
 #include "distribute/mpi_launch.h"
-#include "estimator/choose_strategy.h"
 #include "estimator/cluster/roles.h"
 #include "estimator/mpi_job.h"
 
@@ -42,14 +41,16 @@ void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void
     const JobScope scope(config, strategy);
     work(strategy);
   };
+  const Strategy plain;
+  const Strategy& alone = config.train_distribute ? *config.train_distribute : plain;
   if (!JobScope::is_open()) {
     if (const std::optional<distribute::Task> task = distribute::task_from_environment()) {
-      return play_role(*task, config, mission, *choose_strategy(config), work_in_scope);
+      return play_role(*task, config, mission, alone, work_in_scope);
     }
     distribute::refuse_other_mpi();
     if (distribute::mpi_place()) return take_part_as_rank(config, mission, work_in_scope);
   }
-  work_in_scope(*choose_strategy(config));
+  work_in_scope(alone);
 }
 
 }  // namespace reckon

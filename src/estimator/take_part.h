@@ -18,9 +18,9 @@ struct Mission {
   std::function<bool()> is_interrupted = [] { return false; };
 };
 
-/// Calls `work` with this process's strategy. On a cluster the job lasts until the chief's `work` returns, and `work` is
-/// not called on a parameter server, or once the job is over. A call inside another, for the same model folder, is part
-/// of the same job.
+/// Calls `work` with this process's strategy. On a cluster the job lasts until the chief's `work` returns, and `work`
+/// is not called on a parameter server, or once the job is over. A call inside another, for the same model folder, is
+/// part of the same job.
 void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work);
 
 }  // namespace reckon
