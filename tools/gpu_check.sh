@@ -24,7 +24,8 @@ if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
 cmake -S . -B "$build" --log-level=ERROR --no-warn-unused-cli \
   -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DRECKON_PYTORCH="$pytorch" \
   -DCMAKE_PREFIX_PATH="$kit" -DCMAKE_BUILD_RPATH="$kit/lib" \
-  -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L$kit/lib" -DCMAKE_DISABLE_FIND_PACKAGE_{gRPC,MPI,Parquet}=ON "$@"
+  -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L$kit/lib -Wl,-rpath-link,$kit/lib:$pytorch/lib" \
+  -DCMAKE_DISABLE_FIND_PACKAGE_{gRPC,MPI,Parquet}=ON "$@"
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target reckon_gpu_tests gpu_steps
 echo "Built in $SECONDS s."
 

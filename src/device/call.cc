@@ -52,8 +52,8 @@ void DeviceCall::set(size_t i, const at::Tensor& result) {
 
 void DeviceCall::run_on_host() {
   Values inputs(size());
-  std::vector<const Value*> places;
-  for (size_t i = 0; i < size(); ++i) places.push_back(&(inputs[i] = copy_to(Device(), args_.input(i))));
+  std::vector<const Value*> places(size());
+  for (size_t i = 0; i < size(); ++i) places[i] = &(inputs[i] = copy_to(Device(), args_.input(i)));
   KernelArgs on_host(node_, std::move(places), {}, args_.seed());
   node_.op->kernel(on_host);
   for (size_t i = 0; i < node_.types.size(); ++i) set(i, copy_to(device_, on_host.outputs()[i].value));

@@ -48,8 +48,9 @@ testing::AssertionResult alike(const Tensor& actual, const Tensor& expected, dou
   const auto differ = [&] { return testing::AssertionFailure() << actual << " is not " << expected; };
   if (actual.dtype() != expected.dtype() || actual.shape() != expected.shape()) return differ();
   if (expected.dtype() == DType::kVoid) return testing::AssertionSuccess();
-  if (expected.dtype() == DType::kString)
+  if (expected.dtype() == DType::kString) {
     return strings(actual) == strings(expected) ? testing::AssertionSuccess() : differ();
+  }
   if (!is_floating(expected.dtype())) return ints(actual) == ints(expected) ? testing::AssertionSuccess() : differ();
   const std::vector<double> ours = actual.to_vector<double>(), theirs = expected.to_vector<double>();
   for (size_t i = 0; i < ours.size(); ++i) {

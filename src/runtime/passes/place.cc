@@ -66,6 +66,7 @@ class Placer {
     std::map<Device, Tensor>& copies = copies_.at(id_of(tensor));
     if (!copies.at(device).defined()) {
       std::vector<Device> targets;
+      targets.reserve(copies.size());
       for (const auto& entry : copies) targets.push_back(entry.first);
       for (size_t i = 0; const Tensor& copy : copies_on(targets, tensor)) copies[targets[i++]] = copy;
     }
