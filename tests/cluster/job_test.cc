@@ -221,6 +221,14 @@ TEST_F(ClusterJob, AKilledServerAndAKilledChiefChangeNothingInSynchronousTrainin
   EXPECT_TRUE(end_alike(path("model"), path("alone"), 1e-4));
 }
 
+TEST_F(ClusterJob, ASignalStopsASynchronousChiefThatWaitsForAWorker) {
+  run({"chief", "worker", "ps"}, R"(flags='--set run.sync=true'
+    start ps 0; start chief 0
+    await grep -q 'Waiting for worker 0' chief0.err
+    stop chief0 TERM)");
+  EXPECT_THAT(read("chief0.err"), HasSubstr("Stopped and saved at step 0."));
+}
+
 // The worker is in one namespace, and the chief and the server in another.
 TEST_F(ClusterJob, APartitionHeals) {
   const std::string here = fmt::format("reckon-{}-a", getpid()), there = fmt::format("reckon-{}-b", getpid());

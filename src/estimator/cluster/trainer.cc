@@ -136,10 +136,14 @@ Values Trainer::hold_meeting(distribute::Meet meeting, int64_t rows) {
   meeting.round = round_.number;
   meeting.index = round_.meetings;
   meeting.batch = batch_of(rows);
-  distribute::Meet::Answer answer = link_.ask(std::move(meeting));
+  std::optional<distribute::Meet::Answer> answer = link_.poll(meeting);
+  for (; !answer; answer = link_.poll(meeting)) {
+    // Nothing is written before the first meeting, so a chief that must stop can give the step up and save.
+    if (round_.meetings == 0 && membership_.is_interrupted()) throw distribute::StepVoided();
+  }
   ++round_.meetings;
-  round_.leads = answer.leads;
-  return std::move(answer.results);
+  round_.leads = answer->leads;
+  return std::move(answer->results);
 }
 
 Values Trainer::meet(const MeetingParts& parts, Values values, bool is_for_leader) {
