@@ -13,6 +13,8 @@ namespace reckon {
 /// What the processes set out to do. A task that starts late tells by it whether that is done.
 struct Mission {
   std::string job;  ///< Of `reckon train`, as it was given.
+  /// The part of the job that decides a trainer's batches and updates. A worker does not outlast a change to it.
+  std::string recipe;
   std::optional<int64_t> max_steps = std::nullopt;
   /// Whether this process was told from outside to stop. The job is then not over.
   std::function<bool()> is_interrupted = [] { return false; };

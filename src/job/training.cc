@@ -163,6 +163,17 @@ JobResult Training::run(Hooks hooks, const Observers& observers) {
   return trained;
 }
 
+// Only the chief acts on the rest, which it can therefore change while the workers wait.
+std::string recipe_of(Yaml document) {
+  for (const char* section : {"eval", "export", "run"}) document.erase(section);
+  if (Yaml* data = document.find("data")) data->erase("eval");
+  if (Yaml* train = document.find("train")) {
+    train->erase("max_steps");
+    train->erase("early_stopping");
+  }
+  return format_yaml(document);
+}
+
 // The others run the job as the chief has fitted it.
 void assist(const std::string& fitted, const std::string& model_dir, const Observers& observers) {
   Job job = read_job(parse_yaml(fitted, {"the chief's job", ".", /*has_lines=*/false}));
@@ -180,7 +191,8 @@ std::optional<JobResult> train(const Request& request, const Observers& observer
   if (job.config.task_type() != "ps") train_on_devices(job);
   RunConfig config = job.config;
   config.model_dir = request.model_dir;
-  const Mission mission{.job = format_yaml(job.document), .is_interrupted = observers.is_interrupted};
+  const Mission mission{
+      .job = format_yaml(job.document), .recipe = recipe_of(job.document), .is_interrupted = observers.is_interrupted};
 
   std::optional<JobResult> result;
   take_part(config, mission, [&](const Strategy& strategy) {

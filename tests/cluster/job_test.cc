@@ -229,6 +229,19 @@ TEST_F(ClusterJob, ASignalStopsASynchronousChiefThatWaitsForAWorker) {
   EXPECT_THAT(read("chief0.err"), HasSubstr("Stopped and saved at step 0."));
 }
 
+TEST_F(ClusterJob, AWorkerDoesNotGoOnWithTheEpochsOfAnEarlierChief) {
+  run({"chief", "worker", "ps"}, R"(flags="$endless --set run.sync=true"
+    start worker 0; start ps 0; start chief 0
+    await is_past 0
+    stop chief0 TERM
+    start chief 0 --set train.epochs=2e6
+    finish worker0 138
+    start worker 0
+    goes_on
+    stop chief0 TERM)");
+  EXPECT_THAT(read("worker0.err"), HasSubstr("The chief has come back with other"));
+}
+
 // The worker is in one namespace, and the chief and the server in another.
 TEST_F(ClusterJob, APartitionHeals) {
   const std::string here = fmt::format("reckon-{}-a", getpid()), there = fmt::format("reckon-{}-b", getpid());

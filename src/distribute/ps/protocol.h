@@ -103,7 +103,8 @@ struct Terms {
   bool is_sync = false;
   bool is_split = false;  ///< The shares have different rows, so one trainer can take over another's.
   int64_t shares = 1;
-  void fields(auto&& f) { f(layout, seed, is_sync, is_split, shares); }
+  uint64_t recipe = 0;  ///< A fingerprint of what the chief's job asks of a trainer.
+  void fields(auto&& f) { f(layout, seed, is_sync, is_split, shares, recipe); }
 };
 
 /// Chief: the variables have their values.

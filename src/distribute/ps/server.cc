@@ -93,6 +93,7 @@ std::optional<Setback> Server::receive(const Envelope& envelope) {
       return Setback{.text = fmt::format("another process that is {} too to stop", sender.name)};
     case Roster::Arrival::kNew:
       latest_.erase(sender.rank);
+      std::erase_if(notes_, [&](const auto& note) { return note.first.first == sender.rank; });
       if (gate_) gate_->drop(sender.rank);
       break;
     case Roster::Arrival::kKnown:
@@ -128,7 +129,8 @@ Reply<Post> Server::handle(const Envelope& envelope, const Post& request) {
 
 Reply<Fetch> Server::handle(const Envelope&, const Fetch& request) {
   const auto found = notes_.find({request.author, request.key});
-  if (found == notes_.end() || found->second == request.known) return roster_.wait_for(request.author);
+  const bool is_stale = request.author == kChiefRank && !roster_.is_present(kChiefRank);  // The next may differ.
+  if (found == notes_.end() || found->second == request.known || is_stale) return roster_.wait_for(request.author);
   return Reply<Fetch>(std::in_place_index<1>, found->second);
 }
 

@@ -40,7 +40,8 @@ void Chief::open(RunContext& context) {
                   .seed = context.session.runner().store().seed(),
                   .is_sync = terms_.is_sync,
                   .is_split = inputs_are_split(context.session),
-                  .shares = std::ssize(marks_.begin()->second.shares)});
+                  .shares = std::ssize(marks_.begin()->second.shares),
+                  .recipe = membership_.recipe()});
   fill_servers(context.session, /*is_first=*/true);
 }
 

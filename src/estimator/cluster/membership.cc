@@ -1,5 +1,7 @@
 #include "estimator/cluster/membership.h"
 
+#include "base/fingerprint.h"
+
 namespace reckon {
 namespace {
 
@@ -33,6 +35,7 @@ Membership::Membership(const distribute::Task& task, const ClusterOptions& optio
       options_(options),
       mission_(mission),
       marker_(marker),
+      recipe_(fingerprint64(mission.recipe)),
       link_(sender_for(task, job), reach_servers(), Seconds(options.timeout_secs),
             [this](bool is_missing) { on_wait(is_missing); }),
       heartbeat_(link_) {}

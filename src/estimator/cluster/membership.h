@@ -24,6 +24,10 @@ class Membership {
   [[nodiscard]] bool is_interrupted() const { return mission_.is_interrupted(); }
   [[nodiscard]] distribute::Link& link() { return link_; }
 
+  /// A fingerprint of the recipe that this task goes by: its mission's, until it takes the chief's job.
+  [[nodiscard]] uint64_t recipe() const { return recipe_; }
+  void set_recipe(uint64_t recipe) { recipe_ = recipe; }
+
   /// Sets a note of this task, which the others can fetch.
   void post(const std::string& key, std::string text) { heartbeat_.post(key, std::move(text)); }
   /// For the chief.
@@ -43,6 +47,7 @@ class Membership {
   const ClusterOptions& options_;
   const Mission& mission_;
   const EndMarker& marker_;
+  uint64_t recipe_;
   bool blames_input_ = false;
   bool has_failed_ = false;
   std::optional<Clock::time_point> closing_since_;

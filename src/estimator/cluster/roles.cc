@@ -10,6 +10,12 @@
 namespace reckon {
 namespace {
 
+struct ChiefsNote {
+  uint64_t recipe = 0;
+  std::string text;
+  void fields(auto&& f) { f(recipe, text); }
+};
+
 class ParameterServers : public Strategy {
  public:
   ParameterServers(Membership& membership, const Strategy& local) : membership_(membership), local_(local) {}
@@ -24,10 +30,14 @@ class ParameterServers : public Strategy {
 
   [[nodiscard]] std::string from_chief(FunctionRef<std::string()> make) const override {
     const std::string key = fmt::format("from_chief {}", notes_++);
-    if (!is_chief()) return membership_.link().ask(distribute::Fetch{.key = key}).substr(1);
-    std::string text = make();
-    membership_.post(key, ":" + text);  // An empty note is as good as none.
-    return text;
+    if (is_chief()) {
+      ChiefsNote note{membership_.recipe(), make()};
+      membership_.post(key, distribute::encode(note));
+      return std::move(note.text);
+    }
+    auto note = distribute::decode<ChiefsNote>(membership_.link().ask(distribute::Fetch{.key = key}));
+    membership_.set_recipe(note.recipe);
+    return std::move(note.text);
   }
 
   [[nodiscard]] EstimatorSpec replicate(const Nest& batch,

@@ -8,6 +8,16 @@
 #include "graph/traversal.h"
 
 namespace reckon {
+namespace {
+
+// With the old job's epochs, it would end its share early, and those rows would never be trained.
+void expect_same_recipe(const distribute::Terms& terms, const Membership& membership) {
+  if (terms.recipe == membership.recipe()) return;
+  fail<PeerLost>(
+      "The chief has come back with other data, columns, model or train settings. Start this task again too.");
+}
+
+}  // namespace
 
 Worker::~Worker() {
   if (terms_.is_split && std::ranges::any_of(inputs_of(session()), &ReadAhead::has_failed)) membership_.blame_input();
@@ -15,6 +25,7 @@ Worker::~Worker() {
 
 RunContext Worker::start(const TrainingCall& call) {
   const distribute::Join::Answer joined = link_.ask(distribute::Join());
+  expect_same_recipe(joined.terms, membership_);
   if (joined.terms.is_sync != membership_.options().sync) {
     fail<FailedPrecondition>("The cluster's option sync is {} in the chief, and {} here. Give all tasks the same.",
                              joined.terms.is_sync, membership_.options().sync);
@@ -49,6 +60,7 @@ void Worker::initialize_local_variables(const ModelGraph& model) {
 
 void Worker::recover() {
   const distribute::Join::Answer joined = link_.ask(distribute::Join{.spoiled = link_.generation()});
+  expect_same_recipe(joined.terms, membership_);
   if (joined.terms.layout != terms_.layout || joined.terms.is_sync != terms_.is_sync) {
     fail<PeerLost>("The chief has come back with another model, or other options. Start this task again too.");
   }
