@@ -132,6 +132,12 @@ TEST_F(ParameterServer, ASecondProcessInOneRoleMustWait) {
   EXPECT_EQ(table(), floats({0, 0, 0}));
 }
 
+TEST_F(ParameterServer, ASecondChiefThatFailsDoesNotWaitToEndTheJob) {
+  lives[0] = 99;
+  EXPECT_EQ(setback(0, End{"The folder is taken."}).kind, Setback::Kind::kRefused);
+  EXPECT_FALSE(server.status().seconds_since_end);
+}
+
 TEST(ServerLayout, SlotsStayWithTheirVariableAndOnlyLargeOnesArePartitioned) {
   const Graph graph;
   const Graph::Scope building(graph);

@@ -90,6 +90,10 @@ std::optional<Setback> Server::receive(const Envelope& envelope) {
   if (sender.rank != kChiefRank && roster_.is_ahead_of_chief(sender)) return roster_.wait_for(kChiefRank);
   switch (roster_.hear(sender)) {
     case Roster::Arrival::kTwin:
+      // A second chief fails on the folder's lock, and must not end the job once the first has stopped.
+      if (const auto* end = std::get_if<End>(&envelope.request); end != nullptr && !end->failure.empty()) {
+        return Setback{Setback::Kind::kRefused, "The job has another chief."};
+      }
       return Setback{.text = fmt::format("another process that is {} too to stop", sender.name)};
     case Roster::Arrival::kNew:
       latest_.erase(sender.rank);
