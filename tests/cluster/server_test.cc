@@ -138,6 +138,12 @@ TEST_F(ParameterServer, ASecondChiefThatFailsDoesNotWaitToEndTheJob) {
   EXPECT_FALSE(server.status().seconds_since_end);
 }
 
+TEST_F(ParameterServer, AJobThatFailsAtOnceIsKeptForTasksThatAreStillStarting) {
+  ask(0, End{"There is no such file."});
+  EXPECT_FALSE(server.status().all_have_left);
+  EXPECT_EQ(setback(1, Join()).text, "There is no such file.");
+}
+
 TEST(ServerLayout, SlotsStayWithTheirVariableAndOnlyLargeOnesArePartitioned) {
   const Graph graph;
   const Graph::Scope building(graph);

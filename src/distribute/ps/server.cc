@@ -119,7 +119,10 @@ Server::Status Server::status() {
   const std::lock_guard lock(mutex_);
   catch_up();
   if (!ending_) return {roster_.silence(kChiefRank)};
-  return {0, roster_.now() - ending_->time, all_have_left(), ending_->failure};
+  // A mistake in the job ends it at once, and leaves no marker. Tasks that were started with this one should hear of
+  // it.
+  const bool may_have_latecomers = !ending_->failure.empty() && roster_.now() < kLeaseSeconds;
+  return {0, roster_.now() - ending_->time, all_have_left() && !may_have_latecomers, ending_->failure};
 }
 
 Reply<Beat> Server::handle(const Envelope& envelope, const Beat&) {

@@ -1,5 +1,7 @@
 #include "estimator/cluster/membership.h"
 
+#include <thread>
+
 #include "base/fingerprint.h"
 
 namespace reckon {
@@ -82,6 +84,10 @@ void Membership::close(const std::string& failure) {
   };
   if (task_.role != Role::kChief) return say(distribute::Leave{blames_input_ ? failure : ""}, 0);
   for (int64_t server = 0; server < link_.servers(); ++server) say(distribute::End{failure}, server);
+  if (!own_server_ || !has_failed_ || task_.trainers.size() < 2) return;
+  while (!own_server_->status().all_have_left && seconds_since(*closing_since_) < distribute::kLeaseSeconds) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
 }
 
 }  // namespace reckon
