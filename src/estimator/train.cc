@@ -69,16 +69,20 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   const RunConfig& config = state.options().config;
   std::optional<FolderLock> lock;
   if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
+  // A worker has its values and its place in the input from the servers, and the chief may be rotating checkpoints.
+  const bool is_worker = strategy.membership() != nullptr && !strategy.is_chief();
   const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
   const auto saved_step = [&] {
-    const bool matters = options.max_steps && !checkpoint.empty();
-    return std::to_string(matters ? load_variable(checkpoint, "global_step").item<int64_t>() : 0);
+    int64_t saved = 0;
+    const auto read = [&](const std::string& prefix) { saved = load_variable(prefix, "global_step").item<int64_t>(); };
+    if (options.max_steps && !checkpoint.empty()) read_checkpoint(config.model_dir, read);
+    return std::to_string(saved);
   };
   const int64_t reached = std::stoll(strategy.as_chief_sees(saved_step));
   if (options.max_steps && reached >= *options.max_steps) return {.global_step = reached};
 
   const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options_for(Mode::kTrain, input_fn), strategy,
-                         checkpoint.empty());
+                         checkpoint.empty() && !is_worker);
   Step step = make_step(model);
   const std::unique_ptr<Peers> peers = strategy.meet_peers();
   TrainingHooks hooks(model, options);
@@ -89,7 +93,8 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   }
   model.begin(hooks.all());
 
-  const std::optional<TrainingState> saved = checkpoint.empty() ? std::nullopt : read_training_state(checkpoint);
+  const std::optional<TrainingState> saved =
+      checkpoint.empty() || is_worker ? std::nullopt : read_training_state(checkpoint);
   state.forget_weights();
   RunContext context =
       peers->start({model, step, config, checkpoint, saved, how_to_resume(state, options), hooks.saver()});
