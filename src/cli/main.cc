@@ -75,17 +75,22 @@ int train(const Arguments& arguments) {
                                                                        .job_file = "reckon init",
                                                                        .job_text = inferred_job(arguments)};
   std::optional<JobResult> outcome;
+  bool is_chief = true;
   try {
     std::optional<DeferredStop> deferred;
     const auto on_start = [&](const job::Start& start) {
       deferred.emplace();
+      is_chief = start.is_chief;
       return start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks{SignalHook()};
     };
     outcome = job::train(request, {on_start, {InterruptHook()}, show_evaluation, is_interrupted});
   } catch (const Interrupted& stop) {
-    return report_stop(stop.global_step);
+    if (is_chief) return report_stop(stop.global_step);
   }
-  if (!outcome) return DeferredStop::exit_code();
+  if (!outcome) {
+    if (is_chief && is_interrupted()) print_message("Stopped without saving, since a server was missing.");
+    return DeferredStop::exit_code();
+  }
   const JobResult& trained = *outcome;
   const TrainResult& result = trained.training;
   if (is_interrupted()) return report_stop(result.global_step);

@@ -139,6 +139,8 @@ void CheckpointHook::announce_last(RunContext& context) {
 }
 
 void CheckpointHook::write(RunContext& context, bool finished) {
+  // A call that was stopped before its first step knows no better than the checkpoint, which may be of more trainers.
+  if (saved_step_ == context.global_step && context.steps == 0 && !finished) return;
   std::map<std::string, Variable> named;
   if (saved_step_ != context.global_step) named = variables_to_save(context.session.graph(), settings_.saver);
   const auto variables = std::views::values(named);

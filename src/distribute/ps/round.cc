@@ -1,5 +1,7 @@
 #include "distribute/ps/round.h"
 
+#include <utility>
+
 namespace reckon::distribute {
 
 void Round::arrive(int64_t rank, const Meet& meet) {
@@ -15,21 +17,21 @@ void Round::withdraw(int64_t rank) {
   members_.erase(rank);
 }
 
+// Values that do not fit are gone with the error, and the other trainers bring theirs again.
 void Round::hold_meeting() {
+  std::map<int64_t, Meet> present = std::exchange(arrived_, {});
   std::vector<Values> replicas;
-  replicas.reserve(arrived_.size());
-  for (const auto& [rank, meet] : arrived_) replicas.push_back(meet.values);
-  const MeetingParts& parts = arrived_.begin()->second.parts;
-  results_.clear();
-  if (!parts.empty()) combine(parts, replicas, results_);
-  if (meetings_++ == 0) {
-    leader_ = arrived_.begin()->first;
-    for (auto& [rank, meet] : arrived_) {
-      members_.insert(rank);
-      batches_[rank] = std::move(meet.batch);
-    }
+  replicas.reserve(present.size());
+  for (auto& [rank, meet] : present) replicas.push_back(std::move(meet.values));
+  Values results;
+  if (const MeetingParts& parts = present.begin()->second.parts; !parts.empty()) combine(parts, replicas, results);
+  results_ = std::move(results);
+  if (meetings_++ > 0) return;
+  leader_ = present.begin()->first;
+  for (auto& [rank, meet] : present) {
+    members_.insert(rank);
+    batches_[rank] = std::move(meet.batch);
   }
-  arrived_.clear();
 }
 
 Meet::Answer Round::answer(int64_t rank, const Meet& meet) const {

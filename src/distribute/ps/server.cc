@@ -119,8 +119,7 @@ Server::Status Server::status() {
   const std::lock_guard lock(mutex_);
   catch_up();
   if (!ending_) return {roster_.silence(kChiefRank)};
-  // A mistake in the job ends it at once, and leaves no marker. Tasks that were started with this one should hear of
-  // it.
+  // A mistake in the job ends it at once, and leaves no marker for the tasks that are still starting.
   const bool may_have_latecomers = !ending_->failure.empty() && roster_.now() < kLeaseSeconds;
   return {0, roster_.now() - ending_->time, all_have_left() && !may_have_latecomers, ending_->failure};
 }
