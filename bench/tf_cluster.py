@@ -45,7 +45,7 @@ def main() -> None:
     job = tf_wide_deep.read_job("census")
     task = tf_wide_deep.census(job)
     # A worker would otherwise sleep for 5 s before it starts.
-    model = tf_wide_deep.make_model(job, task, args.model_dir, {"experimental_max_worker_delay_secs": 0.1})
+    model = tf_wide_deep.make_model(job, task, args.model_dir, {"experimental_max_worker_delay_secs": 1})
 
     def training_batches() -> Any:
         return task.batches(task.lines(args.train).shuffle(job["train"]["shuffle_buffer"]).repeat(), args.batch_size)
