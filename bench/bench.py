@@ -163,6 +163,9 @@ BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
     "cluster": lambda data, rounds: compare_cluster(census(data), rounds),
     "traffic": lambda _, rounds: clustering.compare_traffic(BIN / "reckon", clicks().train, counted("traffic", rounds)),
+    "recovery": lambda data, rounds: clustering.time_recovery(
+        BIN / "reckon", census(data).train, counted("recovery", rounds)
+    ),
     "csv": compare_csv,
     "custom": lambda data, rounds: compare_custom(census(data), rounds),
     "predict": lambda data, rounds: compare_predict(census(data), rounds),

@@ -1,4 +1,4 @@
-"""A chief, a worker and a parameter server on loopback: their speed beside TensorFlow's, and what a step costs."""
+"""A chief, a worker and a parameter server on loopback: speed, the cost of a step, and recovery."""
 
 import contextlib
 import json
@@ -9,8 +9,10 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import median
 
 import measure
 import report
@@ -19,8 +21,8 @@ from report import Target
 HERE = Path(__file__).resolve().parent
 BATCH_SIZE = 512
 CENSUS_STEPS = 2500
-CLICKS_STEPS = (50, 350)
-BUCKETS = (200_000, 20_000)
+CLICKS_STEPS = (100, 1100)
+RECOVERY_SECONDS = 5
 
 Cluster = dict[str, list[str]]
 
@@ -43,27 +45,83 @@ def compare_speed(
 
 
 def compare_traffic(reckon: Path, train: Path, rounds: Iterable[int]) -> list[str]:
-    runs: tuple[list[measure.Figures], ...] = [], []
+    large, small, bare = [], [], []
+    next_to_nothing = _set("train", batch_size=1) + _set("model", dnn_hidden_units=[1])
     for _ in rounds:
-        for side, buckets in zip(runs, BUCKETS, strict=True):
-            short, long = (_cost_of_clicks(reckon, train, buckets, steps) for steps in CLICKS_STEPS)
-            side.append({key: (long[key] - short[key]) / (CLICKS_STEPS[1] - CLICKS_STEPS[0]) for key in long})
+        large.append(_cost_of_step(reckon, train, _tables_of(200_000)))
+        small.append(_cost_of_step(reckon, train, _tables_of(20_000)))
+        bare.append(_cost_of_step(reckon, train, _tables_of(100) + next_to_nothing))
     print("\ntraffic: a step of clicks at batch 512, on a chief and a server, by the rows in each of its 26 tables\n")
     same = Target(1.05, at_least=False, relative=True)
-    large, small = (f"{buckets:,} rows" for buckets in BUCKETS)
-    return report.print_comparison(runs[0], runs[1], {"pulled_kb": same, "pushed_kb": same}, sides=(large, small))
+    missed = report.print_comparison(large, small, {"pulled_kb": same, "pushed_kb": same}, sides=("200,000", "20,000"))
+    print("\nWhat any step costs: beside one of a single row and a single hidden unit\n")
+    return missed + report.print_comparison(small, bare, {}, sides=("Batch 512", "Batch 1"))
 
 
-def _cost_of_clicks(reckon: Path, train: Path, buckets: int, steps: int) -> measure.Figures:
-    """Of a whole run. The difference of two leaves out the start and the checkpoints, which do carry whole tables."""
-    sizes = [word for i in range(1, 27) for word in _set(f"columns.C{i}", hash_bucket_size=buckets)]
-    settings = [*_set(train=train, eval="null"), *_set("train", max_steps=steps), "--set", "export=false", *sizes]
-    cluster = _free_cluster("chief", "ps")
-    with _relay(cluster["ps"][0]) as (address, counts):
-        command: measure.Command = [reckon, "train", HERE / "jobs/clicks.yaml", "--json", *settings]
-        figures = _run_cluster(command, cluster, chiefs_view={**cluster, "ps": [address]})
-    times = {key: figures[key] for key in ("chief_cpu_ms", "ps_cpu_ms")}
-    return {"pushed_kb": sum(counts[0]) / 1e3, "pulled_kb": sum(counts[1]) / 1e3, **times}
+def time_recovery(reckon: Path, train: Path, rounds: Iterable[int]) -> list[str]:
+    settings = _set(train=train, eval="null") + _set("train", max_steps=10**9) + _set("run", save_checkpoints_steps=100)
+    seconds: dict[str, list[float]] = {"ps": [], "chief": []}
+    for _ in rounds:
+        cluster = _free_cluster("chief", "worker", "ps")
+        with tempfile.TemporaryDirectory() as folder:
+            command: measure.Command = [reckon, "train", HERE / "jobs/census.yaml", *settings, "--model-dir", folder]
+            tasks = {role: _start(command, role, cluster) for role in cluster}
+            try:
+                _await_checkpoint_after(500, Path(folder))
+                for role, times in seconds.items():
+                    tasks[role].kill()
+                    tasks[role].wait()
+                    start = time.perf_counter()
+                    tasks[role] = _start(command, role, cluster)
+                    # The chief may be writing one more from before the loss.
+                    _await_checkpoint_after(_newest_step(Path(folder)) + 100, Path(folder))
+                    times.append(time.perf_counter() - start)
+            finally:
+                for task in tasks.values():
+                    task.kill()
+                    task.wait()
+    print(
+        "\nrecovery: from restarting a killed task to the second checkpoint after, on census with 100 steps to each\n"
+    )
+    missed = [role for role, times in seconds.items() if max(times) > RECOVERY_SECONDS]
+    rows = [
+        [role, f"{median(times):.2f}", f"{max(times):.2f}", "MISSED" if role in missed else "met"]
+        for role, times in seconds.items()
+    ]
+    report.print_table([["Killed", "Median, s", "Longest, s", f"At most {RECOVERY_SECONDS} s"], *rows])
+    return missed
+
+
+def _newest_step(folder: Path) -> int:
+    return max((int(index.stem.rpartition("-")[2]) for index in folder.glob("model.ckpt-*.index")), default=0)
+
+
+def _await_checkpoint_after(step: int, folder: Path) -> None:
+    deadline = time.monotonic() + 60
+    while _newest_step(folder) <= step:
+        if time.monotonic() > deadline:
+            sys.exit(f"The cluster saved no checkpoint after step {step} within a minute.")
+        time.sleep(0.01)
+
+
+def _tables_of(rows: int) -> list[str]:
+    return [word for i in range(1, 27) for word in _set(f"columns.C{i}", hash_bucket_size=rows)]
+
+
+def _cost_of_step(reckon: Path, train: Path, settings: list[str]) -> measure.Figures:
+    """The difference of two runs leaves out the start and the checkpoints, which do carry whole tables."""
+
+    def cost_of_run(steps: int) -> measure.Figures:
+        limits = [*_set(train=train, eval="null"), *_set("train", max_steps=steps), "--set", "export=false"]
+        command: measure.Command = [reckon, "train", HERE / "jobs/clicks.yaml", "--json", *limits, *settings]
+        cluster = _free_cluster("chief", "ps")
+        with _relay(cluster["ps"][0]) as (address, counts):
+            figures = _run_cluster(command, cluster, chiefs_view={**cluster, "ps": [address]})
+        times = {key: figures[key] for key in ("chief_cpu_ms", "ps_cpu_ms")}
+        return {"pushed_kb": sum(counts[0]) / 1e3, "pulled_kb": sum(counts[1]) / 1e3, **times}
+
+    short, long = map(cost_of_run, CLICKS_STEPS)
+    return {key: (long[key] - short[key]) / (CLICKS_STEPS[1] - CLICKS_STEPS[0]) for key in long}
 
 
 def _set(section: str = "data", **keys: object) -> list[str]:
@@ -76,25 +134,24 @@ def _free_cluster(*roles: str) -> Cluster:
     return {role: [f"127.0.0.1:{port}"] for role, port in zip(roles, ports, strict=True)}
 
 
+def _environment(role: str, cluster: Cluster) -> dict[str, str]:
+    config = json.dumps({"cluster": cluster, "task": {"type": role, "index": 0}})
+    return {**os.environ, "TF_CONFIG": config, "no_proxy": "127.0.0.1"}
+
+
+def _start(command: measure.Command, role: str, cluster: Cluster) -> subprocess.Popen[bytes]:
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, env=_environment(role, cluster), stdout=quiet, stderr=quiet)
+
+
 def _run_cluster(command: measure.Command, cluster: Cluster, chiefs_view: Cluster | None = None) -> measure.Figures:
     """The chief's figures, and the CPU time of each task. The others are then stopped, as TensorFlow's ps must be."""
-
-    def environment(role: str, view: Cluster) -> dict[str, str]:
-        config = json.dumps({"cluster": view, "task": {"type": role, "index": 0}})
-        return {**os.environ, "TF_CONFIG": config, "no_proxy": "127.0.0.1"}
-
     with tempfile.TemporaryDirectory() as folder:
         task = [*command, "--model-dir", folder]
-        others = {
-            role: subprocess.Popen(
-                task, env=environment(role, cluster), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-            for role in cluster
-            if role != "chief"
-        }
+        others = {role: _start(task, role, cluster) for role in cluster if role != "chief"}
         times = {}
         try:
-            figures = measure.run(task, environment("chief", chiefs_view or cluster))
+            figures = measure.run(task, _environment("chief", chiefs_view or cluster))
         finally:
             for role, process in others.items():
                 os.kill(process.pid, signal.SIGKILL)  # Popen.kill would reap it, and lose its usage.
