@@ -3,6 +3,8 @@ project(reckon VERSION 0.1.0 LANGUAGES CXX)
 
 option(RECKON_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
+option(RECKON_BUILD_PYTHON "Build the extension module of the Python package" ${PROJECT_IS_TOP_LEVEL})
+
 option(RECKON_UNITY_BUILD "Compile the library's sources in batches: a faster first build, and slower small changes" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,4 +29,8 @@ if(RECKON_BUILD_TESTS)
   add_subdirectory(bench)
   add_subdirectory(examples)
   add_subdirectory(parity)
+endif()
+
+if(RECKON_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()

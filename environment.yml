@@ -25,9 +25,21 @@ dependencies:
   - nlohmann_json
   - re2
   - zlib
+  - libpng
+  - libjpeg-turbo
   - cli11
   - cpp-httplib
+  # The Python package
+  - python>=3.14
+  - nanobind
+  - scikit-build-core
+  - pip
+  - absl-py
+  - numpy
+  - pandas
   # Tests and linters
+  - pytest
+  - matplotlib-base
   - gtest
   - gmock
   - curl

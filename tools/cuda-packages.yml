@@ -1,4 +1,4 @@
-  # ./run build-cuda adds these to environment.yml, in place of its LibTorch.
+  # ./run build-cuda adds these to environment.yml, in place of its LibTorch and its Python.
   - python=3.12
   - pip
   - pip:

@@ -21,7 +21,7 @@ fi
 mkdir -p "$kit"
 tar -xzf "$archive" -C "$kit" --no-same-owner
 if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
-cmake -S . -B "$build" --log-level=ERROR --no-warn-unused-cli \
+cmake -S . -B "$build" --log-level=ERROR --no-warn-unused-cli -DRECKON_BUILD_PYTHON=OFF \
   -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DRECKON_PYTORCH="$pytorch" \
   -DCMAKE_PREFIX_PATH="$kit" -DCMAKE_BUILD_RPATH="$kit/lib" \
   -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L$kit/lib -Wl,-rpath-link,$kit/lib:$pytorch/lib" \

@@ -2,7 +2,7 @@
 # Every static check, cheapest first. ./run lint calls it from the repository's root, inside the environment.
 set -euo pipefail
 
-folders=(include src tests bench examples parity tools)
+folders=(include src python tests bench examples parity tools)
 mapfile -t cpp < <(find "${folders[@]}" -name '*.h' -o -name '*.cc' -o -name '*.proto' | sort)
 export RUFF_CACHE_DIR=build/ruff MYPY_CACHE_DIR=build/mypy
 
@@ -16,6 +16,6 @@ clang-format --dry-run --Werror "${cpp[@]}"
 shellcheck --external-sources run .ci/run tools/*.sh examples/support/*.sh deploy/*.sh
 ruff format --check "${folders[@]}"
 ruff check "${folders[@]}"
-mypy bench examples parity tools
+mypy bench examples parity tools python/reckon
 python tools/check_layers.py
 python tools/tidy.py build/release

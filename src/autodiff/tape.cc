@@ -101,6 +101,8 @@ Variables GradientTape::watched_variables() const { return record_->used_variabl
 
 void GradientTape::stop_recording() { record_->stop(); }
 
+void GradientTape::resume_recording() { record_->start(); }
+
 Tensors GradientTape::gradient(const Tensor& y, const Tensors& sources) {
   return executing_eagerly() ? record_->differentiate(y, sources) : gradients(y, sources);
 }

@@ -7,10 +7,13 @@
 #include <mutex>
 #include <utility>
 
+#include "reckon/base/log_diversion.h"
+
 namespace reckon {
 namespace {
 
 std::atomic<Severity> verbosity = Severity::kNotice;
+std::atomic<void (*)(Severity, std::string_view)> diversion = nullptr;
 
 void write_to_stderr(Severity severity, std::string_view message) {
   constexpr std::array kLabels{"info", "note", "warning", "error"};
@@ -36,7 +39,10 @@ LogSink set_log_sink(LogSink sink) {
 
 Severity set_verbosity(Severity least) { return verbosity.exchange(least); }
 
+void divert_log(void (*receiver)(Severity, std::string_view)) { diversion = receiver; }
+
 void log_message(Severity severity, std::string_view message) {
+  if (const auto receiver = diversion.load()) return receiver(severity, message);
   const std::lock_guard lock(the_log().mutex);
   if (the_log().sink) the_log().sink(severity, message);
 }

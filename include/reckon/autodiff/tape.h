@@ -31,6 +31,8 @@ class GradientTape {
   [[nodiscard]] Variables watched_variables() const;
   /// Ends the recording, as the end of Python's `with` block does.
   void stop_recording();
+  /// Goes on with it, on this thread.
+  void resume_recording();
 
   /// The gradient of the sum of `y`. It is not defined, or for a list of variables left out, where `y` does not depend
   /// on the source. Throws FailedPrecondition for a source that is not watched, where TF gives None.

@@ -1,0 +1,39 @@
+# The extension module `_reckon`, on which the package in reckon/ is written.
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
+nanobind_add_module(reckon_extension NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+set_target_properties(reckon_extension PROPERTIES OUTPUT_NAME _reckon LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# It only passes calls on, and is slow to optimize.
+target_compile_options(reckon_extension PRIVATE -O1)
+target_link_libraries(reckon_extension PRIVATE reckon::reckon)
+reckon_precompile(reckon_extension <nanobind/nanobind.h>)
+set_target_properties(nanobind-static PROPERTIES COMPILE_WARNING_AS_ERROR OFF EXPORT_COMPILE_COMMANDS OFF)
+
+set(modules reckon_cuda reckon_grpc reckon_mpi reckon_parquet)
+foreach(module IN LISTS modules)
+  if(NOT TARGET ${module})
+    list(REMOVE_ITEM modules ${module})
+  endif()
+endforeach()
+
+# The module, with what the library loads on demand, and the stub that mypy checks the package against.
+nanobind_add_stub(reckon_python MODULE _reckon OUTPUT _reckon.pyi PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
+                  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub.patterns DEPENDS reckon_extension ${modules})
+
+if(SKBUILD)
+  set_target_properties(reckon ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN;$ENV{CONDA_PREFIX}/lib")
+  set_target_properties(reckon_extension PROPERTIES INSTALL_RPATH "$ORIGIN/reckon/_libraries;$ENV{CONDA_PREFIX}/lib")
+  install(TARGETS reckon ${modules} LIBRARY DESTINATION reckon/_libraries)
+  install(TARGETS reckon_extension LIBRARY DESTINATION .)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_reckon.pyi DESTINATION .)
+endif()
+
+if(RECKON_BUILD_TESTS)
+  add_test(NAME python_tests COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set_tests_properties(python_tests PROPERTIES ENVIRONMENT
+                       "PYTHONNOUSERSITE=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${CMAKE_CURRENT_BINARY_DIR}")
+endif()

@@ -1,0 +1,1 @@
+"""What every namespace is built on: tensors, graphs, variables and sessions. Nothing here imports a namespace."""

@@ -1,0 +1,68 @@
+"""Ops that are run for what they do, and the order in which they run."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Any
+
+import _reckon as core
+from reckon._framework import graph
+from reckon._framework.nest import flatten
+from reckon._framework.tensor import Operation, Tensor, convert_to_tensor, named
+
+
+class _Initializers(dict[int, Operation]):
+    """A graph's ops that initialize variables, by their nodes, for when they are asked for by name."""
+
+
+def as_effects(ops: Any) -> list[Tensor]:
+    """What must run for any nest of ops, tensors and variables to be done."""
+    tensors = []
+    for op in flatten(ops, expand_composites=True):
+        if isinstance(op, Operation):
+            tensors.append(op._tensor)
+        elif op is not None:
+            tensors.append(convert_to_tensor(op).op._tensor)
+    return tensors
+
+
+def as_effect(ops: Any) -> Tensor | None:
+    """The same as one tensor, which is how the library takes a `train_op`. None for no ops."""
+    tensors = as_effects(ops)
+    return core.group(tensors) if len(tensors) > 1 else next(iter(tensors), None)
+
+
+def as_result(tensor: Tensor) -> Tensor | Operation:
+    """What the library gave, as the user expects it."""
+    return Operation(tensor) if tensor._handle.dtype is core.DType.void else tensor
+
+
+def operation_of(tensor: Tensor, owner: graph.Graph) -> Operation:
+    return owner._data.local(_Initializers).get(tensor._handle.node) or Operation(tensor)
+
+
+def group(*inputs: Any, name: str | None = None) -> Operation | None:
+    if core.executing_eagerly():
+        return None
+    variables = [each for op in flatten(inputs) if isinstance(op, Operation) for each in op._initializes]
+    return initializing(variables, name, after=inputs)
+
+
+def no_op(name: str | None = None) -> Operation | None:
+    return group(name=name)
+
+
+def initializing(variables: list[core.Variable], name: str | None, after: Any = ()) -> Operation:
+    """An op by which Session.run gives the variables their initial values, one after the other, as a graph cannot."""
+    operation = Operation(named(core.group(as_effects(after)), name), tuple(variables))
+    if variables:
+        graph.current_data().local(_Initializers)[operation._tensor._handle.node] = operation
+    return operation
+
+
+def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
+    if control_inputs is None or core.executing_eagerly():
+        return core.no_control_dependencies()
+    ops = flatten(list(control_inputs))
+    variables = [each for op in ops if isinstance(op, Operation) for each in op._initializes]
+    assignments = [each.assign(each.initial_value) for each in variables if each.initial_value is not None]
+    return core.control_dependencies(as_effects(ops) + assignments)
