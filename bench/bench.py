@@ -16,6 +16,7 @@ import measure
 import predicting
 import reading
 import report
+import scripting
 import serving
 from report import Target
 
@@ -154,6 +155,12 @@ def compare_cluster(workload: Workload, rounds: int) -> list[str]:
     )
 
 
+def compare_python(workload: Workload, rounds: int) -> list[str]:
+    return scripting.compare_census(
+        BIN / "reckon", workload.train, workload.eval, workload.source, counted("python", rounds)
+    )
+
+
 def compare_serving(compare: serving.Comparison, name: str, workload: Workload, rounds: int) -> list[str]:
     return compare(workload.train, workload.eval, counted(name, rounds))
 
@@ -172,6 +179,9 @@ BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
     "records": lambda data, rounds: compare_records(census(data), rounds),
     "predictor": lambda data, rounds: compare_serving(serving.compare_predictor, "predictor", census(data), rounds),
     "serve": lambda data, rounds: compare_serving(serving.compare_serve, "serve", census(data), rounds),
+    "import": lambda _, rounds: scripting.compare_import(counted("import", rounds)),
+    "programs": lambda data, rounds: scripting.compare_programs(data or DEFAULT_DATA, counted("programs", rounds)),
+    "python": lambda data, rounds: compare_python(census(data), rounds),
     "infer": lambda data, _: inferring.compare(
         BIN / "reckon", generate("make_clicks.py", 50_000, seed=2), data or DEFAULT_DATA
     ),

@@ -23,6 +23,7 @@ FORMATS = {
     "pushed_kb": ("To the server, KB", ",.0f"),
     "chief_cpu_ms": ("Trainer's CPU time, ms", ".1f"),
     "ps_cpu_ms": ("Server's CPU time, ms", ".1f"),
+    "import_s": ("Start and import, s", ".2f"),
     "first_step_s": ("Launch to first step, s", ".2f"),
     "wall_s": ("Whole run, s", ".1f"),
     "peak_mb": ("Peak memory, MB", ",.0f"),

@@ -10,6 +10,7 @@ from typing import Any
 
 import tensorflow as tf
 
+import tf_tasks
 import tf_wide_deep
 
 
@@ -43,15 +44,15 @@ def main() -> None:
     args = parser.parse_args()
 
     job = tf_wide_deep.read_job("census")
-    task = tf_wide_deep.census(job)
+    task = tf_tasks.census(job)
     # A worker would otherwise sleep for 5 s before it starts.
-    model = tf_wide_deep.make_model(job, task, args.model_dir, {"experimental_max_worker_delay_secs": 1})
+    model = tf_tasks.make_model(job, task, args.model_dir, {"experimental_max_worker_delay_secs": 1})
 
     def training_batches() -> Any:
         return task.batches(task.lines(args.train).shuffle(job["train"]["shuffle_buffer"]).repeat(), args.batch_size)
 
     def test_batches() -> Any:
-        return task.batches(task.lines(args.eval), tf_wide_deep.EVAL_BATCH_SIZE)
+        return task.batches(task.lines(args.eval), tf_tasks.EVAL_BATCH_SIZE)
 
     clock = GlobalClock()
     train_spec = tf.estimator.TrainSpec(training_batches, args.steps, [clock])

@@ -10,7 +10,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tf_wide_deep import EVAL_BATCH_SIZE, census, make_model, read_job
+from tf_tasks import EVAL_BATCH_SIZE, census, make_model
+from tf_wide_deep import read_job
 
 
 def columns_of(batch: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:

@@ -14,7 +14,7 @@ from typing import Any
 import tensorflow as tf
 import yaml
 
-from tf_wide_deep import census
+from tf_tasks import census
 
 ROWS = 200
 PASSES = 11
