@@ -11,6 +11,9 @@
   PART(variables)          \
   PART(session)            \
   PART(parsing)            \
+  PART(control_flow)       \
+  PART(datasets)           \
+  PART(columns)            \
   PART(strings)            \
   PART(image)              \
   PART(optimizers)         \

@@ -7,15 +7,19 @@
 namespace reckon {
 
 OpList arithmetic_ops();
+OpList bitwise_ops();
 OpList broadcast_ops();
 OpList cast_ops();
 OpList concat_ops();
 OpList control_ops();
 OpList convolution_ops();
 OpList crop_ops();
+OpList debugging_ops();
 OpList einsum_ops();
+OpList encoding_ops();
 OpList gather_ops();
 OpList ids_ops();
+OpList linalg_ops();
 OpList logic_ops();
 OpList math_ops();
 OpList matmul_ops();
@@ -32,10 +36,14 @@ OpList reduce_ops();
 OpList reduction_ops();
 OpList regex_ops();
 OpList scan_ops();
+OpList segments_ops();
 OpList shape_ops();
 OpList slicing_ops();
 OpList softmax_ops();
+OpList sorting_ops();
 OpList sparse_ops();
+OpList special_ops();
+OpList stateless_ops();
 OpList strings_ops();
 OpList variable_ops();
 

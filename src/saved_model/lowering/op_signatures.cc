@@ -13,6 +13,8 @@ namespace {
 // the types in T. Lists that we always leave empty are left out. Keep to TF's core ops, for TF Serving's sake.
 constexpr std::string_view kSignatures = R"(
   Abs Ceil Cos Erf Exp Expm1 Floor Log Log1p Neg Rint Rsqrt Sigmoid Sign Sin Sqrt Square Tanh = T -> y:T;
+  Acos Acosh Asin Asinh Atan Atanh Cosh Digamma Erfc Erfinv Lgamma Sinh Tan = T -> y:T;
+  Atan2 BitwiseAnd BitwiseOr BitwiseXor LeftShift Polygamma RightShift = T T -> z:T;
   AddV2 DivNoNan FloorDiv FloorMod Maximum Minimum Mul Pow RealDiv Sub = T T -> z:T;
   Equal GreaterEqual Less LessEqual NotEqual = T T -> z:bool;
   LogicalAnd LogicalOr = bool bool -> z:bool;
@@ -26,8 +28,10 @@ constexpr std::string_view kSignatures = R"(
   Cumprod Cumsum = T Tidx -> out:T;
   ArgMax ArgMin = T Tidx -> output:int64;
   TopKV2 = T int32 -> values:T indices:int32;
-  UnsortedSegmentSum = T Tindices Tnumsegments -> output:T;
+  UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum
+      = T Tindices Tnumsegments -> output:T;
   MatMul = T T -> product:T;
+  MatrixDeterminant MatrixInverse = T -> output:T;
   Einsum = T*N -> output:T;
 
   Const Placeholder = -> output:dtype;
@@ -56,7 +60,7 @@ constexpr std::string_view kSignatures = R"(
   ScatterNd = Tindices T Tindices -> output:T;
   Where = T -> index:int64;
   Unique = T -> y:T idx:out_idx;
-  UpperBound = T T -> output:out_type;
+  LowerBound UpperBound = T T -> output:out_type;
 
   Elu Relu Softplus = T -> activations:T;
   ReluGrad = T T -> backprops:T;
@@ -73,6 +77,7 @@ constexpr std::string_view kSignatures = R"(
   RandomStandardNormal RandomUniform TruncatedNormal = T -> output:dtype;
   RandomUniformInt = T Tout Tout -> output:Tout;
   RandomShuffle = T -> output:T;
+  StatelessRandomUniform = T Tseed -> output:dtype;
 
   AsString = T -> output:string;
   StringToNumber DecodeRaw = string -> output:out_type;
@@ -83,6 +88,13 @@ constexpr std::string_view kSignatures = R"(
   StringJoin = string*N -> output:string;
   StringSplit StringSplitV2 = string string -> indices:int64 values:string shape:int64;
   Substr = string T T -> output:string;
+  UnsortedSegmentJoin = string Tindices Tnumsegments -> output:string;
+  DecodeBase64 EncodeBase64 = string -> output:string;
+  SerializeTensor = T -> serialized:string;
+  ParseTensor = string -> output:out_type;
+  DecodeJpeg = string -> image:uint8;
+  EncodeJpeg = uint8 -> contents:string;
+  EncodePng = T -> contents:string;
   DecodeCSV = string [OUT_TYPE] -> output:[OUT_TYPE];
   ParseExampleV2 = string string string string string [Tdense]
       -> dense_values:[Tdense] ragged_values:[ragged_value_types] ragged_row_splits:[ragged_split_types];
@@ -92,7 +104,7 @@ constexpr std::string_view kSignatures = R"(
       feature_list_ragged_outer_splits:[feature_list_ragged_split_types]
       feature_list_ragged_inner_splits:[feature_list_ragged_split_types];
 
-  StringToHashBucketFast = string -> output:int64;
+  StringToHashBucket StringToHashBucketFast = string -> output:int64;
   Bucketize = T -> output:int32;
   RaggedCross = [ragged_values_types] [ragged_splits_types]
       -> output_values:out_values_type output_row_splits:out_row_splits_type;
@@ -110,6 +122,7 @@ constexpr std::string_view kSignatures = R"(
 
   NoOp = ->;
   Assert = bool [T] ->;
+  Print = T [U] -> output:T;
   If = Tcond [Tin] -> output:[Tout];
   While = [T] -> output:[T];
 )";
@@ -129,7 +142,7 @@ Port parse_port(std::string_view word) {
   port.type = take_until(word, "*]");
   port.count = word;
   if (port.type == "resource") port.fixed = kResource;
-  for (const DType dtype : {DType::kBool, DType::kInt32, DType::kInt64, DType::kString}) {
+  for (const DType dtype : {DType::kBool, DType::kUInt8, DType::kInt32, DType::kInt64, DType::kString}) {
     if (port.type == format_as(dtype)) port.fixed = dtype;
   }
   return port;

@@ -10,8 +10,8 @@ namespace reckon::tf {
 const Rule* find_rule(std::string_view op) {
   static const auto rules = [] {
     std::map<std::string_view, Rule> by_op;
-    for (const auto family : {array_rules, column_rules, control_rules, math_rules, network_rules, parsing_rules,
-                              random_rules, reduction_rules, string_rules}) {
+    for (const auto family : {array_rules, column_rules, control_rules, math_rules, network_rules, numeric_rules,
+                              parsing_rules, random_rules, reduction_rules, string_rules}) {
       for (const Rule& rule : family()) {
         for (size_t first = 0, end = 0; end != std::string_view::npos; first = end + 1) {
           end = rule.ops.find(' ', first);

@@ -52,6 +52,7 @@ Rules column_rules();
 Rules control_rules();
 Rules math_rules();
 Rules network_rules();
+Rules numeric_rules();
 Rules parsing_rules();
 Rules random_rules();
 Rules reduction_rules();
