@@ -4,7 +4,9 @@ import sys
 
 from reckon._framework.aliases import Aliases as _Aliases
 from reckon._framework.namespace import namespace
+from reckon._names.array import *
 from reckon._names.framework import *
+from reckon._names.math import *
 from reckon.version import VERSION as __version__  # noqa: F401
 
 sys.meta_path.append(_Aliases("reckon", "reckon"))

@@ -36,6 +36,11 @@ def as_result(tensor: Tensor) -> Tensor | Operation:
     return Operation(tensor) if tensor._handle.dtype is core.DType.void else tensor
 
 
+def side_effect(tensor: Tensor, name: str | None) -> Operation | None:
+    """What the user gets of an op that checks or prints. Eagerly it has run already."""
+    return None if core.executing_eagerly() else Operation(named(tensor, name))
+
+
 def operation_of(tensor: Tensor, owner: graph.Graph) -> Operation:
     return owner._data.local(_Initializers).get(tensor._handle.node) or Operation(tensor)
 

@@ -55,6 +55,11 @@ def subscript(x: Tensor, key: Any) -> Tensor:
     if getattr(key, "dtype", None) == dtypes.bool_:
         return core.boolean_mask(x, convert_to_tensor(key), 0)
     items = [_settled(item) for item in (key if isinstance(key, tuple) else (key,))]
+    if len(items) == 1 and isinstance(items[0], int) and core.op_type(x) == "Cast":
+        # Taken from the library's own int64 shape, a size of tf.shape(x) that is known already stays known.
+        (wide,) = core.op_inputs(x)
+        if core.op_type(wide) == "Shape":
+            return core.cast(core.strided_slice(wide, items), x.dtype.core)
     if not any(map(_is_open, items)):
         return core.strided_slice(x, items)
 

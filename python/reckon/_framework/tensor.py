@@ -36,6 +36,10 @@ def _reflected(function: Binary) -> Callable[[Operand, TensorLike], Tensor]:
     return lambda self, other: function(*promote(other, self))
 
 
+def plus(x: Tensor, y: Tensor) -> Tensor:
+    return core.string_join([x, y], "") if x.dtype is dtypes.string else core.add(x, y)
+
+
 def true_divide(x: Tensor, y: Tensor) -> Tensor:
     if x.dtype.is_integer and x.dtype is y.dtype:
         wide = core.DType.float32 if x.dtype is dtypes.uint8 else core.DType.float64
@@ -67,7 +71,7 @@ class Operand:
     def ndim(self) -> int | None:
         return self.shape.rank
 
-    __add__, __radd__ = _forward(core.add), _reflected(core.add)
+    __add__, __radd__ = _forward(plus), _reflected(plus)
     __sub__, __rsub__ = _forward(core.subtract), _reflected(core.subtract)
     __mul__, __rmul__ = _forward(core.multiply), _reflected(core.multiply)
     __truediv__, __rtruediv__ = _forward(true_divide), _reflected(true_divide)

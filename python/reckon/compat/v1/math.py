@@ -1,0 +1,40 @@
+"""tf.compat.v1.math, where it differs from tf.math."""
+
+from reckon._framework.namespace import namespace
+from reckon._ops.v1 import (
+    argmax,
+    argmin,
+    confusion_matrix,
+    count_nonzero,
+    in_top_k,
+    log_softmax,
+    reduce_all,
+    reduce_any,
+    reduce_logsumexp,
+    reduce_max,
+    reduce_mean,
+    reduce_min,
+    reduce_prod,
+    reduce_sum,
+    softmax,
+)
+
+__all__ = [
+    "argmax",
+    "argmin",
+    "confusion_matrix",
+    "count_nonzero",
+    "in_top_k",
+    "log_softmax",
+    "reduce_all",
+    "reduce_any",
+    "reduce_logsumexp",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+    "softmax",
+]
+
+namespace(__name__)
