@@ -145,7 +145,7 @@ def case_gathers():
         rows = tf.gather(table, [[2, 0], [2, 1]])
     gradient = tape.gradient(rows, table)
     return (
-        [rows, gradient.values, gradient.indices, v1.gather(CUBE, [1], None, "g", 2)],
+        [rows, gradient.values, tf.cast(gradient.indices, tf.int32), v1.gather(CUBE, [1], None, "g", 2)],
         [tf.gather(CUBE, [[2], [0]], batch_dims=1), tf.gather(CUBE, [3, 0], axis=2, batch_dims=1)],
         [v1.batch_gather(CUBE, [[2, 2], [0, 1]]), v1.gather_nd(WORDS, [[1, 2]])],
         [tf.gather_nd(CUBE, [[2, 3], [0, 1]], 1), tf.gather_nd(CUBE, np.ones([2, 3, 2, 1], np.int32), 2)],
@@ -168,18 +168,17 @@ def case_unknown_ranks():
     return (
         [v1.where([True, False], x, -x), tf.transpose(x, [1, 0]), tf.tile(x, [2, 1]), tf.pad(x, [[1, 0], [0, 0]])],
         [tf.einsum("ij,kj->ik", x, x), tf.unstack(x, 2), tf.rank(x), tf.sort(x), tf.reduce_mean(x, 1)],
+        [tf.concat([x, x], -1), tf.concat([x, SHARES], 0), tf.stack([x, x], 1), tf.split(x, [1, 2], 1)],
+        [tf.one_hot(tf.argmax(x, 1), 3), tf.slice(x, [0, 1], [-1, 1]), tf.gradients(tf.concat([x, x * x], 1), x)],
     )
 
 
 def case_scatters():
     places = [[1, 2], [0, 0], [1, 2]]
     updates = CUBE[0] + 0.5
-    names = ["add", "sub", "max", "min"]
+    scatters = [getattr(tf, f"tensor_scatter_nd_{name}") for name in ("add", "sub", "max", "min")]
     return (
-        [
-            with_gradients(lambda x, y, f=getattr(tf, f"tensor_scatter_nd_{n}"): f(x, places, y), CUBE, updates)
-            for n in names
-        ],
+        [with_gradients(lambda x, y, f=f: f(x, places, y), CUBE, updates) for f in scatters],
         with_gradients(lambda x, y: tf.tensor_scatter_nd_update(x, places[:2], y), CUBE, updates[:2]),
         with_gradients(lambda y: tf.scatter_nd(places, y, [2, 3, 4]), updates),
         [v1.tensor_scatter_update(WORDS, [[0, 1]], ["z"]), tf.scatter_nd([[[2]], [[0]]], [[5], [6]], tf.constant([4]))],
@@ -217,5 +216,9 @@ def case_ragged():
     return (
         [vectors, tf.gather(ragged, [2, 0, 1]), tf.gather(ragged, 0), tf.one_hot(ragged, 3)],
         [tf.concat([ragged, ragged], 0), tf.concat([[[7], [8], [9]], ragged], 1), tf.concat([vectors, vectors], -1)],
-        [tf.expand_dims(ragged, -1), tf.squeeze(tf.expand_dims(vectors, 2), [2])],
+        [
+            tf.squeeze(tf.expand_dims(ragged, 1), [1]),
+            tf.expand_dims(ragged, -1),
+            tf.squeeze(tf.expand_dims(vectors, 2), [2]),
+        ],
     )

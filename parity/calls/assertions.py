@@ -1,5 +1,7 @@
 """tf.debugging, and its TF 1 names."""
 
+import functools
+
 import numpy as np
 import tensorflow as tf
 
@@ -9,19 +11,19 @@ FAILURES = (tf.errors.InvalidArgumentError, ValueError, TypeError)
 
 
 def outcomes(names, *argument_lists):
+    def failures(check):
+        return [raises(FAILURES, functools.partial(check, *given)) for given in argument_lists]
+
     return {
-        name: [
-            raises(FAILURES, lambda check=getattr(namespace, f"assert_{name}"), given=given: check(*given))
-            for namespace in (tf.debugging, v1)
-            for given in argument_lists
-        ]
-        for name in names.split()
+        name: [failures(getattr(where, f"assert_{name}")) for where in (tf.debugging, v1)] for name in names.split()
     }
 
 
 def case_comparisons():
     return (
-        outcomes("equal none_equal less less_equal greater greater_equal near", ([1.0, 2.0], 2), (2.0, 2), (3.0, 2)),
+        outcomes(
+            "equal none_equal less less_equal greater greater_equal near", ([1.0, 2.0], 2.0), (2.0, 2.0), (3.0, 2.0)
+        ),
         outcomes("positive negative non_positive non_negative", ([1, 0],), (-1,), (1,)),
     )
 
@@ -71,3 +73,11 @@ def case_a_branch_that_is_not_taken_does_not_fail():
         x = v1.placeholder(tf.float32, [])
         y = tf.cond(x > 0, lambda: x, refuse)
         return session.run(y, {x: 1}), raises(FAILURES, lambda: session.run(y, {x: 0}))
+
+
+def case_a_datasets_function_checks_unasked():
+    def small(x):
+        tf.debugging.assert_less(x, tf.constant(2, tf.int64))
+        return x
+
+    return [raises(FAILURES, lambda count=count: list(tf.data.Dataset.range(count).map(small))) for count in (2, 3)]

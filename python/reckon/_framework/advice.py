@@ -4,9 +4,41 @@ A key is a path without "tf." and "compat.v1.", which stands for all that is und
 """
 
 _GRAPH_FILES = "Reckon reads no GraphDef. Build the model in code, and restore its checkpoint with tf.train.Saver."
+_STORED_DATASETS = "Write the elements with tf.io.TFRecordWriter, or keep them in memory with cache()."
+_RESAMPLING = "Filter a dataset for each class, and mix them with sample_from_datasets."
+_PICTURES = "Reckon reads PNG and JPEG files. Convert the images to one of those."
 _QUEUES = "There are no queues or readers. Use tf.data."
 
+_DECOMPOSITIONS = (
+    "Reckon has tf.linalg.inv, solve and det. For anything else, call np.linalg through tf.numpy_function."
+)
+_COMPLEX = "There are no complex numbers. Keep the two parts in tensors of floats."
+_SPECIAL = "Call scipy.special through tf.numpy_function."
+_NUMPY_DRAWS = "Draw with np.random through tf.numpy_function."
+_CLUSTERS = "For a cluster, use tf.estimator.train_and_evaluate with TF_CONFIG."
+_TPUS = "Reckon has no TPU back end. A TPUEstimator runs on the CPU or a GPU with use_tpu=False."
+_TREES = "TensorFlow dropped it too. Use a DNNLinearCombined model, or a library such as XGBoost."
+_RNNS = "Write a model_fn with SequenceFeatures, a recurrent layer and a head."
+_EXPORTS = "Use Estimator.export_saved_model, or for a Session tf.compat.v1.saved_model.simple_save."
+
 ADVICE = {
+    **dict.fromkeys(["cholesky", "eig", "qr", "self_adjoint_eig", "svd"], _DECOMPOSITIONS),
+    **{
+        f"linalg.{name}": _DECOMPOSITIONS
+        for name in ("cholesky", "eig", "eigh", "logdet", "lstsq", "pinv", "qr", "svd")
+    },
+    **dict.fromkeys(["complex", "real", "imag", "math.real", "math.imag", "math.angle", "math.conj"], _COMPLEX),
+    **dict.fromkeys(
+        ["signal", "spectral", "fft"], "Call np.fft through tf.numpy_function, or transform the data first."
+    ),
+    **{f"math.{name}": _SPECIAL for name in ("bessel_i0", "betainc", "igamma", "igammac", "polygamma", "zeta")},
+    **dict.fromkeys(["random.poisson", "random_poisson", "random.stateless_binomial"], _NUMPY_DRAWS),
+    "random.Generator": "Call tf.random.set_seed once, or use the tf.random.stateless_ ops.",
+    "bitcast": "To read bytes as numbers, use tf.io.decode_raw.",
+    "add_check_numerics_ops": "Put tf.debugging.check_numerics around the tensors to check.",
+    "debugging.enable_check_numerics": "Put tf.debugging.check_numerics around the tensors to check.",
+    "debugging.assert_shapes": "Use tf.ensure_shape, or tf.debugging.assert_equal on tf.shape.",
+    "debugging.set_log_device_placement": "Set log_device_placement in a ConfigProto.",
     "GraphDef": _GRAPH_FILES,
     "import_graph_def": _GRAPH_FILES,
     "graph_util": _GRAPH_FILES,
@@ -23,6 +55,63 @@ ADVICE = {
     "train.slice_input_producer": _QUEUES,
     "train.batch": _QUEUES,
     "train.shuffle_batch": _QUEUES,
+    "Dataset.save": _STORED_DATASETS,
+    "Dataset.load": _STORED_DATASETS,
+    "Dataset.snapshot": _STORED_DATASETS,
+    "data.experimental.save": _STORED_DATASETS,
+    "data.experimental.load": _STORED_DATASETS,
+    "data.experimental.snapshot": _STORED_DATASETS,
+    "data.experimental.TFRecordWriter": _STORED_DATASETS,
+    "Dataset.rejection_resample": _RESAMPLING,
+    "data.experimental.rejection_resample": _RESAMPLING,
+    "Dataset.sparse_batch": "Use ragged_batch, and to_sparse() in a map.",
+    "data.experimental.dense_to_sparse_batch": "Use ragged_batch, and to_sparse() in a map.",
+    "data.experimental.SqlDataset": "Read the rows with sqlite3 or pandas, and use from_generator.",
+    "data.experimental.assert_cardinality": "Leave it out: an Estimator does not need a dataset's length.",
+    "data.experimental.CheckpointInputPipelineHook": "Leave it out: each checkpoint holds the input's position.",
+    "Iterator.get_next_as_optional": "Use get_next, and catch tf.errors.OutOfRangeError.",
+    "lookup.experimental": "A table never changes. Use tf.lookup.StaticHashTable, or hash the keys into a variable.",
+    "contrib.lookup.MutableHashTable": "A table never changes. Use HashTable, or hash the keys into a variable.",
+    "strings.to_hash_bucket_strong": "Use tf.strings.to_hash_bucket_fast, whose buckets differ.",
+    "string_to_hash_bucket_strong": "Use tf.string_to_hash_bucket_fast, whose buckets differ.",
+    "strings.unicode_transcode": "Convert the text to UTF-8 before it is read.",
+    "io.decode_gif": _PICTURES,
+    "io.decode_bmp": _PICTURES,
+    "image.decode_gif": _PICTURES,
+    "image.decode_bmp": _PICTURES,
+    "image.crop_and_resize": "Use tf.image.crop_to_bounding_box and tf.image.resize, in tf.map_fn for several boxes.",
+    "image.draw_bounding_boxes": "Draw the boxes on the results, as with matplotlib.",
+    "image.non_max_suppression": "Choose among the predicted boxes with NumPy.",
+    "io.decode_json_example": "Read the JSON in Python, and write tf.train.Example records.",
+    "io.decode_compressed": "Compress whole files, and give their dataset a compression_type.",
+    "io.serialize_sparse": "A dataset takes a SparseTensor as it is.",
+    "io.write_graph": _GRAPH_FILES,
+    "RaggedTensor.with_row_splits_dtype": "Row splits are always int64.",
+    "train.Server": _CLUSTERS,
+    "train.Supervisor": "Use tf.train.MonitoredTrainingSession.",
+    "train.SyncReplicasOptimizer": "Give the RunConfig a tf.distribute.MultiWorkerMirroredStrategy.",
+    "train.WorkerSessionCreator": _CLUSTERS,
+    "distribute.Server": _CLUSTERS,
+    "distribute.TPUStrategy": _TPUS,
+    "distribute.experimental.TPUStrategy": _TPUS,
+    "tpu": _TPUS,
+    "contrib.tpu": _TPUS,
+    "estimator.BoostedTreesClassifier": _TREES,
+    "estimator.BoostedTreesRegressor": _TREES,
+    "estimator.experimental.KMeans": "Use scikit-learn's KMeans.",
+    "estimator.experimental.LinearSDCA": 'Use the optimizer "Ftrl".',
+    "estimator.experimental.RNNClassifier": _RNNS,
+    "estimator.experimental.RNNEstimator": _RNNS,
+    "estimator.experimental.build_raw_supervised_input_receiver_fn": "Only prediction is exported.",
+    "estimator.export.EvalOutput": "Only prediction is exported.",
+    "saved_model.Builder": _EXPORTS,
+    "saved_model.builder": _EXPORTS,
+    "saved_model.save": _EXPORTS,
+    "saved_model.signature_def_utils": _EXPORTS,
+    "saved_model.utils": _EXPORTS,
+    "LoadedModel.variables": 'Read them with tf.train.load_checkpoint(export_dir + "/variables/variables").',
+    "Experiment.continuous_eval": "Use train_and_evaluate, or call evaluate for each of tf.train.checkpoints_iterator.",
+    "contrib.learn.datasets": "Reckon holds and downloads no data. Read a file of your own, as with base.load_csv_with_header.",
     "lite": "Export a SavedModel, and convert it with TensorFlow.",
     "raw_ops": "Use the op's ordinary function, in tf.math, tf.nn or tf itself.",
 }

@@ -6,7 +6,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import graph
-from reckon._framework.nest import flatten
+from reckon._framework.nest import flatten, map_structure
 from reckon._framework.tensor import Operation, Tensor, convert_to_tensor, named
 
 
@@ -38,7 +38,21 @@ def as_result(tensor: Tensor) -> Tensor | Operation:
 
 def side_effect(tensor: Tensor, name: str | None) -> Operation | None:
     """What the user gets of an op that checks or prints. Eagerly it has run already."""
-    return None if core.executing_eagerly() else Operation(named(tensor, name))
+    if core.executing_eagerly():
+        return None
+    if (pending := graph.side_effects.get()) is not None:
+        pending.append(tensor)
+    return Operation(named(tensor, name))
+
+
+def after_side_effects(result: Any) -> Any:
+    """The result of a dataset's function, whose checks and prints run without being asked for."""
+    if not (pending := graph.side_effects.get()):
+        return result
+    with core.control_dependencies(pending):
+        return map_structure(
+            lambda x: core.identity(x, "") if isinstance(x, Tensor) else x, result, expand_composites=True
+        )
 
 
 def operation_of(tensor: Tensor, owner: graph.Graph) -> Operation:

@@ -7,6 +7,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import _reckon as core
@@ -234,6 +235,10 @@ def enable_v2_behavior() -> None:
     enable_eager_execution()
 
 
+# The checks and prints of the function that is being traced, if any is.
+side_effects: ContextVar[list[Tensor] | None] = ContextVar("side_effects", default=None)
+
+
 def traced[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """For a function that the library is about to trace: `==` then means in it what it means here."""
     is_eager = executing_eagerly_outside_functions()
@@ -241,7 +246,11 @@ def traced[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         if is_eager and not core.executing_eagerly():
             current_data().is_eager_function = True
-        return function(*args, **kwargs)
+        outer = side_effects.set([])
+        try:
+            return function(*args, **kwargs)
+        finally:
+            side_effects.reset(outer)
 
     return call
 

@@ -9,7 +9,8 @@ import numpy as np
 import _reckon as core
 from reckon._framework.arguments import get_static_value
 from reckon._framework.dtypes import DType, as_dtype
-from reckon._framework.effects import control_dependencies, no_op, side_effect
+from reckon._framework.effects import no_op, side_effect
+from reckon._framework.rows import checked
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor, is_dense, promote
 from reckon._ops.common import elementwise, like
 from reckon._ops.shaping import rank as rank_of_any
@@ -18,14 +19,14 @@ from reckon._ops.shaping import shape
 type Check = Operation | None
 
 
-def spaced(data: Iterable[TensorLike]) -> list[Tensor]:
+def _spaced(data: Iterable[TensorLike]) -> list[Tensor]:
     return [convert_to_tensor(piece) for item in data for piece in (" ", item)][1:]
 
 
 def Assert(
     condition: TensorLike, data: Sequence[TensorLike], summarize: int | None = None, name: str | None = None
 ) -> Check:
-    pieces = spaced(["Assertion failed:", *data])
+    pieces = _spaced(["Assertion failed:", *data])
     return side_effect(
         core.assert_true(convert_to_tensor(condition), pieces, 3 if summarize is None else summarize), name
     )
@@ -223,15 +224,11 @@ def is_numeric_tensor(tensor: object) -> bool:
 def check_numerics(tensor: TensorLike, message: str, name: str | None = None) -> Any:
     """Unlike TensorFlow's, it does not check the gradient too."""
 
-    def checked(x: Tensor) -> Tensor:
-        checks = [
-            core.assert_true(~is_bad(x), [convert_to_tensor(f"{message} : Tensor had {what} values")], 3)
-            for is_bad, what in ((core.is_nan, "NaN"), (core.is_inf, "Inf"))
-        ]
-        with control_dependencies(map(Operation, checks)):
-            return core.identity(x, "")
+    def finite(x: Tensor) -> Tensor:
+        x = checked(x, ~core.is_nan(x), f"{message} : Tensor had NaN values")
+        return checked(x, ~core.is_inf(x), f"{message} : Tensor had Inf values")
 
-    return elementwise(checked, tensor, name=name)
+    return elementwise(finite, tensor, name=name)
 
 
 def assert_all_finite(x: TensorLike, message: str, name: str | None = None) -> Any:

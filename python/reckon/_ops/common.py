@@ -5,7 +5,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework.arguments import as_sizes
-from reckon._framework.composites import RaggedTensor, SparseTensor, as_int64
+from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
 
@@ -21,30 +21,12 @@ def over_values(function: Callable[..., Tensor], *operands: TensorLike, name: st
     ragged = next((x for x in operands if isinstance(x, RaggedTensor)), None)
     if ragged is None:
         return named(function(*operands), name)
-    inner = [_for_each_value(x, ragged) for x in operands]
-    return RaggedTensor(over_values(function, *inner, name=name), ragged.row_splits)
+    return ragged.with_flat_values(named(function(*map(ragged._matching, operands)), name))
 
 
 def elementwise(function: Callable[..., Tensor], *operands: TensorLike, name: str | None = None) -> Any:
     """The same for a function of tensors that share a dtype."""
     return over_values(lambda *values: function(*promote(*values)), *operands, name=name)
-
-
-def _for_each_value(x: TensorLike, ragged: RaggedTensor) -> Any:
-    """`x`, as it broadcasts to the values of `ragged`."""
-    if isinstance(x, RaggedTensor):
-        if x.row_splits is ragged.row_splits:
-            return x.values
-        same = core.equal(x.row_splits, ragged.row_splits)
-        check = core.assert_true(same, [convert_to_tensor("Two ragged operands have rows of different lengths.")], 3)
-        with core.control_dependencies([] if core.executing_eagerly() else [check]):
-            return elementwise(lambda values: core.identity(values, ""), x.values)
-    dense = convert_to_tensor(x, dtype_hint=ragged.dtype)
-    missing = len(ragged.shape) - (dense.ndim or 0)
-    if missing > 0:
-        return core.squeeze(dense, [0]) if missing == 1 else x
-    rows = core.squeeze(dense, [1])
-    return rows[0] if rows.shape.sizes and rows.shape.sizes[0] == 1 else core.gather(rows, row_ids(ragged), None, 0)
 
 
 def on_stored_values(function: Callable[[Tensor], Tensor], x: TensorLike, name: str | None = None) -> Any:
@@ -54,14 +36,6 @@ def on_stored_values(function: Callable[[Tensor], Tensor], x: TensorLike, name: 
     if isinstance(x, IndexedSlices):
         return IndexedSlices(function(convert_to_tensor(x.values)), x.indices, x.dense_shape)
     return elementwise(function, x, name=name)
-
-
-def indices_below(limit: TensorLike) -> Tensor:
-    return core.range(as_int64(0), as_int64(limit), as_int64(1))
-
-
-def row_ids(ragged: RaggedTensor) -> Tensor:
-    return core.searchsorted(ragged.row_splits[1:], indices_below(ragged.row_splits[-1]), True)
 
 
 def rank_of(x: Tensor, op: str) -> int:
@@ -89,10 +63,6 @@ def sizes_of(x: Tensor, op: str) -> list[Tensor]:
 
 def reshaped(x: Tensor, sizes: TensorLike) -> Tensor:
     return core.reshape(x, as_sizes(sizes))
-
-
-def flattened(x: Tensor) -> Tensor:
-    return reshaped(x, [-1])
 
 
 def like(number: TensorLike, x: Tensor) -> Tensor:

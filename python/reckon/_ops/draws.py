@@ -10,6 +10,7 @@ from reckon._framework import dtypes
 from reckon._framework.arguments import as_index, as_sizes, static_int
 from reckon._framework.composites import as_int64
 from reckon._framework.dtypes import DType, as_dtype
+from reckon._framework.rows import checked
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
 from reckon._ops.common import like, with_rank
 from reckon._ops.elementwise import cast, ndtri
@@ -51,7 +52,8 @@ def _span(minval: TensorLike, maxval: TensorLike, dtype: DType) -> tuple[Any, An
 
 
 def _stretched(shares: Tensor, lowest: TensorLike, end: TensorLike) -> Tensor:
-    return shares * (like(end, shares) - lowest) + lowest
+    start = like(lowest, shares)
+    return shares * (like(end, shares) - start) + start
 
 
 def uniform(
@@ -76,11 +78,8 @@ def uniform(
 
 
 def _within(draws: Tensor, lowest: Tensor, end: Tensor) -> Tensor:
-    check = core.assert_true(
-        lowest < end, [convert_to_tensor(x) for x in ("Need minval < maxval, not ", lowest, " and ", end)], 3
-    )
-    with core.control_dependencies([] if core.executing_eagerly() else [check]):
-        return draws % (end - lowest) + lowest
+    span = checked(end - lowest, lowest < end, "Random integers need minval < maxval, not ", lowest, " and ", end, ".")
+    return draws % span + lowest
 
 
 def _bell(draw: Any, shape: TensorLike, mean: TensorLike, stddev: TensorLike, dtype: Any, seed: int | None) -> Any:

@@ -14,8 +14,9 @@ from reckon._framework.dtypes import DType, as_dtype
 from reckon._framework.effects import control_dependencies, group
 from reckon._framework.nest import map_structure
 from reckon._framework.refusal import refuse_if_set
+from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
-from reckon._ops.common import elementwise, flattened, indices_below, like, reshaped, sizes_of
+from reckon._ops.common import elementwise, like, reshaped, sizes_of
 from reckon._ops.elementwise import cast
 
 _NARROW_TO_WIDE = [dtypes.uint8, dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
@@ -79,7 +80,7 @@ def linspace(start: TensorLike, stop: TensorLike, num: TensorLike, name: str | N
     span = core.expand_dims(last - first, axis)
     sizes: list[Any] = [1] * len(span.shape)
     sizes[axis] = count
-    steps = reshaped(indices_below(count), sizes)
+    steps = reshaped(count_up(count), sizes)
     gaps = core.maximum(count - 1, like(1, count))
     points = core.expand_dims(core.broadcast_like(first, last - first), axis) + (
         span / cast(gaps, span.dtype) * cast(steps, span.dtype)
@@ -95,7 +96,7 @@ def eye(
     dtype: Any = dtypes.float32,
     name: str | None = None,
 ) -> Tensor:
-    matrix = one_hot(indices_below(num_rows), num_rows if num_columns is None else num_columns, dtype=dtype)
+    matrix = one_hot(count_up(num_rows), num_rows if num_columns is None else num_columns, dtype=dtype)
     if batch_shape is not None:
         matrix = core.broadcast_to(matrix, as_sizes([*batch_shape, *sizes_of(matrix, "eye")]))
     return named(matrix, name)
@@ -107,7 +108,7 @@ def meshgrid(*args: TensorLike, indexing: str = "xy", name: str | None = None) -
     if indexing == "xy" and len(args) > 1:
         second, first, *rest = meshgrid(args[1], args[0], *args[2:], indexing="ij", name=name)
         return [first, second, *rest]
-    vectors = [flattened(convert_to_tensor(each)) for each in args]
+    vectors = [flat(convert_to_tensor(each)) for each in args]
     sizes = as_sizes([core.size(vector) for vector in vectors])
     lines = [reshaped(vector, [-1] + [1] * (len(args) - 1 - axis)) for axis, vector in enumerate(vectors)]
     return [named(core.broadcast_to(line, sizes), name) for line in lines]

@@ -7,14 +7,15 @@ from reckon._framework import dtypes
 from reckon._framework.arguments import as_sizes, static
 from reckon._framework.composites import as_int64
 from reckon._framework.refusal import refuse
+from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
-from reckon._ops.common import flattened, indices_below, like, rank_of, reshaped, sizes_of, zero_like
+from reckon._ops.common import like, rank_of, reshaped, sizes_of, zero_like
 from reckon._ops.elementwise import cast
 
 
 def _offsets(rows: TensorLike, columns: TensorLike) -> Tensor:
     """How far right of the main diagonal each cell is."""
-    return indices_below(columns) - indices_below(rows)[:, None]
+    return count_up(columns) - count_up(rows)[:, None]
 
 
 def _one_diagonal(k: TensorLike) -> int:
@@ -94,7 +95,7 @@ def diag_part(
     x, offset = convert_to_tensor(input), _one_diagonal(k)
     *batch, rows, columns = sizes_of(x, "diag_part")
     row, column = max(-offset, 0), max(offset, 0)
-    steps = indices_below(core.minimum(rows - row, columns - column))
+    steps = count_up(core.minimum(rows - row, columns - column))
     return named(
         core.gather(reshaped(x, [*batch, rows * columns]), (steps + row) * columns + steps + column, -1, 0), name
     )
@@ -102,7 +103,7 @@ def diag_part(
 
 def tensor_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
     entries = convert_to_tensor(diagonal)
-    return named(reshaped(diag(flattened(entries)), sizes_of(entries, "tensor_diag") * 2), name)
+    return named(reshaped(diag(flat(entries)), sizes_of(entries, "tensor_diag") * 2), name)
 
 
 def tensor_diag_part(input: TensorLike, name: str | None = None) -> Tensor:

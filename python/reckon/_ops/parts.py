@@ -1,39 +1,37 @@
 """Ops that join tensors, cut them up, and choose from them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import _reckon as core
-from reckon._framework import dtypes
+from reckon._framework import dtypes, ragged_ops
 from reckon._framework.arguments import as_index, as_sizes, get_static_value, static_int, static_ints
 from reckon._framework.composites import RaggedTensor, as_int64, splits_from_lengths
 from reckon._framework.refusal import refuse, refuse_if_set
+from reckon._framework.rows import count_up
 from reckon._framework.slicing import subscript
-from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
+from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
 from reckon._framework.variables import Variable
-from reckon._ops.common import axis_of, indices_below, like, over_values, reshaped, row_ids, sizes_of
+from reckon._ops.common import axis_of, like, over_values, reshaped, sizes_of, with_rank
 from reckon._ops.elementwise import cast
 
 
-def _as_ragged(x: TensorLike, dtype: dtypes.DType) -> RaggedTensor:
-    if isinstance(x, RaggedTensor):
-        return x
-    dense = convert_to_tensor(x, dtype)
-    rows, width, *rest = sizes_of(dense, "tf.concat")
-    return RaggedTensor(reshaped(dense, [rows * width, *rest]), indices_below(rows + 1) * width)
+def _as_lines(x: Tensor, axis: int) -> Tensor:
+    """For a tensor of unknown rank: with three axes, of which `axis` is the middle one."""
+    sizes = core.shape(x)
+    before, after = (core.reduce_prod(side, [], False) for side in (sizes[:axis], sizes[axis:][1:]))
+    return reshaped(x, [before, core.dimension(x, axis), after])
 
 
-def _concat_ragged(values: Sequence[TensorLike], axis: int) -> RaggedTensor:
-    first = next(x for x in values if isinstance(x, RaggedTensor))
-    parts, axis = [_as_ragged(x, first.dtype) for x in values], axis % len(first.shape)
-    inner = concat([part.values for part in parts], max(axis - 1, 0))
-    if axis == 0:
-        lengths = [part.row_splits[1:] - part.row_splits[:-1] for part in parts]
-        return RaggedTensor(inner, splits_from_lengths(core.concat(lengths, 0)))
-    if axis > 1:
-        return RaggedTensor(inner, first.row_splits)
-    order = core.argsort(core.concat([row_ids(part) for part in parts], 0), -1, False)
-    return RaggedTensor(gather(inner, order), core.add_n([part.row_splits for part in parts]))
+def _from_lines(lines: Tensor, original: Tensor, axis: int) -> Tensor:
+    sizes = core.shape(original)
+    return reshaped(lines, core.concat([sizes[:axis], core.shape(lines)[1:2], sizes[axis:][1:]], 0))
+
+
+def _join(parts: list[Tensor], axis: int) -> Tensor:
+    rank = next((part.ndim for part in parts if part.ndim is not None), None)
+    if rank is None and parts:
+        return _from_lines(core.concat([_as_lines(part, axis) for part in parts], 1), parts[0], axis)
+    return core.concat([with_rank(part, rank or 0) if part.ndim is None else part for part in parts], axis)
 
 
 def concat(values: TensorLike, axis: TensorLike, name: str | None = None) -> Any:
@@ -44,15 +42,20 @@ def concat(values: TensorLike, axis: TensorLike, name: str | None = None) -> Any
         return named(convert_to_tensor(parts[0]), name)
     along = static_int(axis, "`axis`")
     if any(isinstance(part, RaggedTensor) for part in parts):
-        return _concat_ragged(parts, along)
-    return named(core.concat(promote(*parts), along), name)
+        return ragged_ops.concat(parts, along)
+    return named(_join(promote(*parts), along), name)
 
 
 def stack(values: TensorLike, axis: int = 0, name: str | None = None) -> Tensor:
     along = static_int(axis, "`axis`")
     if along == 0 and not isinstance(values, list | tuple):
         return named(convert_to_tensor(values), name)
-    return named(core.stack(promote(*values), along) if len(values) else convert_to_tensor([]), name)
+    if any(isinstance(part, RaggedTensor) for part in values):
+        refuse("tf.stack of a RaggedTensor", "Use tf.ragged.stack.")
+    parts = promote(*values)
+    if any(part.ndim is None for part in parts):
+        return named(_join([core.expand_dims(part, along) for part in parts], along), name)
+    return named(core.stack(parts, along) if parts else convert_to_tensor([]), name)
 
 
 def parallel_stack(values: TensorLike, name: str | None = None) -> Tensor:
@@ -77,7 +80,9 @@ def split(
     name: str | None = None,
 ) -> list[Tensor]:
     x, along, sizes = convert_to_tensor(value), static_int(axis, "`axis`"), as_index(num_or_size_splits)
-    if sizes.ndim == 0:
+    if x.ndim is None:
+        parts = [_from_lines(lines, x, along) for lines in split(_as_lines(x, along), sizes, 1, num)]
+    elif sizes.ndim == 0:
         parts = core.split_evenly(x, static_int(sizes, "the number of parts"), along)
     elif (known := get_static_value(sizes)) is not None:
         parts = core.split(x, known.tolist(), along)
@@ -85,25 +90,18 @@ def split(
         sizes, length = as_int64(core.ensure_shape(sizes, [num])), core.dimension(x, along)
         sizes = core.where(sizes < 0, length - core.reduce_sum(sizes, [], False) - 1, sizes)
         starts = splits_from_lengths(sizes)
-        parts = [core.gather(x, indices_below(sizes[i]) + starts[i], along, 0) for i in range(len(sizes))]
+        parts = [core.gather(x, count_up(sizes[i]) + starts[i], along, 0) for i in range(len(sizes))]
     return [named(part, name) for part in parts]
 
 
 def slice_(input_: TensorLike, begin: TensorLike, size: TensorLike, name: str | None = None) -> Tensor:
     x, first = convert_to_tensor(input_), as_sizes(begin)
-    block = core.slice(x, first, as_sizes(size))
-    if (
-        x.shape.sizes is not None
-        and first.known is not None
-        and not block.shape.is_fully_defined()
-        and not is_dense(size)
-    ):
+    if x.ndim is not None and first.known is not None and isinstance(size, list | tuple) and len(size) == x.ndim:
         # What reaches to the end of its axis may be known although other sizes are not.
-        ends = zip(x.shape.sizes, first.known, map(get_static_value, size), strict=True)
-        block.set_shape(
-            [whole - start if count == -1 and whole and start is not None else None for whole, start, count in ends]
-        )
-    return named(block, name)
+        for axis, (whole, start, count) in enumerate(zip(x.shape.as_list(), first.known, size, strict=False)):
+            if isinstance(count, int) and count == -1 and None not in (whole, start) and whole >= start:
+                size = [*size[:axis], whole - start, *size[axis + 1 :]]
+    return named(core.slice(x, first, as_sizes(size)), name)
 
 
 def strided_slice(
@@ -133,16 +131,6 @@ def strided_slice(
     return named(subscript(convert_to_tensor(input_), tuple(items)), name)
 
 
-def _gather_rows(params: RaggedTensor, ids: Tensor) -> Any:
-    if ids.ndim == 0:
-        return gather(params.values, core.range(params.row_splits[ids], params.row_splits[ids + 1], as_int64(1)))
-    starts, stops = (core.gather(ends, ids, None, 0) for ends in (params.row_splits[:-1], params.row_splits[1:]))
-    splits = splits_from_lengths(stops - starts)
-    places = indices_below(splits[-1])
-    shifts = core.gather(starts - splits[:-1], core.searchsorted(splits[1:], places, True), None, 0)
-    return RaggedTensor(gather(params.values, places + shifts), splits)
-
-
 def gather(
     params: TensorLike,
     indices: TensorLike,
@@ -157,10 +145,8 @@ def gather(
         if along or batch_dims:
             refuse("tf.gather with a RaggedTensor and an `axis` or `batch_dims`", "Call to_tensor() first.")
         if isinstance(indices, RaggedTensor):
-            return RaggedTensor(gather(params, indices.values, name=name), indices.row_splits)
-        if as_index(indices).ndim not in (0, 1):
-            refuse("tf.gather from a RaggedTensor with indices that are no scalar or vector", "Reshape them.")
-        return _gather_rows(params, as_index(indices))
+            return indices.with_values(gather(params, indices.values, name=name))
+        return ragged_ops.gather(params, as_index(indices))
     if isinstance(params, Variable):
         return named(core.gather_from_variable(params._handle, as_index(indices), along, batch_dims), name)
     return named(core.gather(convert_to_tensor(params), as_index(indices), along, batch_dims), name)
@@ -170,7 +156,7 @@ def gather_nd(params: TensorLike, indices: TensorLike, batch_dims: int = 0, name
     coordinates = as_int64(indices)
     for axis in reversed(range(batch_dims)):
         sizes = sizes_of(coordinates, "tf.gather_nd")
-        own = reshaped(indices_below(sizes[axis]), [sizes[axis]] + [1] * (len(sizes) - 1 - axis))
+        own = reshaped(count_up(sizes[axis]), [sizes[axis]] + [1] * (len(sizes) - 1 - axis))
         coordinates = core.concat([core.broadcast_to(own, as_sizes([*sizes[:-1], 1])), coordinates], -1)
     return named(core.gather_nd(convert_to_tensor(params), coordinates), name)
 
@@ -178,7 +164,9 @@ def gather_nd(params: TensorLike, indices: TensorLike, batch_dims: int = 0, name
 def boolean_mask(tensor: TensorLike, mask: TensorLike, axis: TensorLike = None, name: str | None = None) -> Any:
     along = 0 if axis is None else static_int(axis, "`axis`")
     if isinstance(tensor, RaggedTensor) or isinstance(mask, RaggedTensor):
-        refuse("tf.boolean_mask with a RaggedTensor", "Use tf.ragged.boolean_mask.")
+        if along or isinstance(mask, RaggedTensor) or convert_to_tensor(mask).ndim != 1:
+            refuse("tf.boolean_mask with a RaggedTensor, other than to choose rows,", "Use tf.ragged.boolean_mask.")
+        return ragged_ops.mask_rows(tensor, convert_to_tensor(mask))
     return named(core.boolean_mask(convert_to_tensor(tensor), cast(convert_to_tensor(mask), dtypes.bool_), along), name)
 
 
@@ -193,6 +181,6 @@ def where(condition: TensorLike, x: TensorLike = None, y: TensorLike = None, nam
 
 
 def unravel_index(indices: TensorLike, dims: TensorLike, name: str | None = None) -> Tensor:
-    flat = as_index(indices)
-    sizes = reshaped(like(dims, flat), [-1] + [1] * len(flat.shape))
-    return named(flat // core.cumprod(sizes, 0, True, True) % sizes, name)
+    places = as_index(indices)
+    sizes = reshaped(like(dims, places), [-1] + [1] * len(places.shape))
+    return named(places // core.cumprod(sizes, 0, True, True) % sizes, name)

@@ -1,22 +1,23 @@
 """Ops that go along axes."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import _reckon as core
-from reckon._framework import dtypes
+from reckon._framework import dtypes, ragged_ops
 from reckon._framework.arguments import static_int, static_ints
 from reckon._framework.composites import RaggedTensor
 from reckon._framework.dtypes import as_dtype
+from reckon._framework.ragged_tensor import dense_or_ragged
 from reckon._framework.refusal import either, refuse
+from reckon._framework.rows import flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
-from reckon._ops import segments
-from reckon._ops.common import called, elementwise, flattened, like, row_ids, zero_like
+from reckon._ops.common import called, elementwise, like, zero_like
 from reckon._ops.elementwise import cast, sqrt, square, subtract, truncatediv
 
 # The library's form, in which an empty list stands for all axes.
 type OverAxes = Callable[[Tensor, list[int], bool], Tensor]
-type OverSegments = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 class Reduction(Protocol):
@@ -25,32 +26,14 @@ class Reduction(Protocol):
     ) -> Any: ...
 
 
-def _reduce(over_axes: OverAxes, over_rows: OverSegments | None, x: Any, axis: TensorLike, keepdims: bool) -> Any:
-    axes = static_ints(axis, "the axis of a reduction")
-    if axis is not None and not axes:
-        return x if isinstance(x, RaggedTensor) else convert_to_tensor(x)
-    if not isinstance(x, RaggedTensor):
-        return over_axes(convert_to_tensor(x), axes, keepdims)
-
-    axes = [each % len(x.shape) for each in axes]
-    if axis is None and not keepdims:
-        return _reduce(over_axes, over_rows, x.values, None, keepdims)
-    if axes and min(axes) > 1:
-        return RaggedTensor(
-            _reduce(over_axes, over_rows, x.values, [each - 1 for each in axes], keepdims), x.row_splits
-        )
-    if axes != [1] or over_rows is None or isinstance(x.values, RaggedTensor):
-        refuse(f"This reduction of a RaggedTensor of shape {x.shape} over axis {axis}", "Call to_tensor() first.")
-    rows = over_rows(x.values, row_ids(x), core.size(x.row_splits) - 1)
-    return core.expand_dims(rows, 1) if keepdims else rows
-
-
-def _reduction(op: str, over_axes: OverAxes, over_rows: OverSegments | None = None) -> Reduction:
+def _reduction(op: str, over_axes: OverAxes, over_ragged: Callable[[RaggedTensor, list[int], bool], Any]) -> Reduction:
     def reduce(
         input_tensor: TensorLike, axis: TensorLike = None, keepdims: bool | None = False, name: str | None = None
     ) -> Any:
-        result = _reduce(over_axes, over_rows, input_tensor, axis, bool(keepdims))
-        return named(result, name) if isinstance(result, Tensor) else result
+        x, axes = dense_or_ragged(input_tensor), static_ints(axis, "the axis of a reduction")
+        if axes or axis is None:
+            x = (over_ragged if isinstance(x, RaggedTensor) else over_axes)(x, axes, bool(keepdims))
+        return x if isinstance(x, RaggedTensor) else named(x, name)
 
     return called(op, reduce)
 
@@ -63,29 +46,36 @@ def _mean(x: Tensor, axes: list[int], keepdims: bool) -> Any:
     return cast(truncatediv(total, core.maximum(count, like(1, total))), x.dtype)
 
 
-def _mean_of_rows(values: Tensor, ids: Tensor, rows: Tensor) -> Tensor:
-    """Unlike a segment's, that of an empty row is NaN."""
-    return core.unsorted_segment_sum(values, ids, rows) / segments.counts(values, ids, rows)
+def _by_segments(combine: ragged_ops.SegmentReduction) -> Callable[[RaggedTensor, list[int], bool], Any]:
+    return partial(ragged_ops.reduce, combine=combine)
 
 
-def _any_of_rows(values: Tensor, ids: Tensor, rows: Tensor) -> Tensor:
-    return core.unsorted_segment_sum(cast(values, dtypes.int64), ids, rows) > 0
+def _ragged_mean(x: RaggedTensor, axes: list[int], keepdims: bool) -> Any:
+    return reduce_sum(x, axes or None, keepdims) / reduce_sum(elementwise(core.ones_like, x), axes or None, keepdims)
 
 
-reduce_sum = _reduction("reduce_sum", core.reduce_sum, core.unsorted_segment_sum)
-reduce_mean = _reduction("reduce_mean", _mean, _mean_of_rows)
-reduce_prod = _reduction("reduce_prod", core.reduce_prod, core.unsorted_segment_prod)
-reduce_max = _reduction("reduce_max", core.reduce_max, core.unsorted_segment_max)
-reduce_min = _reduction("reduce_min", core.reduce_min, core.unsorted_segment_min)
-reduce_any = _reduction("reduce_any", core.reduce_any, _any_of_rows)
-reduce_all = _reduction("reduce_all", core.reduce_all, lambda values, ids, rows: ~_any_of_rows(~values, ids, rows))
-reduce_logsumexp = _reduction("reduce_logsumexp", core.reduce_logsumexp)
+def _ragged_any(x: RaggedTensor, axes: list[int], keepdims: bool) -> Any:
+    return reduce_sum(cast(x, dtypes.int64), axes or None, keepdims) > 0
+
+
+def _ragged_logsumexp(x: RaggedTensor, axes: list[int], keepdims: bool) -> Any:
+    refuse("tf.reduce_logsumexp of a RaggedTensor", "Call to_tensor(-np.inf) first.")
+
+
+reduce_sum = _reduction("reduce_sum", core.reduce_sum, _by_segments(core.unsorted_segment_sum))
+reduce_mean = _reduction("reduce_mean", _mean, _ragged_mean)
+reduce_prod = _reduction("reduce_prod", core.reduce_prod, _by_segments(core.unsorted_segment_prod))
+reduce_max = _reduction("reduce_max", core.reduce_max, _by_segments(core.unsorted_segment_max))
+reduce_min = _reduction("reduce_min", core.reduce_min, _by_segments(core.unsorted_segment_min))
+reduce_any = _reduction("reduce_any", core.reduce_any, _ragged_any)
+reduce_all = _reduction("reduce_all", core.reduce_all, lambda x, axes, keepdims: ~_ragged_any(~x, axes, keepdims))
+reduce_logsumexp = _reduction("reduce_logsumexp", core.reduce_logsumexp, _ragged_logsumexp)
 
 
 def reduce_variance(
     input_tensor: TensorLike, axis: TensorLike = None, keepdims: bool = False, name: str | None = None
 ) -> Any:
-    x = elementwise(lambda values: values, input_tensor)
+    x = dense_or_ragged(input_tensor)
     if not x.dtype.is_floating:
         raise TypeError(f"A variance needs floats, not {x.dtype.name}. Use tf.cast.")
     return reduce_mean(square(subtract(x, reduce_mean(x, axis, axis is not None))), axis, keepdims, name)
@@ -172,10 +162,10 @@ def lbeta(x: TensorLike, name: str | None = None) -> Tensor:
 
 
 def is_non_decreasing(x: TensorLike, name: str | None = None) -> Any:
-    values = flattened(convert_to_tensor(x))
+    values = flat(convert_to_tensor(x))
     return reduce_all(values[:-1] <= values[1:], name=name)
 
 
 def is_strictly_increasing(x: TensorLike, name: str | None = None) -> Any:
-    values = flattened(convert_to_tensor(x))
+    values = flat(convert_to_tensor(x))
     return reduce_all(values[:-1] < values[1:], name=name)

@@ -6,8 +6,9 @@ from typing import Any, Protocol
 import _reckon as core
 from reckon._framework.arguments import as_index, as_sizes, static_int
 from reckon._framework.composites import as_int64, longest
+from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
-from reckon._ops.common import called, flattened, indices_below, rank_of, reshaped, sizes_of
+from reckon._ops.common import called, rank_of, reshaped, sizes_of
 
 # (rows, places, updates): the rows, after each update has come to the row at its place.
 type Merge = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -36,8 +37,8 @@ def _scatter(op: str, merge: Merge) -> Scatter:
             raise ValueError(f"{op} needs indices whose last axis has a known size, not shape {coordinates.shape}.")
         rows, sizes = _as_rows(x, depth), sizes_of(x, op)
         # Looking the places up also checks them.
-        places = core.gather_nd(reshaped(indices_below(core.dimension(rows, 0)), sizes[:depth]), coordinates)
-        return named(reshaped(merge(rows, flattened(places), _as_rows(changes, len(outer))), sizes), name)
+        places = core.gather_nd(reshaped(count_up(core.dimension(rows, 0)), sizes[:depth]), coordinates)
+        return named(reshaped(merge(rows, flat(places), _as_rows(changes, len(outer))), sizes), name)
 
     return called(op, apply)
 
@@ -47,13 +48,13 @@ def _winners(choose: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Merge:
 
     def merge(rows: Tensor, places: Tensor, updates: Tensor) -> Tensor:
         count = core.dimension(rows, 0)
-        return choose(core.concat([rows, updates], 0), core.concat([indices_below(count), places], 0), count)
+        return choose(core.concat([rows, updates], 0), core.concat([count_up(count), places], 0), count)
 
     return merge
 
 
 def _last_of_segments(rows: Tensor, ids: Tensor, count: Tensor) -> Tensor:
-    return core.gather(rows, core.unsorted_segment_max(indices_below(core.dimension(rows, 0)), ids, count), None, 0)
+    return core.gather(rows, core.unsorted_segment_max(count_up(core.dimension(rows, 0)), ids, count), None, 0)
 
 
 def _added(rows: Tensor, places: Tensor, updates: Tensor) -> Tensor:
@@ -82,14 +83,14 @@ def dynamic_partition(
 ) -> list[Tensor]:
     x, count = convert_to_tensor(data), static_int(num_partitions, "`num_partitions`")
     # Looking the parts up also checks them.
-    parts = core.gather(indices_below(count), as_index(partitions), None, 0)
+    parts = core.gather(count_up(count), as_index(partitions), None, 0)
     return [named(core.boolean_mask(x, core.equal(parts, as_int64(part)), 0), name) for part in range(count)]
 
 
 def dynamic_stitch(indices: Sequence[TensorLike], data: Sequence[TensorLike], name: str | None = None) -> Tensor:
     lists = [as_int64(each) for each in indices]
     parts = [_as_rows(x, rank_of(ids, "dynamic_stitch")) for ids, x in zip(lists, promote(*data), strict=True)]
-    places, updates = core.concat([flattened(ids) for ids in lists], 0), core.concat(parts, 0)
+    places, updates = core.concat([flat(ids) for ids in lists], 0), core.concat(parts, 0)
     blank = core.zeros(as_sizes([longest(places + 1), *sizes_of(updates, "dynamic_stitch")[1:]]), updates.dtype.core)
     return named(_replaced(blank, places, updates), name)
 

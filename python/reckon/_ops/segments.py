@@ -9,8 +9,9 @@ from reckon._framework.arguments import as_index
 from reckon._framework.composites import as_int64, longest
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse
+from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
-from reckon._ops.common import called, flattened, indices_below, like, rank_of, reshaped, zero_like
+from reckon._ops.common import called, like, rank_of, reshaped, zero_like
 from reckon._ops.elementwise import cast, truncatediv
 from reckon._ops.scattering import scatter_nd
 
@@ -27,14 +28,14 @@ class Unsorted(Protocol):
     ) -> Tensor: ...
 
 
-def counts(data: Tensor, ids: Tensor, count: Tensor) -> Tensor:
+def _counts(data: Tensor, ids: Tensor, count: Tensor) -> Tensor:
     """The number of entries in each segment, with the dtype of `data` and in a shape that broadcasts to its sums."""
     sizes = cast(core.unsorted_segment_sum(core.ones_like(as_int64(ids)), ids, count), data.dtype)
     return reshaped(sizes, [count] + [1] * (rank_of(data, "A segment op") - rank_of(ids, "A segment op")))
 
 
 def _divisors(data: Tensor, ids: Tensor, count: Tensor) -> Tensor:
-    return core.maximum(counts(data, ids, count), like(1, data))
+    return core.maximum(_counts(data, ids, count), like(1, data))
 
 
 def _mean(data: Tensor, ids: Tensor, count: Tensor) -> Tensor:
@@ -51,7 +52,9 @@ def _sqrt_n(data: Tensor, ids: Tensor, count: Tensor) -> Tensor:
 
 
 def _zero_if_empty(combine: Combine) -> Combine:
-    return lambda data, ids, count: core.where(counts(data, ids, count) > 0, combine(data, ids, count), zero_like(data))
+    return lambda data, ids, count: core.where(
+        _counts(data, ids, count) > 0, combine(data, ids, count), zero_like(data)
+    )
 
 
 def _unsorted(op: str, combine: Combine) -> Unsorted:
@@ -107,7 +110,7 @@ def bincount(
     places, sizes = core.expand_dims(core.minimum(ids, bins), -1), [bins + 1]
     if axis == -1 and ids.ndim == 2:
         sizes.insert(0, core.dimension(ids, 0))
-        places = core.concat([core.broadcast_like(indices_below(sizes[0])[:, None, None], places), places], 2)
+        places = core.concat([core.broadcast_like(count_up(sizes[0])[:, None, None], places), places], 2)
     totals = scatter_nd(places, amounts, sizes)[..., :-1]
     return named(core.minimum(totals, like(1, totals)) if binary_output else totals, name)
 
@@ -120,9 +123,9 @@ def confusion_matrix(
     dtype: Any = dtypes.int32,
     name: str | None = None,
 ) -> Tensor:
-    cells = core.stack([flattened(as_int64(labels)), flattened(as_int64(predictions))], 1)
+    cells = core.stack([flat(as_int64(labels)), flat(as_int64(predictions))], 1)
     classes = longest(cells + 1) if num_classes is None else as_int64(num_classes)
-    amounts = cast(core.ones_like(cells[:, 0]) if weights is None else flattened(convert_to_tensor(weights)), dtype)
+    amounts = cast(core.ones_like(cells[:, 0]) if weights is None else flat(convert_to_tensor(weights)), dtype)
     return scatter_nd(cells, amounts, [classes, classes], name)
 
 

@@ -1,5 +1,6 @@
 """Ops that report a shape or change one."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,10 @@ from reckon._framework.arguments import as_index, as_sizes, get_static_value, st
 from reckon._framework.composites import RaggedTensor, SparseTensor, as_int64
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse
+from reckon._framework.rows import checked, count_up, flat
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named
-from reckon._ops.common import axis_of, flattened, indices_below, like, reshaped, sizes_of, with_rank
+from reckon._ops.common import axis_of, like, over_values, reshaped, sizes_of, with_rank
 from reckon._ops.making import fill
 
 
@@ -65,27 +67,31 @@ def _one_axis(axis: TensorLike) -> int:
     return axes[0]
 
 
-def _inner_axis(x: RaggedTensor, axis: int, rank: int, op: str) -> int:
-    """The axis of the values that stands for `axis`, one of `rank`."""
-    if axis % rank < 2:
-        refuse(f"{op} of a RaggedTensor of shape {x.shape} at axis {axis}", "Call to_tensor() first.")
-    return axis % rank - 1
-
-
 def expand_dims(input: TensorLike, axis: TensorLike, name: str | None = None) -> Any:
     along = _one_axis(axis)
     if isinstance(input, RaggedTensor):
-        inner = _inner_axis(input, along, len(input.shape) + 1, "tf.expand_dims")
-        return RaggedTensor(expand_dims(input.values, inner, name), input.row_splits)
+        return input[*[slice(None)] * range(len(input.shape) + 1)[along], None]
     return named(core.expand_dims(convert_to_tensor(input), along), name)
+
+
+def _squeeze_ragged(x: Any, axis: int) -> Any:
+    if not isinstance(x, RaggedTensor):
+        return core.squeeze(x, [axis])
+    if axis > 1:
+        return x.with_values(_squeeze_ragged(x.values, axis - 1))
+    fits = core.equal(x.row_lengths() if axis else x.nrows(), as_int64(1))
+    return over_values(lambda values: checked(values, fits, "An axis to squeeze does not have size 1."), x.values)
 
 
 def squeeze(input: TensorLike, axis: TensorLike = None, name: str | None = None) -> Any:
     axes = static_ints(axis, "`axis`")
-    if isinstance(input, RaggedTensor):
-        inner = [_inner_axis(input, each, len(input.shape), "tf.squeeze") for each in axes or [0]]
-        return RaggedTensor(squeeze(input.values, inner, name), input.row_splits)
-    return named(core.squeeze(convert_to_tensor(input), axes), name)
+    if not isinstance(input, RaggedTensor):
+        return named(core.squeeze(convert_to_tensor(input), axes), name)
+    if not axes:
+        raise ValueError("tf.squeeze needs an `axis` for a RaggedTensor.")
+    return functools.reduce(
+        _squeeze_ragged, sorted((range(len(input.shape))[each] for each in axes), reverse=True), input
+    )
 
 
 def transpose(a: TensorLike, perm: TensorLike = None, conjugate: bool = False, name: str | None = None) -> Tensor:
@@ -127,7 +133,7 @@ def tile(input: TensorLike, multiples: TensorLike, name: str | None = None) -> T
 
 def repeat(input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None) -> Tensor:
     x, counts = convert_to_tensor(input), as_int64(repeats)
-    x, along = (flattened(x), 0) if axis is None else (x, axis_of(x, _one_axis(axis), "tf.repeat"))
+    x, along = (flat(x), 0) if axis is None else (x, axis_of(x, _one_axis(axis), "tf.repeat"))
     sizes = sizes_of(x, "tf.repeat")
     if counts.ndim == 0:
         copies = core.broadcast_to(
@@ -136,7 +142,7 @@ def repeat(input: TensorLike, repeats: TensorLike, axis: int | None = None, name
         return reshape(copies, [*sizes[:along], sizes[along] * counts, *sizes[along + 1 :]], name)
     counts = core.broadcast_to(counts, as_sizes([sizes[along]]))
     total = core.reduce_sum(counts, [], False)
-    places = indices_below(total if (known := get_static_value(total)) is None else known)
+    places = count_up(total if (known := get_static_value(total)) is None else known)
     return named(core.gather(x, core.searchsorted(core.cumsum(counts, 0, False, False), places, True), along, 0), name)
 
 
@@ -154,7 +160,7 @@ def reverse_sequence(
     x, lengths = convert_to_tensor(input), as_int64(seq_lengths)[:, None]
     leading = [axis_of(x, each, "tf.reverse_sequence") for each in (batch_axis or 0, _one_axis(seq_axis))]
     order = leading + [each for each in range(len(x.shape)) if each not in leading]
-    steps = indices_below(core.dimension(x, leading[1]))
+    steps = count_up(core.dimension(x, leading[1]))
     rows = core.gather(core.transpose(x, order), core.where(steps < lengths, lengths - 1 - steps, steps), 1, 1)
     return transpose(rows, [order.index(each) for each in range(len(order))], name=name)
 
@@ -164,7 +170,7 @@ def roll(input: TensorLike, shift: TensorLike, axis: TensorLike, name: str | Non
     shifts = reshaped(as_int64(shift), [len(axes)])
     for place, along in enumerate(axes):
         length = core.dimension(x, along)
-        x = core.gather(x, (indices_below(length) - shifts[place]) % length, along, 0)
+        x = core.gather(x, (count_up(length) - shifts[place]) % length, along, 0)
     return named(x, name)
 
 
@@ -174,8 +180,8 @@ def _pad_axis(x: Tensor, axis: int, before: Tensor, after: Tensor, mode: core.Pa
         head, tail = (fill([*sizes[:axis], count, *sizes[axis + 1 :]], filler) for count in (before, after))
     else:
         skipped = int(mode is core.PadMode.REFLECT)
-        head = core.gather(x, before - 1 + skipped - indices_below(before), axis, 0)
-        tail = core.gather(x, sizes[axis] - 1 - skipped - indices_below(after), axis, 0)
+        head = core.gather(x, before - 1 + skipped - count_up(before), axis, 0)
+        tail = core.gather(x, sizes[axis] - 1 - skipped - count_up(after), axis, 0)
     return core.concat([head, x, tail], axis)
 
 

@@ -6,8 +6,8 @@ import _reckon as core
 from reckon._framework import dtypes
 from reckon._framework.arguments import as_index, get_static_value, static_int
 from reckon._framework.composites import as_int64
+from reckon._framework.rows import count_up
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
-from reckon._ops.common import indices_below
 from reckon._ops.elementwise import cast
 
 
@@ -58,7 +58,7 @@ def top_k(
     if (known := get_static_value(k)) is not None:
         values, indices = core.top_k(x, int(known))
     else:
-        indices = core.gather(core.argsort(x, -1, True), indices_below(k), -1, 0)
+        indices = core.gather(core.argsort(x, -1, True), count_up(k), -1, 0)
         values = core.gather(x, indices, -1, -1)
     return TopKV2(named(values, name), cast(indices, index_type))
 
