@@ -10,6 +10,7 @@
 #include "formats/bundle.h"
 #include "nn/placement.h"
 #include "ops/sparse.h"
+#include "reckon/columns/embedding_table.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
 
@@ -92,18 +93,8 @@ class EmbeddingColumn : public Column {
 
   void add_features(ParseSpec& spec) const override { column_.column().add_features(spec); }
 
- private:
-  [[nodiscard]] Variable get_table() const {
-    const Shape shape = {*column_.num_buckets(), *description().width};
-    const GetVariableOptions options{.initializer = options_.initializer,
-                                     .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState};
-    if (sharing_.name.empty()) return get_variable("embedding_weights", shape, options);
-    VariableTable& table = require_table("A shared embedding column");
-    std::string name = sharing_.is_v1() ? sharing_.v1_table_among(table.by_name) : sharing_.name;
-    if (name.empty()) name = table.place.prefix + "embedding_weights";
-    const Placement top(table, {.may_reuse = true});
-    return get_variable(name, shape, options);
-  }
+  [[nodiscard]] Shape table_shape() const { return {*column_.num_buckets(), *description().width}; }
+  [[nodiscard]] Tensor initial_table() const { return options_.initializer(table_shape(), DType::kFloat32); }
 
   [[nodiscard]] Tensor look_up(const Variable& table, const Nest& features) const {
     const ScaledIds entries = scaled_ids(column_.column(), features, options_.combiner);
@@ -113,6 +104,19 @@ class EmbeddingColumn : public Column {
       rows = rows * (*limit * rsqrt(maximum(squared_norms, *limit * *limit)));
     }
     return segment_sum(rows, entries.row_splits, entries.scales);
+  }
+
+ private:
+  [[nodiscard]] Variable get_table() const {
+    const Shape shape = table_shape();
+    const GetVariableOptions options{.initializer = options_.initializer,
+                                     .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState};
+    if (sharing_.name.empty()) return get_variable("embedding_weights", shape, options);
+    VariableTable& table = require_table("A shared embedding column");
+    std::string name = sharing_.is_v1() ? sharing_.v1_table_among(table.by_name) : sharing_.name;
+    if (name.empty()) name = table.place.prefix + "embedding_weights";
+    const Placement top(table, {.may_reuse = true});
+    return get_variable(name, shape, options);
   }
 
   FeatureColumn column_;
@@ -146,7 +150,24 @@ FeatureColumns share_embedding(const FeatureColumns& categorical_columns, int64_
   return columns;
 }
 
+const EmbeddingColumn& as_embedding(const FeatureColumn& column) {
+  const auto* embedding = dynamic_cast<const EmbeddingColumn*>(&column.column());
+  if (embedding == nullptr) fail("The column {} is no embedding column, so it has no table.", quote(column.name()));
+  return *embedding;
+}
+
 }  // namespace
+
+Tensor initial_embeddings(const FeatureColumn& column) { return as_embedding(column).initial_table(); }
+
+Tensor embed(const Nest& features, const FeatureColumn& column, const Variable& table) {
+  const EmbeddingColumn& embedding = as_embedding(column);
+  if (table.shape() != embedding.table_shape()) {
+    fail("The column {} needs a table of shape {}, not {}.", quote(column.name()), embedding.table_shape(),
+         table.shape());
+  }
+  return embedding.look_up(table, features);
+}
 
 FeatureColumn indicator_column(const FeatureColumn& categorical_column) {
   return FeatureColumn(std::make_shared<IndicatorColumn>(categorical_column));

@@ -31,11 +31,16 @@ std::string plain_scope(const FeatureColumn& column) {
 // Names that then clash get a number.
 std::string scope_for(const FeatureColumn& column) { return VariableScope::name_or_unique("", plain_scope(column)); }
 
+VariableRole role_for(const LinearModelOptions& options) {
+  return options.trainable ? VariableRole::kTrainable : VariableRole::kState;
+}
+
 Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options,
                    Variables& used) {
   const VariableScope scope(scope_for(column));
   const int64_t rows = column.num_buckets() ? *column.num_buckets() : *column.width();
-  const Variable weights = get_variable("weights", {rows, options.units}, {.initializer = zeros_initializer()});
+  const Variable weights =
+      get_variable("weights", {rows, options.units}, {.initializer = zeros_initializer(), .role = role_for(options)});
   used.push_back(weights);
   if (!column.num_buckets()) return matmul(column.column().dense_with_variables(features, used), weights);
   const ScaledIds entries = scaled_ids(column.column(), features, options.sparse_combiner);
@@ -74,7 +79,7 @@ std::map<std::string, std::string> variable_scopes(const FeatureColumns& columns
 }
 
 Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns, const InputLayerOptions& options) {
-  const VariableScope scope(VariableScope::name_or_unique("", "input_layer"));
+  const VariableScope scope(VariableScope::name_or_unique(options.name, "input_layer"));
   Tensors parts;
   for (const FeatureColumn& column : sorted_dense_columns(feature_columns, "input_layer")) {
     const VariableScope column_scope(scope_for(column));
@@ -88,7 +93,7 @@ Tensor input_layer(const Nest& features, const FeatureColumns& feature_columns, 
 
 Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns, const LinearModelOptions& options) {
   if (options.units < 1) fail("linear_model needs at least 1 unit, not {}.", options.units);
-  const VariableScope scope(VariableScope::name_or_unique("", "linear_model"));
+  const VariableScope scope(VariableScope::name_or_unique(options.name, "linear_model"));
   Tensors terms;
   for (const FeatureColumn& column : sorted_columns(feature_columns, "linear_model")) {
     if (options.cols_to_vars && column.name() == "bias") {
@@ -104,7 +109,8 @@ Tensor linear_model(const Nest& features, const FeatureColumns& feature_columns,
   }
   const Variable bias =
       get_variable("bias_weights", {options.units},
-                   {.initializer = start.empty() ? zeros_initializer() : constant_initializer(constant(start))});
+                   {.initializer = start.empty() ? zeros_initializer() : constant_initializer(constant(start)),
+                    .role = role_for(options)});
   if (options.cols_to_vars) (*options.cols_to_vars)["bias"] = {bias};
   return bias_add(add_n(terms), bias);
 }

@@ -34,13 +34,21 @@ class Shelf {
 
 class CacheCursor : public Cursor {
  public:
-  CacheCursor(const Stage& input, const std::shared_ptr<Shelf>& shelf)
-      : types_(input.types()), shelf_(*shelf), input_(input.open()) {}
+  CacheCursor(const Stage& input, std::shared_ptr<Shelf> shelf)
+      : types_(input.types()),
+        is_deferred_(!input.deferred().empty()),
+        shelf_(std::move(shelf)),
+        input_(input.open()) {}
 
   void rewind(const Pass& pass) override {
+    // Deferred arguments with other values make other elements.
+    if (is_deferred_ && pass.bindings != pass_.bindings) {
+      shelf_ = std::make_shared<Shelf>();
+      contents_ = nullptr;
+    }
     pass_ = pass;
     given_ = 0;
-    if (filling_ || !contents_) contents_ = shelf_.get();
+    if (filling_ || !contents_) contents_ = shelf_->get();
     filling_ = nullptr;
     if (!contents_) start_filling(pass.seed);
   }
@@ -81,7 +89,7 @@ class CacheCursor : public Cursor {
 
   bool fill(Record& out) {
     if (!input_->next(out)) {
-      shelf_.offer(std::exchange(filling_, nullptr));
+      shelf_->offer(std::exchange(filling_, nullptr));
       return false;
     }
     if (!memory_.has_room_after(filling_->rows.emplace_back(out.packed(types_)))) {
@@ -95,7 +103,8 @@ class CacheCursor : public Cursor {
   }
 
   const Types& types_;
-  Shelf& shelf_;
+  const bool is_deferred_;
+  std::shared_ptr<Shelf> shelf_;
   std::unique_ptr<Cursor> input_;
   Pass pass_;
   std::shared_ptr<const Contents> contents_;
@@ -113,10 +122,6 @@ Dataset Dataset::cache(const std::string& filename) const {
         "them "
         "with a TFRecordWriter.",
         quote(filename));
-  }
-  if (!stage_->deferred().empty()) {
-    fail<Unimplemented>(
-        "cache cannot keep what depends on the element of a flat_map or interleave. Put it after that.");
   }
   return derive<CacheCursor>(stage_, stage_->structure(), std::make_shared<Shelf>());
 }

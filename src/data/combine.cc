@@ -1,7 +1,9 @@
-// The stages with several inputs: zip and concatenate.
+// The stages with several inputs: zip, concatenate and choose_from_datasets.
+#include <algorithm>
 #include <limits>
 
 #include "data/stage.h"
+#include "reckon/data/transformations.h"
 
 namespace reckon {
 namespace {
@@ -84,6 +86,49 @@ class ConcatenateCursor : public SeveralInputs {
   int64_t current_ = 0;
 };
 
+// The last input gives the choices.
+template <bool kStopsOnEmpty>
+class ChoosingCursor : public ZipCursor {
+ public:
+  using ZipCursor::ZipCursor;
+
+  void rewind(const Pass& pass) override {
+    ZipCursor::rewind(pass);
+    has_ended_.assign(inputs_.size() - 1, 0);
+  }
+
+  bool next(Record& out) override {
+    while (std::ranges::count(has_ended_, 1) < (kStopsOnEmpty ? 1 : std::ssize(has_ended_))) {
+      if (!inputs_.back()->next(choice_)) return false;
+      const Value& choice = choice_.values(stages_.back()->types())[0];
+      const int64_t i = choice.size() == 1 ? choice.number<int64_t>() : -1;
+      if (i < 0 || i >= std::ssize(has_ended_)) {
+        fail("choose_from_datasets has {} datasets, and the choice is {}.", has_ended_.size(), choice);
+      }
+      if (inputs_[i]->next(out)) {
+        out.values(stages_[i]->types());
+        return true;
+      }
+      has_ended_[i] = 1;
+    }
+    return false;
+  }
+
+  void save(Position& out) const override {
+    ZipCursor::save(out);
+    out.insert(out.end(), has_ended_.begin(), has_ended_.end());
+  }
+
+  void restore(PositionReader& position) override {
+    ZipCursor::restore(position);
+    for (int64_t& flag : has_ended_) flag = position.next_below(2);
+  }
+
+ private:
+  Record choice_;
+  std::vector<int64_t> has_ended_;
+};
+
 template <class C>
 Dataset combine(const Nest& structure, const Stages& stages) {
   Tensors deferred;
@@ -142,6 +187,23 @@ Dataset Dataset::concatenate(const Dataset& other) const {
     types[i].shape = either_shape(types[i].shape, other.stage_->types()[i].shape);
   }
   return combine<ConcatenateCursor>(with_types(first, types), {stage_, other.stage_});
+}
+
+Dataset choose_from_datasets(const std::vector<Dataset>& datasets, const Dataset& choices,
+                             const ChooseOptions& options) {
+  if (datasets.empty()) fail("choose_from_datasets needs at least one dataset.");
+  if (const Types& types = choices.stage()->types(); types.size() != 1 || !is_integer(types[0].dtype)) {
+    fail("choose_from_datasets needs integers as its choices, not {}.", describe(choices.element_spec()));
+  }
+  Dataset all = datasets[0];
+  Stages stages;
+  for (const Dataset& dataset : datasets) {
+    all = all.concatenate(dataset);
+    stages.push_back(dataset.stage());
+  }
+  stages.push_back(choices.stage());
+  return options.stop_on_empty_dataset ? combine<ChoosingCursor<true>>(all.element_spec(), stages)
+                                       : combine<ChoosingCursor<false>>(all.element_spec(), stages);
 }
 
 }  // namespace reckon

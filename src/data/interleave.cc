@@ -1,6 +1,7 @@
 // interleave, and flat_map as its case of one dataset at a time.
 #include <algorithm>
 
+#include "data/late.h"
 #include "data/traced_function.h"
 #include "reckon/graph/graph.h"
 
@@ -128,9 +129,7 @@ class InterleaveCursor : public Cursor {
   std::shared_ptr<const Bindings> bind(const Values& element, int64_t index) {
     Values values;
     runner_->run(pass_, index, element, values);
-    auto bindings = std::make_shared<Bindings>();
-    for (size_t i = 0; i < values.size(); ++i) (*bindings)[id_of(settings_.traced->deferred()[i])] = values[i];
-    return bindings;
+    return bind_deferred(*settings_.traced, values);
   }
 
   [[nodiscard]] StagePtr make(const Values& element) const {

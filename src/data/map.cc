@@ -93,7 +93,7 @@ class ParallelMapCursor : public MapCursor {
   bool next(Record& out) override {
     if (given_ == filled_) map_block();
     if (given_ == filled_) return false;
-    if (block_[given_].error) std::rethrow_exception(block_[given_].error);
+    if (block_[given_].error) std::rethrow_exception(block_[given_++].error);
     out.fill_values().swap(block_[given_++].results);
     return true;
   }

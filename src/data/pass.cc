@@ -11,8 +11,9 @@ namespace {
 thread_local int open_deferrals = 0;
 
 bool is_constant(const Tensor& tensor) {
-  return std::ranges::all_of(ancestors({tensor}),
-                             [](const NodePtr& node) { return node->op->effect == Effect::kPure; });
+  return std::ranges::all_of(ancestors({tensor}), [](const NodePtr& node) {
+    return node->op->effect == Effect::kPure && node->op->name != "PlaceholderWithDefault";
+  });
 }
 
 }  // namespace

@@ -37,12 +37,14 @@ class PrefetchCursor final : public Cursor, private Chore {
     produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
     if (queued_ == 0) produce(lock);
     Entry& entry = ring_[front_];
-    if (entry.error) std::rethrow_exception(entry.error);
     if (entry.is_end) return false;
+    const std::exception_ptr error = entry.error;
+    if (error) has_ended_ = false;
     std::swap(out, entry.record);
     delivered_.swap(entry.position);
     front_ = (front_ + 1) % depth_;
     --queued_;
+    if (error) std::rethrow_exception(error);
     const bool needs_worker = !is_scheduled_ && !has_ended_ && 4 * queued_ <= 3 * depth_;
     is_scheduled_ = is_scheduled_ || needs_worker;
     lock.unlock();
@@ -82,19 +84,20 @@ class PrefetchCursor final : public Cursor, private Chore {
     return is_scheduled_;
   }
 
-  // The last entry, an end or an error, stays in the queue until the next pass.
+  // An end stays in the queue until the next pass. After an error, reading goes on only if the reader asks again.
   void produce(std::unique_lock<std::mutex>& lock) noexcept {
     Entry& entry = ring_[depth_ == 0 ? 0 : (front_ + queued_) % depth_];
     is_producing_ = true;
     lock.unlock();
     entry.error = nullptr;
+    entry.is_end = false;
     try {
       entry.is_end = !input_->next(entry.record);
-      entry.position.clear();
-      input_->save(entry.position);
     } catch (...) {
       entry.error = std::current_exception();
     }
+    entry.position.clear();
+    input_->save(entry.position);
     lock.lock();
     is_producing_ = false;
     has_ended_ = entry.is_end || entry.error;

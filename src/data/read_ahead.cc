@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fingerprint.h"
+#include "data/late.h"
 
 namespace reckon {
 namespace {
@@ -153,7 +154,7 @@ void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Valu
   --queued_;
   // Plans that run now and then, such as the one that also writes summaries, prepare their elements themselves.
   if (std::exchange(last_asked_, preparation.get()) == preparation.get()) usual_preparation_ = preparation;
-  const bool needs_worker = !is_scheduled_ && !has_ended_ && 4 * queued_ <= 3 * depth_;
+  const bool needs_worker = !is_scheduled_ && !has_ended_ && 4 * queued_ <= 3 * depth_ && !is_on_demand(*stage_);
   is_scheduled_ = is_scheduled_ || needs_worker;
   lock.unlock();
   if (needs_worker) schedule();

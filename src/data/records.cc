@@ -52,8 +52,7 @@ class FileCursor : public Cursor {
 
   bool next(Record& out) override {
     for (; file_ < std::ssize(paths_); ++file_, reader_.reset()) {
-      if (!reader_) open();
-      if (const std::optional<std::string_view> record = settings_.format.read(*reader_)) {
+      if (const std::optional<std::string_view> record = read()) {
         Packer(out.fill_packed()).string(*record);
         return true;
       }
@@ -76,6 +75,18 @@ class FileCursor : public Cursor {
   }
 
  private:
+  // After an error it goes on with the next file, for the sake of ignore_errors.
+  std::optional<std::string_view> read() {
+    try {
+      if (!reader_) open();
+      return settings_.format.read(*reader_);
+    } catch (const Error&) {
+      ++file_;
+      reader_.reset();
+      throw;
+    }
+  }
+
   void open() {
     const std::string& path = paths_[file_];
     const RecordFormat& format = settings_.format;

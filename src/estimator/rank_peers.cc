@@ -47,7 +47,9 @@ RunContext RankPeers::start(const TrainingCall& call) {
 
   const EstimatorSpec& spec = call.model.spec;
   reads_ = ancestors({spec.loss, call.model.batch_size, spec.train_op});
-  std::erase_if(reads_, [](const NodePtr& node) { return !node->is(kGetNext); });
+  std::erase_if(reads_, [](const NodePtr& node) {
+    return !node->is(kGetNext) || dynamic_cast<const DatasetResource*>(node->resources[0].get()) == nullptr;
+  });
   loss_ = spec.loss.name().substr(0, spec.loss.name().rfind(':'));
   return context;
 }

@@ -171,9 +171,8 @@ TEST(Stages, AFlatMapIsTracedOnceAndItsElementReachesEveryStageInside) {
   EXPECT_THAT(all_numbers(nested), ElementsAre(10, 20, 21, 30, 31, 32));
   EXPECT_EQ(traces, 1);
   EXPECT_THAT(all_numbers(stairs(3).flat_map(Dataset::from_tensor_slices)), ElementsAre(1, 1, 2));
-  EXPECT_TRUE(
-      throws<Unimplemented>([] { (void)range(1).flat_map([](const Nest& n) { return Dataset::range(n).cache(); }); },
-                            {"cache", "Put it after"}));
+  EXPECT_THAT(all_numbers(range(3).flat_map([](const Nest& n) { return Dataset::range(n).cache().repeat(2); })),
+              ElementsAre(0, 0, 0, 1, 0, 1));
 }
 
 TEST(Stages, ACacheReadsItsInputOnceIfAPassIsWhole) {

@@ -19,6 +19,7 @@ using ColumnVariables = std::map<std::string, Variables>;
 struct InputLayerOptions {
   ColumnVariables* cols_to_vars = nullptr;
   std::map<std::string, Tensor>* cols_to_output_tensors = nullptr;
+  std::string name;  ///< Of the variables' scope. Empty: "input_layer", with a number if that is taken.
 };
 /// The columns side by side in the order of their names, as float32 [batch, total width]. They must all be dense: wrap
 /// a categorical one in an embedding or indicator column. Embeddings are "input_layer/COLUMN/embedding_weights".
@@ -29,6 +30,8 @@ struct LinearModelOptions {
   Combiner sparse_combiner = Combiner::kSum;
   ColumnVariables* cols_to_vars = nullptr;  ///< Is filled in. A column's weights come first, and the bias is "bias".
   std::vector<double> initial_bias;         ///< Not in TF: one for each unit. Empty: zeros.
+  bool trainable = true;
+  std::string name;  ///< As for `input_layer`.
 };
 /// A weighted sum of any columns plus a bias, as float32 [batch, units]. The variables, which start at zero, are
 /// "linear_model/COLUMN/weights" and "linear_model/bias_weights".
