@@ -17,6 +17,9 @@ from reckon._framework.nest import children, is_nested, rebuild
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Operation, convert_to_tensor
 
+# contrib.learn's features have the key "", which a feature column of the library cannot have.
+UNNAMED = "_"
+
 
 class TypeSpec:
     """What is known of a tensor without having it."""
@@ -130,7 +133,7 @@ def spec_of(tensors: Any) -> Any:
 
 def key_text(key: Any) -> str:
     """The library's key for a dict's. A tuple's parts are joined, as in the predictions of a MultiHead."""
-    return "/".join(map(str, key)) if isinstance(key, tuple) else str(key)
+    return ("/".join(map(str, key)) if isinstance(key, tuple) else str(key)) or UNNAMED
 
 
 def encode(tensors: Any, *, as_rows: bool = False) -> Any:

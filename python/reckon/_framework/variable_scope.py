@@ -13,7 +13,7 @@ from enum import Enum
 from typing import Any
 
 import _reckon as core
-from reckon._framework import dtypes, graph
+from reckon._framework import deferred, dtypes, graph
 from reckon._framework.dtypes import DType, as_dtype
 from reckon._framework.graph import GraphKeys
 from reckon._framework.shapes import TensorShape
@@ -279,7 +279,7 @@ def _get(
     if is_value:
         if shape is not None:
             raise ValueError(f"The initializer of {name} is a value, which has a shape. Leave `shape` out.")
-        initializer = convert_to_tensor(initializer, dtype_hint=dtype)
+        initializer = convert_to_tensor(initializer, dtype_hint=None if dtype is dtypes.float32 else dtype)
         dtype, wanted = initializer.dtype, initializer.shape
 
     made, found = _find(name, reuse)
@@ -294,6 +294,7 @@ def _get(
 
     start = initializer if is_value else lambda: initial_value(initializer, wanted, dtype)
     made[name] = variable = Variable(start, name=name + "/", **options)
+    deferred.settle()
     if regularizer is not None:
         _regularize(variable, regularizer)
     return variable

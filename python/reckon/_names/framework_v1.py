@@ -10,6 +10,7 @@ from reckon._framework.arguments import as_index
 from reckon._framework.composites import SparseTensor, SparseTensorValue
 from reckon._framework.config import ConfigProto, GPUOptions, GraphOptions, OptimizerOptions
 from reckon._framework.dtypes import as_dtype
+from reckon._framework.effects import group
 from reckon._framework.graph import (
     GraphKeys,
     disable_eager_execution,
@@ -169,8 +170,8 @@ def get_local_variable(*args: Any, collections: Iterable[str] = (), **kwargs: An
 
 
 def tables_initializer(name: str = "init_all_tables") -> Operation | None:
-    """A table is ready when it is made, so this has nothing to do."""
-    return variables_initializer([], name)
+    """A table is ready when it is made, so this runs only what a script has put in the collection."""
+    return group(get_collection(GraphKeys.TABLE_INITIALIZERS), name=name)
 
 
 initialize_all_tables = tables_initializer

@@ -1,0 +1,1 @@
+"""tf.feature_column, on the library's columns."""

@@ -1,0 +1,1 @@
+"""tf.data, on the library's datasets."""
