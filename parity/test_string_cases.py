@@ -41,6 +41,17 @@ TWINS = {
     "as_string": lambda *tensors: [tf.strings.as_string(x) for x in tensors],
     "as_string_floats": lambda x: [tf.strings.as_string(x, 2, True), tf.strings.as_string(x, shortest=True, width=9)],
     "as_string_filled": lambda x: tf.strings.as_string(x, width=4, fill="0"),
+    "join_rows": lambda x: tf.strings.regex_replace(x, ",", "-"),
+    "substr_each": lambda x: [
+        tf.strings.substr(x, tf.ones([2, 2], tf.int32), tf.strings.length(x) - 2),
+        tf.strings.substr(x, [[-2, 1]] * 2, [[99, 1]] * 2, "UTF8_CHAR"),
+    ],
+    "cross_hashed": lambda x: tf.ragged.cross_hashed(
+        [tf.compat.v1.string_split(x, at, result_type="RaggedTensor") for at in " ,"], 1000
+    ),
+    "base64": lambda x: [tf.io.encode_base64(x), tf.io.encode_base64(x, pad=True), x],
+    "serialize_tensor": lambda x, y: [tf.io.serialize_tensor(x), tf.io.serialize_tensor(y), x],
+    "string_to_hash_bucket": lambda x: tf.strings.to_hash_bucket(x, 1000),
     "string_to_hash_bucket_fast": lambda x: tf.strings.to_hash_bucket_fast(x, 1000),
 }
 

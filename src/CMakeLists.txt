@@ -64,6 +64,24 @@ target_link_libraries(reckon_saved_model PRIVATE reckon_formats)
 # It subclasses LevelDB's files, and LevelDB is usually built without type information.
 set_source_files_properties(formats/sorted_table.cc PROPERTIES COMPILE_OPTIONS -fno-rtti)
 
+# Without one of these libraries, the ops that need it say so when they run.
+function(reckon_codec source header library function)
+  find_path(${library}_INCLUDE_DIR ${header})
+  find_library(${library}_LIBRARY ${library})
+  if(${library}_INCLUDE_DIR AND ${library}_LIBRARY)
+    file(STRINGS ${${library}_INCLUDE_DIR}/${header} declaration REGEX ${function})
+  endif()
+  if(declaration)
+    set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS RECKON_HAS_CODEC
+                                                     INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
+    target_link_libraries(reckon PRIVATE ${${library}_LIBRARY})
+  else()
+    message(STATUS "Building without lib${library}: no ${header} with ${function} was found")
+  endif()
+endfunction()
+reckon_codec(formats/png_reader.cc png.h png png_longjmp)
+reckon_codec(formats/jpeg.cc turbojpeg.h turbojpeg TJPARAM_MAXPIXELS)
+
 # httplib is slow to optimize, and must not meet another version of itself in a user's program.
 set_source_files_properties(serve/http/protocol.cc PROPERTIES COMPILE_OPTIONS "-O1;-fvisibility=hidden"
                                                               SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,5 +1,9 @@
 #include "reckon/ops/image.h"
 #include "harness.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/encoding.h"
+#include "reckon/ops/math.h"
+#include "reckon/ops/parsing.h"
 
 namespace reckon::parity {
 namespace {
@@ -30,6 +34,19 @@ const Family kFamily("image", [] {
        [](In x) {
          const image::ResizeOptions nearest{image::ResizeMethod::kNearest};
          return tuple_of({image::resize(x[0], {7, 2}, nearest), image::resize(x[1], 5, nearest)});
+       }},
+      {"resize_as_in_tf1",
+       {batch},
+       [](In x) {
+         return tuple_of({image::resize_to(x[0], dimension(x[0], 1) * 2, 3, {.grid = image::PixelGrid::kTopLeft}),
+                          image::resize(x[0], {4, 8}, {image::ResizeMethod::kBicubic, image::PixelGrid::kCorners})});
+       }},
+      {"files",
+       {Tensor("Twenty-seven bytes of a map")},
+       [](In x) {
+         const Tensor pixels = reshape(decode_raw(x[0], DType::kUInt8), {3, 3, 3});
+         return tuple_of({image::decode(image::encode_png(pixels), {.channels = 4}),
+                          image::decode(image::encode_jpeg(pixels, {.quality = 80}))});
        }},
       {"bytes_to_others",
        {bytes},

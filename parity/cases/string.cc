@@ -1,6 +1,9 @@
 #include <cmath>
 
 #include "harness.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/encoding.h"
+#include "reckon/ops/math.h"
 #include "reckon/ops/strings.h"
 
 namespace reckon::parity {
@@ -66,6 +69,28 @@ const Family kFamily("string", [] {
        {numbers},
        [](In x) { return tuple_of({as_string(x[0], {2, true}), as_string(x[0], {.shortest = true, .width = 9})}); }},
       {"as_string_filled", {longs({-3, 12345})}, [](In x) { return as_string(x[0], {.width = 4, .fill = "0"}); }},
+      {"join_rows", {lines}, [](In x) { return join_rows(string_split_v2(x[0], ","), "-"); }},
+      {"substr_each",
+       {words},
+       [](In x) {
+         return tuple_of({substr_each(x[0], ones_like(string_length(x[0])), string_length(x[0]) - 2),
+                          substr_each(x[0], ints({-2, 1}), ints({-1, 1}), StringUnit::kUtf8Char)});
+       }},
+      {"cross_hashed",
+       {lines},
+       [](In x) { return cross_hashed({string_split(x[0]), string_split(x[0], ",")}, {.num_buckets = 1000}); }},
+      {"base64",
+       {words},
+       [](In x) {
+         return tuple_of({encode_base64(x[0]), encode_base64(x[0], {.pad = true}), decode_base64(encode_base64(x[0]))});
+       }},
+      {"serialize_tensor",
+       {words, longs({-3, 12345})},
+       [](In x) {
+         return tuple_of(
+             {serialize_tensor(x[0]), serialize_tensor(x[1]), parse_tensor(serialize_tensor(x[0]), DType::kString)});
+       }},
+      {"string_to_hash_bucket", {lines}, [](In x) { return string_to_hash_bucket(x[0], 1000); }},
       {"string_to_hash_bucket_fast", {lines}, [](In x) { return string_to_hash_bucket_fast(x[0], 1000); }},
   };
 });

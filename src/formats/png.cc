@@ -42,7 +42,8 @@ std::string compress_rows(const Picture& picture) {
 
 std::string encode_png(const Picture& picture) {
   constexpr char kBitDepth = 8, kHasColour = 2, kHasAlpha = 4;
-  const auto kind = static_cast<char>((picture.channels > 1 ? kHasColour : 0) | (picture.channels > 3 ? kHasAlpha : 0));
+  const auto kind =
+      static_cast<char>((picture.channels > 2 ? kHasColour : 0) | (picture.channels % 2 == 0 ? kHasAlpha : 0));
   std::string header;
   append_big_endian(header, picture.width);
   append_big_endian(header, picture.height);

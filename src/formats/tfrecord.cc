@@ -4,6 +4,7 @@
 
 #include "base/messages.h"
 #include "formats/coding.h"
+#include "reckon/formats/tfrecord_reader.h"
 #include "reckon/formats/tfrecord_writer.h"
 
 namespace reckon {
@@ -105,6 +106,15 @@ bool starts_with_tfrecord(std::string_view bytes) { return checked_length(bytes)
 Compression detect_tfrecord_compression(std::string_view start) {
   return starts_with_tfrecord(start) ? Compression::kNone : apparent_compression(start);
 }
+
+TFRecordReader::TFRecordReader(const std::string& path, std::optional<Compression> compression_type)
+    : file_(std::make_unique<ByteReader>(path, compression_type, &detect_tfrecord_compression)) {}
+
+TFRecordReader::~TFRecordReader() = default;
+TFRecordReader::TFRecordReader(TFRecordReader&&) noexcept = default;
+TFRecordReader& TFRecordReader::operator=(TFRecordReader&&) noexcept = default;
+
+std::optional<std::string_view> TFRecordReader::next() { return read_tfrecord(*file_); }
 
 TFRecordWriter::TFRecordWriter(const std::string& path, const TFRecordOptions& options)
     : path_(path), file_(std::make_unique<ByteWriter>(path, options.compression_type)) {}

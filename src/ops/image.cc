@@ -59,18 +59,6 @@ Tensor flip_some(std::string_view op, const Tensor& images, int axis, const Rand
   return where(less(random_uniform(one_each, {.seed = options.seed}), 0.5), flipped, images);
 }
 
-Tensor resize_axis(const Tensor& images, int axis, int64_t size, ResizeMethod method) {
-  const Tensor length = dimension(images, axis);
-  const Tensor centres = (cast(range(size), DType::kFloat32) + 0.5) * (cast(length, DType::kFloat32) / size);
-  const auto pixels_at = [&](const Tensor& places) {
-    return gather(images, clip_by_value(cast(places, DType::kInt64), 0, length - 1), {.axis = axis});
-  };
-  if (method == ResizeMethod::kNearest) return pixels_at(floor(centres));
-  const Tensor places = centres - 0.5, before = pixels_at(floor(places));
-  const Tensor share = reshape(places - floor(places), axis == kHeightAxis ? Shape{-1, 1, 1} : Shape{-1, 1});
-  return before + (pixels_at(ceil(places)) - before) * share;
-}
-
 struct IntegerRange {
   int64_t lowest;
   int64_t highest;
@@ -145,8 +133,7 @@ Tensor random_flip_up_down(const Tensor& images, const RandomOptions& options) {
 
 Tensor resize(const Tensor& images, Size2 size, const ResizeOptions& options) {
   expect_box("resize", images, 0, size);
-  const Tensor x = options.method == ResizeMethod::kNearest ? images : cast(images, DType::kFloat32);
-  return resize_axis(resize_axis(x, kWidthAxis, size.width, options.method), kHeightAxis, size.height, options.method);
+  return resize_to(images, size.height, size.width, options);
 }
 
 Tensor convert_image_dtype(const Tensor& images, DType dtype, const ConvertOptions& options) {

@@ -2,12 +2,16 @@
 #include "reckon/ops/strings.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/function_ref.h"
 #include "formats/letters.h"
 #include "ops/families.h"
 #include "ops/ids.h"
+#include "ops/sizes.h"
 #include "ops/text.h"
+#include "reckon/ops/array.h"
+#include "reckon/ops/math.h"
 
 namespace reckon {
 namespace {
@@ -131,6 +135,34 @@ const OpDef kStringJoin{
         },
 };
 
+// (values, row splits).
+const OpDef kJoinRows{
+    .name = "JoinRows",
+    .infer =
+        [](const Node& node) {
+          expect_dtype(node, 0, DType::kString);
+          expect_dtype(node, 1, DType::kInt64);
+          for (const size_t input : {0, 1}) expect_rank(node, node.shape(input), 1);
+          return Types{{DType::kString, {rows_of_splits(node.shape(1))}}};
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          const Value& pieces = args.input(0);
+          const auto splits = checked_splits(args.node(), args.input(1), pieces.size());
+          const auto& separator = args.attrs().get<std::string>("separator");
+          Value& out = args.output(0, {std::ssize(splits) - 1});
+          auto& buffer = args.scratch<std::string>();
+          for (int64_t row = 0; row < out.size(); ++row) {
+            buffer.clear();
+            for (int64_t i = splits[row]; i < splits[row + 1]; ++i) {
+              if (i > splits[row]) buffer += separator;
+              buffer += pieces.string(i);
+            }
+            out.append_string(buffer);
+          }
+        },
+};
+
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
 int64_t length_of(std::string_view text, bool in_characters) {
@@ -154,6 +186,13 @@ const OpDef kStringLength{
         },
 };
 
+std::string_view part_of_string(const Node& node, std::string_view text, int64_t pos, int64_t len, bool in_characters) {
+  const int64_t length = length_of(text, in_characters);
+  if (pos < -length || pos > length) node.reject("position {} is outside {}.", pos, quote(text));
+  text.remove_prefix(bytes_of(text, pos < 0 ? pos + length : pos, in_characters));
+  return len < 0 ? text : text.substr(0, bytes_of(text, len, in_characters));
+}
+
 const OpDef kSubstr{
     .name = "Substr",
     .infer = strings_to(DType::kString),
@@ -162,11 +201,51 @@ const OpDef kSubstr{
           const int64_t pos = args.attrs().get<int64_t>("pos"), len = args.attrs().get<int64_t>("len");
           const bool in_characters = args.attrs().get<bool>("utf8");
           map_strings(args, [&](std::string_view text, std::string&) {
-            const int64_t length = length_of(text, in_characters);
-            if (pos < -length || pos > length) args.node().reject("position {} is outside {}.", pos, quote(text));
-            text.remove_prefix(bytes_of(text, pos < 0 ? pos + length : pos, in_characters));
-            return len < 0 ? text : text.substr(0, bytes_of(text, len, in_characters));
+            return part_of_string(args.node(), text, pos, len, in_characters);
           });
+        },
+};
+
+// (strings, positions, lengths), which have been broadcast to one shape.
+const OpDef kSubstrEach{
+    .name = "SubstrEach",
+    .infer =
+        [](const Node& node) {
+          for (const size_t input : {1, 2}) expect_dtype(node, input, DType::kInt64);
+          return strings_to(DType::kString)(node);
+        },
+    .kernel =
+        [](KernelArgs& args) {
+          for (const size_t input : {1, 2}) merge_shapes(args.node(), args.input(0).shape(), args.input(input).shape());
+          auto pos = args.input(1).data<int64_t>().begin(), len = args.input(2).data<int64_t>().begin();
+          const bool in_characters = args.attrs().get<bool>("utf8");
+          map_strings(args, [&](std::string_view text, std::string&) {
+            return part_of_string(args.node(), text, *pos++, *len++, in_characters);
+          });
+        },
+};
+
+// MurmurHash64A, with TF's seed.
+uint64_t murmur64(std::string_view bytes) {
+  constexpr uint64_t kFactor = 0xc6a4a7935bd1e995, kSeed = 0xDECAFCAFFE;
+  const auto mix = [](uint64_t x) { return x ^ (x >> 47); };
+  uint64_t hash = kSeed ^ (bytes.size() * kFactor);
+  while (!bytes.empty()) {
+    uint64_t word = 0;
+    const size_t taken = bytes.copy(reinterpret_cast<char*>(&word), sizeof(word));
+    hash = (hash ^ (taken == sizeof(word) ? mix(word * kFactor) * kFactor : word)) * kFactor;
+    bytes.remove_prefix(taken);
+  }
+  return mix(mix(hash) * kFactor);
+}
+
+const OpDef kOldHashBucket{
+    .name = "StringToHashBucket",
+    .infer = strings_to(DType::kInt64),
+    .kernel =
+        [](KernelArgs& args) {
+          const auto buckets = static_cast<uint64_t>(args.attrs().get<int64_t>("buckets"));
+          measure_strings(args, [&](std::string_view text) { return static_cast<int64_t>(murmur64(text) % buckets); });
         },
 };
 
@@ -221,12 +300,23 @@ Tensor string_join(const Tensors& parts, std::string_view separator) {
   return make_op(kStringJoin, parts, {{"separator", std::string(separator)}});
 }
 
+Tensor join_rows(const RaggedTensor& rows, std::string_view separator) {
+  return make_op(kJoinRows, {rows.values, rows.row_splits}, {{"separator", std::string(separator)}});
+}
+
 Tensor string_length(const Tensor& strings, StringUnit unit) {
   return make_op(kStringLength, {strings}, {{"utf8", unit == StringUnit::kUtf8Char}});
 }
 
 Tensor substr(const Tensor& strings, int64_t pos, int64_t len, StringUnit unit) {
   return make_op(kSubstr, {strings}, {{"pos", pos}, {"len", len}, {"utf8", unit == StringUnit::kUtf8Char}});
+}
+
+Tensor substr_each(const Tensor& strings, const Tensor& pos, const Tensor& len, StringUnit unit) {
+  const Tensor start = as_indices(pos), count = as_indices(len);
+  const Tensor all = zeros(shape(strings), DType::kInt64) + zeros_like(start) + zeros_like(count);
+  return make_op(kSubstrEach, {broadcast_like(strings, all), all + start, all + count},
+                 {{"utf8", unit == StringUnit::kUtf8Char}});
 }
 
 Tensor lower(const Tensor& strings, StringUnit unit) {
@@ -243,9 +333,24 @@ Tensor string_to_hash_bucket_fast(const Tensor& strings, int64_t num_buckets) {
   return hash_bucket(strings, num_buckets);
 }
 
+Tensor string_to_hash_bucket(const Tensor& strings, int64_t num_buckets) {
+  if (num_buckets < 1) fail("string_to_hash_bucket needs at least one bucket, not {}.", num_buckets);
+  return make_op(kOldHashBucket, {strings}, {{"buckets", num_buckets}});
+}
+
+RaggedTensor cross_hashed(const std::vector<RaggedTensor>& keys, const CrossHashedOptions& options) {
+  if (keys.empty() || options.num_buckets < 0) {
+    fail("cross_hashed needs a key, and num_buckets of 0 or more, not {} and {}.", keys.size(), options.num_buckets);
+  }
+  std::vector<RaggedTensor> wide = keys;
+  for (RaggedTensor& key : wide) key.values = as_indices(key.values);
+  return cross(wide, options.num_buckets > 0 ? options.num_buckets : std::numeric_limits<int64_t>::max(),
+               options.hash_key);
+}
+
 OpList strings_ops() {
-  return {&kStringSplit, &kStringSplitV2, &kStringJoin, &kStringLength, &kSubstr,
-          &kLower,       &kLowerUtf8,     &kUpper,      &kStrip};
+  return {&kStringSplit, &kStringSplitV2, &kStringJoin, &kStringLength, &kSubstr,     &kLower,
+          &kLowerUtf8,   &kUpper,         &kStrip,      &kJoinRows,     &kSubstrEach, &kOldHashBucket};
 }
 
 }  // namespace reckon

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/messages.h"
+#include "formats/base64.h"
 #include "formats/json_string.h"
-#include "serve/base64.h"
 
 namespace reckon::serve {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include "formats/base64.h"
 #include "formats/cells/booleans.h"
 #include "formats/numbers.h"
-#include "serve/base64.h"
 #include "serve/json.h"
 #include "tensor/value.h"
 
@@ -39,7 +39,7 @@ std::optional<T> scalar_of(const Json& json) {
 /// The bytes of a string, or of a b64 object, which are decoded into `scratch`.
 inline std::optional<std::string_view> bytes_of(const Json& json, std::string& scratch) {
   if (json.is(Json::Kind::kString)) return json.text();
-  std::optional<std::string> decoded = json.is_base64() ? decode_base64(json.find("b64")->text()) : std::nullopt;
+  std::optional<std::string> decoded = json.is_base64() ? bytes_of_base64(json.find("b64")->text()) : std::nullopt;
   if (!decoded) return std::nullopt;
   return scratch = std::move(*decoded);
 }

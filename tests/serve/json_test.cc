@@ -1,7 +1,7 @@
 #include "serve/json.h"
 
 #include "base/random.h"
-#include "serve/base64.h"
+#include "formats/base64.h"
 #include "serve/scalars.h"
 #include "support/errors.h"
 
@@ -63,12 +63,12 @@ TEST(Base64, CarriesAnyBytes) {
     std::string text;
     append_base64(text, bytes);
     EXPECT_EQ(text.size() % 4, 0);
-    EXPECT_EQ(decode_base64(text), bytes);
+    EXPECT_EQ(bytes_of_base64(text), bytes);
   }
   append_base64(known, "\xFB\xFF");
   EXPECT_EQ(known, "+/8=");
-  EXPECT_EQ(decode_base64("-_\n8"), "\xFB\xFF");
-  for (const char* bad : {"A", "A=AA", "AA A"}) EXPECT_FALSE(decode_base64(bad)) << bad;
+  EXPECT_EQ(bytes_of_base64("-_\n8"), "\xFB\xFF");
+  for (const char* bad : {"A", "A=AA", "AA A"}) EXPECT_FALSE(bytes_of_base64(bad)) << bad;
 }
 
 }  // namespace

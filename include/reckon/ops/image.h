@@ -30,12 +30,23 @@ Tensor random_flip_up_down(const Tensor& images, const RandomOptions& options = 
 enum class ResizeMethod {
   kBilinear,  ///< Gives float32.
   kNearest,   ///< Keeps the dtype.
+  kBicubic,   ///< Gives float32.
+  kArea,      ///< The mean of what each new pixel covers, as float32. For it, kCentres is kTopLeft.
+};
+/// What the old image and the new one have in the same place.
+enum class PixelGrid {
+  kCentres,  ///< Their edges, with pixel centres at halves, as in TF 2.
+  kTopLeft,  ///< Their first pixels, as in TF 1.
+  kCorners,  ///< Their first and last pixels: TF 1's `align_corners`.
 };
 struct ResizeOptions {
   ResizeMethod method = ResizeMethod::kBilinear;
+  PixelGrid grid = PixelGrid::kCentres;
 };
-/// With pixel centres at halves, as in TF 2, and without antialiasing.
+/// Without antialiasing.
 Tensor resize(const Tensor& images, Size2 size, const ResizeOptions& options = {});
+/// The same for integer scalars, which may be known only when the graph runs.
+Tensor resize_to(const Tensor& images, const Tensor& height, const Tensor& width, const ResizeOptions& options = {});
 
 struct ConvertOptions {
   bool saturate = false;  ///< Clip what an integer dtype cannot hold.

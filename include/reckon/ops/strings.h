@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "reckon/graph/tensor.h"
 
@@ -27,6 +28,8 @@ RaggedTensor string_split_v2(const Tensor& strings, std::string_view separator =
 
 /// Joins tensors of one shape, and scalars.
 Tensor string_join(const Tensors& parts, std::string_view separator = "");
+/// A string for each row.
+Tensor join_rows(const RaggedTensor& rows, std::string_view separator = "");
 
 enum class StringUnit { kByte, kUtf8Char };
 /// As int32.
@@ -34,6 +37,8 @@ Tensor string_length(const Tensor& strings, StringUnit unit = StringUnit::kByte)
 /// At most `len` units from `pos`, which counts from the end if negative, and must not lie outside the string. A
 /// negative `len` takes the rest.
 Tensor substr(const Tensor& strings, int64_t pos, int64_t len, StringUnit unit = StringUnit::kByte);
+/// The same with a `pos` and a `len` for each string. All three are broadcast.
+Tensor substr_each(const Tensor& strings, const Tensor& pos, const Tensor& len, StringUnit unit = StringUnit::kByte);
 
 /// By bytes it knows only ASCII's letters. By characters it is TF's with the encoding "utf-8".
 Tensor lower(const Tensor& strings, StringUnit unit = StringUnit::kByte);
@@ -64,5 +69,14 @@ Tensor as_string(const Tensor& x, const AsStringOptions& options = {});
 
 /// An int64 in [0, num_buckets), the same as TF's.
 Tensor string_to_hash_bucket_fast(const Tensor& strings, int64_t num_buckets);
+/// The same by TF's older hash, which gives other buckets.
+Tensor string_to_hash_bucket(const Tensor& strings, int64_t num_buckets);
+
+struct CrossHashedOptions {
+  int64_t num_buckets = 0;  ///< 0: as many as int64 has room for.
+  uint64_t hash_key = 0xDECAFCAFFE;
+};
+/// In each row, an int64 for each combination of a string or integer from each key, with the last changing fastest.
+RaggedTensor cross_hashed(const std::vector<RaggedTensor>& keys, const CrossHashedOptions& options = {});
 
 }  // namespace reckon

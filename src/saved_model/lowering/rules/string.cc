@@ -53,6 +53,33 @@ Output lower_substr(const Site& n) {
   return op("Substr", {n[0], longs(n.integer("pos")), length}, unit_attr(n));
 }
 
+// TF puts no separator after an empty start, so each piece brings its own.
+Output lower_join_rows(const Site& n) {
+  const Output rows = row_ids(n[1], n[0]), is_first = op("Equal", {indices_below(size_of(n[0])), gather(n[1], rows)});
+  const Output pieces = op("StringJoin", {Outputs{select(is_first, std::string(), n.text("separator")), n[0]}});
+  return op("UnsortedSegmentJoin", {pieces, rows, row_count(n[1])});
+}
+
+Output lower_substr_each(const Site& n) {
+  const Output lengths = select(op("Less", {n[2], 0}), longs(std::numeric_limits<int32_t>::max()), n[2]);
+  return reshape(op("Substr", {flatten(n[0]), flatten(n[1]), flatten(lengths)}, unit_attr(n)), shape_of(n[0]));
+}
+
+// Each of TF's decoders reads both formats, and this one has the options.
+Output lower_decode_image(const Site& n) {
+  return op("DecodeJpeg", {n[0]},
+            {{"channels", n.integer("channels")},
+             {"ratio", n.integer("ratio")},
+             {"fancy_upscaling", n.flag("fancy_upscaling")},
+             {"dct_method", n.flag("accurate_dct") ? "INTEGER_ACCURATE" : "INTEGER_FAST"}});
+}
+
+Output lower_encode_jpeg(const Site& n) {
+  AttrValues attrs{{"quality", n.integer("quality")}};
+  for (const char* name : {"progressive", "optimize_size", "chroma_downsampling"}) attrs[name] = n.flag(name);
+  return op(n.name(), {n[0]}, attrs);
+}
+
 }  // namespace
 
 Rules string_rules() {
@@ -63,7 +90,15 @@ Rules string_rules() {
       {"StringJoin", [](const Site& n) { return op("StringJoin", {n.inputs}, {{"separator", n.text("separator")}}); }},
       {"StringLength", [](const Site& n) { return op("StringLength", {n[0]}, unit_attr(n)); }},
       {"Substr", lower_substr},
-      {"StringLower StringUpper StringStrip", same_op},
+      {"SubstrEach", lower_substr_each},
+      {"JoinRows", lower_join_rows},
+      {"StringToHashBucket",
+       [](const Site& n) { return op(n.name(), {n[0]}, {{"num_buckets", n.integer("buckets")}}); }},
+      {"EncodeBase64", [](const Site& n) { return op(n.name(), {n[0]}, {{"pad", n.flag("pad")}}); }},
+      {"ParseTensor", [](const Site& n) { return op(n.name(), {n[0]}, {{"out_type", n.dtype()}}); }},
+      {"DecodeImage", lower_decode_image},
+      {"EncodeJpeg", lower_encode_jpeg},
+      {"StringLower StringUpper StringStrip DecodeBase64 EncodePng SerializeTensor", same_op},
       {"StringLowerUtf8", [](const Site& n) { return op("StringLower", {n[0]}, {{"encoding", "utf-8"}}); }},
       {"StaticRegexFullMatch", [](const Site& n) { return op(n.name(), {n[0]}, {{"pattern", n.text("pattern")}}); }},
       {"StaticRegexReplace",

@@ -1,9 +1,9 @@
-#include "serve/base64.h"
+#include "formats/base64.h"
 
 #include <array>
 #include <cstdint>
 
-namespace reckon::serve {
+namespace reckon {
 namespace {
 
 constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -31,7 +31,7 @@ void append_base64(std::string& out, std::string_view bytes) {
   out.append((3 - bytes.size() % 3) % 3, '=');
 }
 
-std::optional<std::string> decode_base64(std::string_view text) {
+std::optional<std::string> bytes_of_base64(std::string_view text) {
   std::string bytes;
   bytes.reserve(text.size() / 4 * 3 + 2);
   uint32_t pending = 0;
@@ -50,4 +50,4 @@ std::optional<std::string> decode_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace reckon::serve
+}  // namespace reckon
