@@ -14,13 +14,14 @@ _LEVELS = {
     core.Severity.WARNING: logging.WARNING,
     core.Severity.ERROR: logging.ERROR,
 }
+_CONSOLE_HANDLERS = ("StreamHandler", "ABSLHandler")
 
 
 class _Fallback(logging.Handler):
     """Writes to standard error, unless the program has a handler of its own that will."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if logger.propagate and any(type(each) is logging.StreamHandler for each in logging.root.handlers):
+        if logger.propagate and any(type(each).__name__ in _CONSOLE_HANDLERS for each in logging.root.handlers):
             return
         label = "note" if record.levelno == NOTICE else record.levelname.lower()
         print(f"{label}: {self.format(record)}", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Files, records and their parsing."""

@@ -1,0 +1,1 @@
+"""The longer functions of tf.strings."""
