@@ -11,6 +11,7 @@
 #include "base/open_files.h"
 #include "checkpoint/training_state.h"
 #include "formats/bundle.h"
+#include "reckon/checkpoint/tensor_files.h"
 #include "tensor/value.h"
 
 namespace reckon {
@@ -43,9 +44,6 @@ Partitions split_slots(const std::string& prefix, const std::vector<std::string>
 /// the oldest of those with its stem. Wherever it is interrupted, the folder's newest checkpoint is whole.
 void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
                      const SaveSettings& settings = {});
-
-/// Deletes the files of one checkpoint, and leaves the folder's list alone.
-void remove_checkpoint(const std::string& prefix);
 
 /// Makes the folder and locks it, since two trainers would delete each other's checkpoints.
 /// Throws FailedPrecondition if another has it.

@@ -5,6 +5,7 @@
 #include "base/messages.h"
 #include "nn/alignment.h"
 #include "ops/curves.h"
+#include "reckon/nn/metric_parts.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -139,13 +140,38 @@ Metric false_negatives(const Tensor& labels, const Tensor& predictions, const Th
 
 Metric auc(const Tensor& labels, const Tensor& predictions, const AucOptions& options) {
   if (options.num_thresholds < 2) fail("auc needs at least 2 thresholds, not {}.", options.num_thresholds);
-  const Tensor scores = as_float(predictions);
-  const Tensor counts = threshold_counts(is_positive(labels, scores), scores,
-                                         align_example_weights(options.weights, scores), options.num_thresholds);
-  return accumulate("auc", {counts}, [&](const Tensors& sums) {
-    return area_under_curve(sums[0], options.curve == Curve::kPrecisionRecall,
-                            options.summation_method == SummationMethod::kTrapezoidal);
+  std::vector<double> thresholds;
+  for (int64_t i = 1; i < options.num_thresholds - 1; ++i) {
+    thresholds.push_back(static_cast<double>(i) / static_cast<double>(options.num_thresholds - 1));
+  }
+  return accumulate("auc", {auc_counts(labels, predictions, options.weights, thresholds)}, [&](const Tensors& sums) {
+    return auc_from_counts(sums[0], options.curve, options.summation_method);
   });
+}
+
+Metric from_sums(std::string_view name, const Tensors& amounts,
+                 const std::function<Tensor(const Tensors&)>& value_from) {
+  Tensors wide;
+  for (const Tensor& amount : amounts) wide.push_back(cast(amount, DType::kFloat64));
+  return accumulate(name, wide, value_from);
+}
+
+Tensor labels_like(const Tensor& labels, const Tensor& outputs) { return align_labels(labels, outputs); }
+
+Tensor weights_like(const Tensor& weights, const Tensor& values) { return align_example_weights(weights, values); }
+
+Tensor auc_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights,
+                  const std::vector<double>& thresholds) {
+  const Tensor scores = as_float(predictions);
+  return threshold_counts(is_positive(labels, scores), scores, align_example_weights(weights, scores), thresholds);
+}
+
+Tensor auc_from_counts(const Tensor& counts, Curve curve, SummationMethod summation_method) {
+  if (counts.shape().rank() != 2 || counts.shape()[0] != 2 || counts.shape()[1] < 1) {
+    fail("auc_from_counts needs the result of auc_counts, not a tensor of shape {}.", counts.shape());
+  }
+  return area_under_curve(cast(counts, DType::kFloat64), curve == Curve::kPrecisionRecall,
+                          summation_method == SummationMethod::kTrapezoidal);
 }
 
 }  // namespace reckon::metrics

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "nn/optimizer_workshop.h"
 #include "ops/apply.h"
@@ -48,6 +49,21 @@ Variables variables_of(const Gradients& gradients) {
   return variables;
 }
 
+// While it lives, the optimizers that a delegate calls name their slots as the ready-made model has them.
+class Delegation {
+ public:
+  explicit Delegation(const ReadyMadeSlots& slots) : outer_(std::exchange(current, &slots)) {}
+  ~Delegation() { current = outer_; }
+  Delegation(const Delegation&) = delete;
+  Delegation& operator=(const Delegation&) = delete;
+
+  static ReadyMadeSlots slots() { return current ? *current : ReadyMadeSlots(); }
+
+ private:
+  static inline thread_local const ReadyMadeSlots* current = nullptr;
+  const ReadyMadeSlots* outer_;
+};
+
 }  // namespace
 
 Optimizer::Optimizer(Recipe recipe) {
@@ -83,7 +99,7 @@ Gradients Optimizer::compute_gradients(const LossFn& loss, const VariablesToTrai
 }
 
 Tensor Optimizer::apply_gradients(const Gradients& gradients, const std::optional<Variable>& global_step) const {
-  return OptimizerInternals::apply_gradients(*this, gradients, global_step, {});
+  return OptimizerInternals::apply_gradients(*this, gradients, global_step, Delegation::slots());
 }
 
 Tensor OptimizerInternals::apply_gradients(const Optimizer& optimizer, const Gradients& gradients,
@@ -95,6 +111,10 @@ Tensor OptimizerInternals::apply_gradients(const Optimizer& optimizer, const Gra
          executing_eagerly() ? "" : " of this graph");
   }
   std::ranges::for_each(gradients, check);
+  if (recipe.delegate) {
+    const Delegation delegation(ready_made);
+    return recipe.delegate(gradients, global_step);
+  }
   Optimizer::Workshop workshop(optimizer.recipe_, variables_of(gradients), ready_made);
   const Optimizer::Recipe::Form& form = workshop.form();
   const NameScope scope(workshop.scope());
@@ -119,7 +139,7 @@ Tensor OptimizerInternals::apply_gradients(const Optimizer& optimizer, const Gra
     Tensor& own_rate = rates[variable.dtype()];
     if (!own_rate.defined()) own_rate = cast(rate, variable.dtype());
     if (recipe.own_rule) {
-      VariableUpdate update{variable, gradient, {}, own_rate, counter};
+      VariableUpdate update{variable, gradient, {}, own_rate, counter.defined() ? counter.read() : Tensor()};
       for (size_t i = 0; i < slots.size(); ++i) update.slots[form.slots[i].name] = slots[i];
       updates.push_back(group(recipe.own_rule(update)));
     } else {

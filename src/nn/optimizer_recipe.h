@@ -33,6 +33,8 @@ struct Optimizer::Recipe {
   bool prefers_v1 = false;      ///< A checkpoint that has only the other form overrules this.
   /// The user's, in place of the form's.
   std::function<Tensors(const VariableUpdate&)> own_rule;
+  /// Makes the whole step, in place of all the above.
+  std::function<Tensor(const Gradients&, const std::optional<Variable>&)> delegate;
   std::shared_ptr<VariableTable> eager_table = std::make_shared<VariableTable>(VariableTable::Owner::kObject);
 };
 

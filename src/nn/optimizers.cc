@@ -1,35 +1,15 @@
 // The recipe of each optimizer.
 #include "reckon/nn/optimizers.h"
 
-#include <cmath>
-#include <limits>
-
 #include "base/messages.h"
 #include "nn/optimizer_recipe.h"
+#include "nn/setting_checks.h"
 #include "reckon/nn/v1_optimizers.h"
 
 namespace reckon {
 namespace {
 
-float checked(std::string_view name, double value, bool is_valid, std::string_view rule) {
-  if (!is_valid || !(std::abs(value) <= std::numeric_limits<float>::max())) {
-    fail("{} is {}; it must be {}.", name, value, rule);
-  }
-  return static_cast<float>(value);
-}
-
-float not_negative(std::string_view name, double value) {
-  return checked(name, value, value >= 0, "finite and not negative");
-}
-
-float fraction(std::string_view name, double value) {
-  return checked(name, value, value >= 0 && value <= 1, "from 0 to 1");
-}
-
-float decay(std::string_view name, double value) {
-  return checked(name, value, value >= 0 && value < 1, "at least 0 and below 1");
-}
-
+using setting_checks::checked, setting_checks::decay, setting_checks::fraction, setting_checks::not_negative;
 using Recipe = OptimizerInternals::Recipe;
 
 // For a rule that is the same in both versions of TF.
@@ -131,12 +111,11 @@ GradientDescentOptimizer::GradientDescentOptimizer(const GradientDescentOptions&
 MomentumOptimizer::MomentumOptimizer(const MomentumOptions& options) : Optimizer(v1_momentum_recipe(options)) {}
 
 AdagradOptimizer::AdagradOptimizer(const AdagradOptions& options)
-    : Optimizer(OptimizerInternals::as_v1(
-          Adagrad({.learning_rate = options.learning_rate,
-                   .initial_accumulator_value = checked("initial_accumulator_value", options.initial_accumulator_value,
-                                                        options.initial_accumulator_value > 0, "finite and positive"),
-                   .epsilon = 0}),
-          options.name)) {}
+    : Optimizer(OptimizerInternals::as_v1(Adagrad({.learning_rate = options.learning_rate,
+                                                   .initial_accumulator_value = setting_checks::positive(
+                                                       "initial_accumulator_value", options.initial_accumulator_value),
+                                                   .epsilon = 0}),
+                                          options.name)) {}
 
 FtrlOptimizer::FtrlOptimizer(const FtrlOptions& options)
     : Optimizer(OptimizerInternals::as_v1(

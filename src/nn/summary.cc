@@ -181,6 +181,13 @@ Tensor image(std::string_view name, const Tensor& images, const ImageOptions& op
 
 Tensor text(std::string_view name, const Tensor& strings) { return summarize(kTextSummary, name, strings); }
 
+Tensor unlisted(const Tensor& summary) {
+  if (executing_eagerly()) return summary;
+  std::erase_if(current_graph()->collections[std::string(kSummaries)],
+                [&](const Tensor& listed) { return listed.node() == summary.node(); });
+  return summary;
+}
+
 Tensor merge(const Tensors& summaries) { return make_op(kMergeSummary, summaries); }
 
 Tensor merge_all(std::string_view key) { return merge(get_collection(key)); }

@@ -99,13 +99,12 @@ const OpDef kAreaUnderCurve{
 
 }  // namespace
 
-Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights, int64_t thresholds) {
-  std::vector<float> edges(thresholds);
-  for (int64_t i = 0; i < thresholds; ++i) {
-    edges[i] = static_cast<float>(static_cast<double>(i) / static_cast<double>(thresholds - 1));
-  }
-  edges.front() = static_cast<float>(-kMargin);
-  edges.back() = static_cast<float>(1 + kMargin);
+Tensor threshold_counts(const Tensor& labels, const Tensor& predictions, const Tensor& weights,
+                        const std::vector<double>& inner) {
+  std::vector<float> edges{static_cast<float>(-kMargin)};
+  for (const double threshold : inner) edges.push_back(static_cast<float>(threshold));
+  edges.push_back(static_cast<float>(1 + kMargin));
+  if (!std::ranges::is_sorted(edges)) fail("The thresholds of auc must increase, from 0 to 1.");
   return make_op(kThresholdCounts, {labels, predictions, weights}, {{"thresholds", Value::of(edges)}});
 }
 

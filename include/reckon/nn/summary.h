@@ -36,6 +36,9 @@ Tensor image(std::string_view name, const Tensor& images, const ImageOptions& op
 /// Strings in Markdown. A vector or a matrix of them is shown as a table.
 Tensor text(std::string_view name, const Tensor& strings);
 
+/// Takes a summary out of kSummaries, so that it is written only where it is asked for. Returns it.
+Tensor unlisted(const Tensor& summary);
+
 /// One summary with the values of all `summaries`.
 Tensor merge(const Tensors& summaries);
 /// Merges a collection of the graph that is being built. If that is empty, so is the summary.

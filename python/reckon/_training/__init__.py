@@ -1,0 +1,1 @@
+"""Optimizers, checkpoints, losses, metrics and summaries."""
