@@ -3,12 +3,15 @@
 
 #include <unistd.h>
 
+#include <tuple>
+
 #include "base/files.h"
 #include "base/fingerprint.h"
 #include "checkpoint/folder.h"
 #include "estimator/config.h"
 #include "estimator/estimator_state.h"
 #include "reckon/checkpoint/checkpoint.h"
+#include "reckon/estimator/binding.h"
 
 namespace reckon {
 namespace {
@@ -70,11 +73,20 @@ std::string EstimatorState::resolve(const std::string& checkpoint_path) const {
   return find_checkpoint(or_own_folder(checkpoint_path));
 }
 
+bool EstimatorState::lacks_checkpoint(const std::string& checkpoint_path) const {
+  if (is_lenient && checkpoint_path.empty() && !latest_checkpoint(options().model_dir)) {
+    notice("{} has no checkpoint, so the model has its initial weights.", options().model_dir);
+    return true;
+  }
+  std::ignore = resolve(checkpoint_path);
+  return false;
+}
+
 // The session's own seed stays fresh, so that the model's random ops differ from call to call, as in TF.
 Session EstimatorState::make_session(const ModelGraph& model, const std::string& checkpoint_path) const {
   const RunConfig& config = options().config;
   Session session(model.graph, {config.tf_random_seed, config.passes, config.device, config.session_config});
-  if (config.tf_random_seed) return session;
+  if (config.tf_random_seed || model.is_new) return session;
   std::optional<TrainingState> saved;
   const auto read = [&](const std::string& prefix) { saved = read_training_state(prefix, /*notices=*/false); };
   read_checkpoint(or_own_folder(checkpoint_path), read);
@@ -88,13 +100,15 @@ Session EstimatorState::make_session(const ModelGraph& model, const std::string&
 }
 
 std::string EstimatorState::restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path) {
-  std::string checkpoint = read_checkpoint(or_own_folder(checkpoint_path), [&](const std::string& prefix) {
+  const auto load = [&](const std::string& prefix) {
     // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
     const uint64_t identity = fingerprint64(read_file(prefix + ".index"));
     const std::lock_guard lock(mutex_);
     if (std::exchange(loaded_from_, identity) != identity) loaded_.clear();
     model.load(session, prefix, loaded_);
-  });
+  };
+  std::string checkpoint = model.is_new ? "" : read_checkpoint(or_own_folder(checkpoint_path), load);
+  if (model.is_new) session.initialize_variables();
   model.run_scaffold(session);
   return checkpoint;
 }
@@ -164,6 +178,8 @@ Estimator add_metrics(const Estimator& estimator,
                        return metric_fn(labels, predictions);
                      });
 }
+
+void binding::be_as_lenient_as_tensorflow(const Estimator& estimator) { estimator.state().is_lenient = true; }
 
 void refuse_empty_input(std::string_view verb) {
   fail(

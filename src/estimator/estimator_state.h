@@ -20,6 +20,8 @@ struct EstimatorState {
   std::string restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path);
   /// The prefix that a call's `checkpoint_path` stands for. Throws NotFound.
   [[nodiscard]] std::string resolve(const std::string& checkpoint_path) const;
+  /// Whether a call of evaluate or predict has to do with the initial weights. Otherwise it throws as `resolve` does.
+  [[nodiscard]] bool lacks_checkpoint(const std::string& checkpoint_path) const;
   void forget_weights();
 
   /// Another estimator, which shares the options.
@@ -36,6 +38,7 @@ struct EstimatorState {
   const ModelFn model_fn;
   /// For a job, whose epochs are a total for the folder, whatever it trains on.
   bool counts_epochs_across_inputs = false;
+  bool is_lenient = false;  ///< See binding::be_as_lenient_as_tensorflow.
 
  private:
   struct Setup {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "formats/event_writer.h"
 #include "formats/summaries.h"
@@ -33,13 +32,13 @@ std::string describe(const EvaluateResult& result) {
 
 }  // namespace
 
-Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, const EvaluateOptions& options)
+Evaluation::Evaluation(const Estimator& estimator, const InputFn& input_fn, const EvaluateOptions& options,
+                       bool is_new_model)
     : state_(estimator.state()),
       checkpoint_(options.checkpoint_path),
       folder_(estimator.eval_dir(options.name)),
       model_(input_fn, state_.model_fn, Mode::kEval, state_.options_for(Mode::kEval, input_fn),
-             strategy_for_evaluation(state_.options().config),
-             /*is_new_model=*/false, checkpoint_),
+             strategy_for_evaluation(state_.options().config), is_new_model, checkpoint_),
       hooks_(join_hooks(options.hooks, model_.spec.evaluation_hooks)) {
   const Graph::Scope building(model_.graph);
   Metrics metrics = model_.spec.eval_metric_ops;
@@ -136,8 +135,8 @@ double EvaluateResult::at(const std::string& name) const {
 
 EvaluateResult Estimator::evaluate(const InputFn& input_fn, const EvaluateOptions& options) const {
   expect_at_least_one("steps", options.steps);
-  std::ignore = state_->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
-  Evaluation evaluation(*this, input_fn, options);
+  const bool is_new_model = state_->lacks_checkpoint(options.checkpoint_path);  // Before all other errors.
+  Evaluation evaluation(*this, input_fn, options, is_new_model);
   EvaluateResult result = evaluation.run();
   evaluation.record(result);
   return result;

@@ -8,8 +8,9 @@ namespace reckon {
 /// One call of `evaluate` in its parts, since train_and_evaluate has things to do between them.
 class Evaluation {
  public:
-  /// Builds the graph, which needs no checkpoint.
-  Evaluation(const Estimator& estimator, const InputFn& input_fn, const EvaluateOptions& options);
+  /// Builds the graph, which needs no checkpoint. A new model runs on its initial weights.
+  Evaluation(const Estimator& estimator, const InputFn& input_fn, const EvaluateOptions& options,
+             bool is_new_model = false);
 
   /// Throws NotFound, listing the scalar metrics, unless `name` is one of them. `user` is who wants it.
   void expect_metric(std::string_view user, const std::string& name) const;

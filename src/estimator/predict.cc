@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 
 #include "columns/column.h"
 #include "estimator/estimator_state.h"
@@ -30,11 +29,13 @@ Step make_step(const ModelGraph& model, const Nest& outputs) {
 
 class PredictionStream {
  public:
-  PredictionStream(const Step& step, RunContext context, const Hooks& hooks, Nest outputs, bool by_example)
+  PredictionStream(const Step& step, RunContext context, const Hooks& hooks, Nest outputs, bool by_example,
+                   bool may_be_empty)
       : context_(std::move(context)),
         loop_(step, context_, hooks),
         outputs_(std::move(outputs)),
-        by_example_(by_example) {}
+        by_example_(by_example),
+        may_be_empty_(may_be_empty) {}
 
   std::optional<Nest> next() {
     if (!by_example_) {
@@ -61,7 +62,7 @@ class PredictionStream {
       batch_ = loop_.outputs();
       return true;
     }
-    if (context_.steps == 0 && !context_.stop_requested) refuse_empty_input("predict");
+    if (context_.steps == 0 && !context_.stop_requested && !may_be_empty_) refuse_empty_input("predict");
     return false;
   }
 
@@ -81,6 +82,7 @@ class PredictionStream {
   StepLoop loop_;
   Nest outputs_;
   bool by_example_;
+  bool may_be_empty_;
   std::span<const Value> batch_;
   int64_t row_ = 0;
   int64_t rows_ = 0;
@@ -90,9 +92,9 @@ class PredictionStream {
 
 Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
-    std::ignore = state->resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
+    const bool is_new_model = state->lacks_checkpoint(options.checkpoint_path);  // Before all other errors.
     const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options_for(Mode::kPredict, input_fn), {},
-                           /*is_new_model=*/false, options.checkpoint_path);
+                           is_new_model, options.checkpoint_path);
     Nest outputs = choose_outputs(model, options);
     const Step step = make_step(model, outputs);
     const Hooks hooks = join_hooks(options.hooks, model.spec.prediction_hooks);
@@ -101,7 +103,7 @@ Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
     state->restore(model, session, options.checkpoint_path);
     const auto stream =
         std::make_shared<PredictionStream>(step, model.context(session, Mode::kPredict, state->options().model_dir),
-                                           hooks, std::move(outputs), options.yield_single_examples);
+                                           hooks, std::move(outputs), options.yield_single_examples, state->is_lenient);
     return NestIterator([stream] { return stream->next(); });
   });
 }

@@ -6,6 +6,7 @@
 #include "distribute/mpi_launch.h"
 #include "estimator/cluster/roles.h"
 #include "estimator/mpi_job.h"
+#include "reckon/estimator/binding.h"
 
 namespace reckon {
 namespace {
@@ -33,6 +34,16 @@ class JobScope {
 };
 
 }  // namespace
+
+std::function<bool()>& interruption_check() {
+  thread_local std::function<bool()> check = [] { return false; };
+  return check;
+}
+
+binding::InterruptionScope::InterruptionScope(std::function<bool()> is_interrupted)
+    : outer_(std::exchange(interruption_check(), std::move(is_interrupted))) {}
+
+binding::InterruptionScope::~InterruptionScope() { interruption_check() = std::move(outer_); }
 
 // Another model that a hook trains in the middle of a job is this process's own affair.
 void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void(const Strategy&)> work) {

@@ -10,6 +10,9 @@
 
 namespace reckon {
 
+/// That of this thread's binding::InterruptionScope. Without one it never returns true.
+std::function<bool()>& interruption_check();
+
 /// What the processes set out to do. A task that starts late tells by it whether that is done.
 struct Mission {
   std::string job;  ///< Of `reckon train`, as it was given.
@@ -17,7 +20,7 @@ struct Mission {
   std::string recipe;
   std::optional<int64_t> max_steps = std::nullopt;
   /// Whether this process was told from outside to stop. The job is then not over.
-  std::function<bool()> is_interrupted = [] { return false; };
+  std::function<bool()> is_interrupted = interruption_check();
 };
 
 /// Calls `work` with this process's strategy. On a cluster the job lasts until the chief's `work` returns, and `work`

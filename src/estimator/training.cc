@@ -31,7 +31,7 @@ TrainAndEvaluateResult do_part(const Estimator& estimator, const TrainSpec& trai
   TrainOptions options{.hooks = train_spec.hooks,
                        .max_steps = train_spec.max_steps,
                        .saving_listeners = train_spec.saving_listeners,
-                       .continue_input = true};
+                       .continue_input = !estimator.state().is_lenient};
   const auto train = [&] {
     return train_model(estimator.state(), train_spec.input_fn, options, strategy,
                        {.aligns_period = true, .every = eval_spec.every_steps});

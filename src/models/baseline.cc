@@ -1,6 +1,7 @@
 #include "base/messages.h"
 #include "models/make_head.h"
 #include "nn/optimizer_recipe.h"
+#include "reckon/models/network.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -19,18 +20,21 @@ Tensor batch_size(const Nest& features) {
 
 ModelFn baseline_model_fn(const BaselineOptions& model, const AnyHead& head) {
   return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
-    const int64_t units = head->logits_dimension();
-    const Variable bias = get_variable("baseline/bias", {units}, {.initializer = zeros_initializer()});
-    const Tensor logits = bias_add(zeros({batch_size(features), units}), bias);
-    const auto train_op_fn = [&](const Tensor& loss) {
-      return OptimizerInternals::apply_gradients(model.optimizer, Optimizer::compute_gradients(loss), global_step(),
-                                                 {.v1_scope = "head/"});
-    };
-    return head->create_estimator_spec(features, mode, logits, labels, {.train_op_fn = train_op_fn});
+    const Network network = build_network(features, mode, head->logits_dimension(), model);
+    return head->create_estimator_spec(features, mode, network.logits, labels, {.train_op_fn = network.train_op_fn});
   };
 }
 
 }  // namespace
+
+Network build_network(const Nest& features, Mode, int64_t units, const BaselineOptions& options) {
+  const Variable bias = get_variable("baseline/bias", {units}, {.initializer = zeros_initializer()});
+  const auto train_op_fn = [optimizer = options.optimizer](const Tensor& loss) {
+    return OptimizerInternals::apply_gradients(optimizer, Optimizer::compute_gradients(loss), global_step(),
+                                               {.v1_scope = "head/"});
+  };
+  return {bias_add(zeros({batch_size(features), units}), bias), train_op_fn};
+}
 
 BaselineEstimator::BaselineEstimator(const AnyHead& head, const BaselineOptions& model, const EstimatorOptions& options)
     : Estimator(baseline_model_fn(model, head), options) {}

@@ -8,6 +8,7 @@
 #include "models/make_head.h"
 #include "nn/optimizer_recipe.h"
 #include "reckon/columns/input_layer.h"
+#include "reckon/models/network.h"
 #include "reckon/nn/summary.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/control.h"
@@ -60,13 +61,16 @@ Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units
 }
 
 Tensor linear_logits(const Nest& features, const LinearOptions& options, int64_t units) {
+  const int64_t older = std::ssize(trainable_variables());
   Tensor logits = [&] {
     const VariableScope scope("linear");
     return linear_model(
         features, options.feature_columns,
         {.units = units, .sparse_combiner = options.sparse_combiner, .initial_bias = options.initial_bias});
   }();
-  const Variables variables = trainable_variables("linear/");  // The bias is made last.
+  Variables variables = trainable_variables();  // The bias is made last.
+  variables.erase(variables.begin(), variables.begin() + older);
+  if (variables.empty()) return logits;  // They are reused, and have their summaries.
   if (units == 1) {
     summary::scalar("bias", variables.back());
   } else {
@@ -105,20 +109,27 @@ void check(const DNNOptions& options) {
   }
 }
 
-ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
+void check(const Halves& model) {
   if (model.linear) sorted_columns(model.linear->feature_columns, "A linear model");
   if (model.dnn) check(*model.dnn);
+}
+
+Network build_halves(const Nest& features, Mode mode, int64_t units, const Halves& model) {
+  check(model);
+  Tensors terms;
+  if (model.dnn) terms.push_back(dnn_logits(features, *model.dnn, units, mode, model.dnn_start_step));
+  // Not all are under "dnn/": a shared embedding is at the top.
+  const Variables of_dnn = model.dnn ? trainable_variables() : Variables();
+  if (model.linear) terms.push_back(linear_logits(features, *model.linear, units));
+  if (model.dnn && model.linear) summarize_layer("linear", terms.back());
+  return {add_n(terms), [=](const Tensor& loss) { return train_op(model, of_dnn, loss); }, of_dnn};
+}
+
+ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
+  check(model);
   return [=](const Nest& features, const Nest& labels, Mode mode, const HParams&) {
-    Tensors terms;
-    if (model.dnn) {
-      terms.push_back(dnn_logits(features, *model.dnn, head->logits_dimension(), mode, model.dnn_start_step));
-    }
-    const Variables of_dnn = trainable_variables();  // Not all are under "dnn/": a shared embedding is at the top.
-    if (model.linear) terms.push_back(linear_logits(features, *model.linear, head->logits_dimension()));
-    if (model.dnn && model.linear) summarize_layer("linear", terms.back());
-    return head->create_estimator_spec(features, mode, add_n(terms), labels, {.train_op_fn = [&](const Tensor& loss) {
-                                         return train_op(model, of_dnn, loss);
-                                       }});
+    const Network network = build_halves(features, mode, head->logits_dimension(), model);
+    return head->create_estimator_spec(features, mode, network.logits, labels, {.train_op_fn = network.train_op_fn});
   };
 }
 
@@ -142,6 +153,18 @@ Halves split(const DNNLinearCombinedOptions& options) {
 }
 
 }  // namespace
+
+Network build_network(const Nest& features, Mode mode, int64_t units, const LinearOptions& options) {
+  return build_halves(features, mode, units, only(options));
+}
+
+Network build_network(const Nest& features, Mode mode, int64_t units, const DNNOptions& options) {
+  return build_halves(features, mode, units, only(options));
+}
+
+Network build_network(const Nest& features, Mode mode, int64_t units, const DNNLinearCombinedOptions& options) {
+  return build_halves(features, mode, units, split(options));
+}
 
 AnyHead make_head(const ClassifierOptions& options) {
   const auto& [n_classes, weight_column, vocabulary, reduction, summation] = options;

@@ -62,13 +62,14 @@ class ParameterServers : public Strategy {
 
 void tell_job_is_over(const distribute::Task& task) { notice("The job is over, so {} has nothing to do.", task.name); }
 
-void serve_variables(const distribute::Task& task, const ClusterOptions& options, const EndMarker& marker) {
+void serve_variables(const distribute::Task& task, const ClusterOptions& options, const Mission& mission,
+                     const EndMarker& marker) {
   constexpr std::chrono::milliseconds kLookInterval{50};
   distribute::Server server;
   const auto listener = distribute::listen(task.servers.at(task.rank), options,
                                            [&](std::string_view request) { return server.answer(request); });
   distribute::Patience patience{distribute::Seconds(options.timeout_secs)};
-  for (;;) {
+  while (!mission.is_interrupted()) {
     const distribute::Server::Status status = server.status();
     std::this_thread::sleep_for(kLookInterval);
     if (status.all_have_left || status.seconds_since_end > options.timeout_secs) {
@@ -135,7 +136,7 @@ void play_role(const distribute::Task& task, const RunConfig& config, const Miss
   }
   const EndMarker marker(config.model_dir, task, mission, job);
   if (marker.is_final()) return is_chief ? work(local) : tell_job_is_over(task);
-  if (task.role == distribute::Role::kServer) return serve_variables(task, config.cluster, marker);
+  if (task.role == distribute::Role::kServer) return serve_variables(task, config.cluster, mission, marker);
 
   if (is_chief) marker.remove();
   Membership membership(task, config.cluster, mission, marker, job);

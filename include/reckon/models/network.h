@@ -1,0 +1,26 @@
+// The ready-made models without their heads, for use in a model function of your own.
+//   const Network network = build_network(features, mode, head.logits_dimension(), DNNOptions{{64}, columns});
+//   return head.create_estimator_spec(features, mode, network.logits, labels, {.train_op_fn = network.train_op_fn});
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "reckon/models/models.h"
+
+namespace reckon {
+
+struct Network {
+  Tensor logits;  ///< [batch, units].
+  /// One step of the options' optimizers, which counts in the global step.
+  std::function<Tensor(const Tensor& loss)> train_op_fn;
+  Variables dnn_variables;  ///< In a combined model, the trainable variables that are not the linear optimizer's.
+};
+
+/// They throw InvalidArgument for a wrong option.
+Network build_network(const Nest& features, Mode mode, int64_t units, const LinearOptions& options);
+Network build_network(const Nest& features, Mode mode, int64_t units, const DNNOptions& options);
+Network build_network(const Nest& features, Mode mode, int64_t units, const DNNLinearCombinedOptions& options);
+Network build_network(const Nest& features, Mode mode, int64_t units, const BaselineOptions& options);
+
+}  // namespace reckon

@@ -1,0 +1,57 @@
+// Ctrl-C, and whatever else a signal handler raises, during a call that has released the interpreter's lock.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <thread>
+
+#include "interpreter.h"
+#include "reckon/estimator/binding.h"
+
+namespace reckon::python {
+
+/// Gives Python's signal handlers a turn now and then, and keeps what they raise until the call has stopped.
+class Interruption {
+ public:
+  /// Returns `call(hook)`, or throws what was raised meanwhile. The hook has training save a checkpoint and stop, and
+  /// abandons an evaluation.
+  template <class Call>
+  static auto watching(const Call& call) {
+    Interruption interruption;
+    try {
+      auto result = call(interruption.hook());
+      interruption.throw_if_raised();
+      return result;
+    } catch (const Abandoned&) {
+      std::rethrow_exception(interruption.raised_);
+    }
+  }
+
+  /// For a handler of a KeyboardInterrupt that came up in a user's hook. False if no call is being watched.
+  static bool keep_current_exception();
+
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+
+ private:
+  // No std::exception, which would tell a cluster that its job has failed.
+  struct Abandoned {};
+  class Watch;
+
+  Interruption();
+  ~Interruption();
+
+  Shared<Hook> hook();
+  bool poll();
+  void throw_if_raised() const;
+
+  Interruption* outer_;
+  std::thread::id thread_ = std::this_thread::get_id();
+  std::chrono::steady_clock::time_point next_poll_;
+  std::exception_ptr raised_;
+  std::atomic<bool> has_raised_ = false;  // All that other threads read.
+  binding::InterruptionScope scope_{[this] { return poll(); }};
+};
+
+}  // namespace reckon::python

@@ -1,0 +1,144 @@
+"""The ready-made models without their heads."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import _reckon as core
+from reckon._columns.library import features_for_columns, to_library_columns
+from reckon._estimator.calling import Function, call_by_names
+from reckon._estimator.head import Head, encoded
+from reckon._estimator.spec import EstimatorSpec, ModeKeys
+from reckon._framework.tensor import Tensor, convert_to_tensor
+from reckon._framework.variable_scope import library_scope
+from reckon._training.library import to_library_optimizer
+from reckon.nn import relu
+
+LINEAR_RATE, DNN_RATE_V1, BASELINE_RATE = 0.2, 0.05, 0.3
+COMBINED_LINEAR_RATE, COMBINED_DNN_RATE = 0.005, 0.001
+
+
+def listed(items: Iterable[Any] | None) -> list[Any]:
+    return [] if items is None else list(items)
+
+
+@dataclass
+class Linear:
+    columns: list[Any]
+    optimizer: Any = "Ftrl"
+    combiner: str = "sum"
+
+    def options(self, rate: float, *, v1: bool) -> core.LinearOptions:
+        if self.combiner not in core.Combiner.__members__:
+            raise ValueError(f'sparse_combiner is {self.combiner!r}; it must be "sum", "mean" or "sqrtn".')
+        options = core.LinearOptions()
+        options.feature_columns, options.sparse_combiner = (
+            to_library_columns(self.columns),
+            core.Combiner[self.combiner],
+        )
+        options.optimizer = to_library_optimizer(self.optimizer or "Ftrl", rate, v1=v1)
+        return options
+
+    def capped(self, rate: float) -> float:
+        return min(rate, 1 / math.sqrt(max(len(self.columns), 1)))
+
+    def build(self, features: Any, mode: core.Mode, units: int, *, v1: bool) -> core.Network:
+        rate = self.capped(LINEAR_RATE) if self.optimizer is None else LINEAR_RATE
+        return self.options(rate, v1=v1).build(features_for_columns(features), mode, units)
+
+
+@dataclass
+class Deep:
+    hidden_units: list[int]
+    columns: list[Any]
+    optimizer: Any = "Adagrad"
+    activation: Any = relu
+    dropout: float | None = None
+    batch_norm: bool = False
+
+    def options(self, rate: float | None, *, v1: bool) -> core.DNNOptions:
+        options = core.DNNOptions()
+        options.hidden_units = [int(units) for units in self.hidden_units]
+        options.feature_columns = to_library_columns(self.columns)
+        options.optimizer = to_library_optimizer(self.optimizer, rate, v1=v1)
+        options.dropout, options.batch_norm = float(self.dropout or 0), bool(self.batch_norm)
+        if self.activation is not relu:
+            from reckon.keras import activations
+
+            function = activations.get(self.activation)
+            options.activation_fn = lambda x: convert_to_tensor(function(x))
+        return options
+
+    def build(self, features: Any, mode: core.Mode, units: int, *, v1: bool) -> core.Network:
+        return self.options(DNN_RATE_V1 if v1 else None, v1=v1).build(features_for_columns(features), mode, units)
+
+
+@dataclass
+class Combined:
+    linear: Linear
+    deep: Deep
+    rates: tuple[float, float] = COMBINED_LINEAR_RATE, COMBINED_DNN_RATE
+
+    def __post_init__(self) -> None:
+        if not self.linear.columns and not self.deep.columns:
+            raise ValueError("A combined model needs linear_feature_columns, dnn_feature_columns or both.")
+
+    def build(self, features: Any, mode: core.Mode, units: int, *, v1: bool) -> core.Network:
+        halves = self.linear.options(self.linear.capped(self.rates[0]), v1=v1), self.deep.options(self.rates[1], v1=v1)
+        return core.build_combined_network(*halves, features_for_columns(features), mode, units)
+
+
+@dataclass
+class Baseline:
+    optimizer: Any
+
+    def build(self, features: Any, mode: core.Mode, units: int, *, v1: bool) -> core.Network:
+        options = core.BaselineOptions()
+        options.optimizer = to_library_optimizer(self.optimizer, BASELINE_RATE, v1=v1)
+        return options.build(encoded(features), mode, units)
+
+
+type Body = Linear | Deep | Combined | Baseline
+
+
+def _build(body: Body, features: Any, mode: str, units: int, *, v1: bool) -> core.Network:
+    with library_scope():
+        return body.build(features, core.Mode[mode], int(units), v1=v1)
+
+
+def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:
+    def model_fn(features: Any, labels: Any, mode: str) -> EstimatorSpec:
+        network = _build(body, features, mode, head.logits_dimension, v1=v1)
+        return head.create_estimator_spec(
+            features=features, mode=mode, labels=labels, logits=network.logits, train_op_fn=network.train_op
+        )
+
+    return model_fn
+
+
+def linear_logit_fn_builder(
+    units: int, feature_columns: Iterable[Any], sparse_combiner: str = "sum"
+) -> Callable[[Any], Tensor]:
+    body = Linear(listed(feature_columns), combiner=sparse_combiner)
+    return lambda features: _build(body, features, ModeKeys.PREDICT, units, v1=True).logits
+
+
+def dnn_logit_fn_builder(
+    units: int,
+    hidden_units: Iterable[int],
+    feature_columns: Iterable[Any],
+    activation_fn: Any,
+    dropout: float | None,
+    input_layer_partitioner: object = None,  # A cluster splits large tables itself.
+    batch_norm: bool = False,
+) -> Callable[[Any, str], Tensor]:
+    body = Deep(listed(hidden_units), listed(feature_columns), "Adagrad", activation_fn, dropout, batch_norm)
+    return lambda features, mode: _build(body, features, mode, units, v1=True).logits
+
+
+def call_logit_fn(logit_fn: Function, features: Any, mode: str, params: Any, config: Any) -> Any:
+    logits = call_by_names(logit_fn, features=features, mode=mode, params=params, config=config)
+    if not all(isinstance(each, Tensor) for each in (logits.values() if isinstance(logits, dict) else [logits])):
+        raise ValueError(f"A logit_fn must return a tensor or a dict of them, not {logits!r:.100}.")
+    return logits

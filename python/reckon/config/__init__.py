@@ -1,0 +1,28 @@
+"""tf.config."""
+
+from reckon._estimator.devices import (
+    LogicalDevice,
+    PhysicalDevice,
+    functions_run_eagerly,
+    get_visible_devices,
+    list_logical_devices,
+    list_physical_devices,
+    set_visible_devices,
+)
+from reckon._estimator.devices import changes_no_result as experimental_run_functions_eagerly
+from reckon._estimator.devices import changes_no_result as run_functions_eagerly
+from reckon._framework.namespace import namespace
+
+__all__ = [
+    "LogicalDevice",
+    "PhysicalDevice",
+    "experimental_run_functions_eagerly",
+    "functions_run_eagerly",
+    "get_visible_devices",
+    "list_logical_devices",
+    "list_physical_devices",
+    "run_functions_eagerly",
+    "set_visible_devices",
+]
+
+namespace(__name__)

@@ -1,0 +1,8 @@
+"""tf.contrib.learn.io."""
+
+from reckon._estimator.learn.data import numpy_input_fn, pandas_input_fn
+from reckon._framework.namespace import namespace
+
+__all__ = ["numpy_input_fn", "pandas_input_fn"]
+
+namespace(__name__)
