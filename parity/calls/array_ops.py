@@ -167,7 +167,14 @@ def case_unknown_ranks():
     x = v1.placeholder_with_default(SHARES, None)
     return (
         [v1.where([True, False], x, -x), tf.transpose(x, [1, 0]), tf.tile(x, [2, 1]), tf.pad(x, [[1, 0], [0, 0]])],
-        [tf.einsum("ij,kj->ik", x, x), tf.unstack(x, 2), tf.rank(x), tf.sort(x), tf.reduce_mean(x, 1)],
+        [
+            tf.einsum("ij,kj->ik", x, x),
+            tf.unstack(x, 2),
+            tf.rank(x),
+            tf.sort(x),
+            v1.where(x[:, 0] > 0.5, SHARES, -SHARES),
+            tf.reduce_mean(x, 1),
+        ],
         [tf.concat([x, x], -1), tf.concat([x, SHARES], 0), tf.stack([x, x], 1), tf.split(x, [1, 2], 1)],
         [tf.one_hot(tf.argmax(x, 1), 3), tf.slice(x, [0, 1], [-1, 1]), tf.gradients(tf.concat([x, x * x], 1), x)],
     )

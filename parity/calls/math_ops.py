@@ -98,7 +98,7 @@ def case_casts():
         each_of(v1, "to_float to_double to_int32 to_int64", numbers[:4]),
         [tf.cast(numbers, tf.bool), tf.cast([True, False], "float32"), tf.dtypes.cast(3, np.float64)],
         [tf.saturate_cast(numbers, tf.uint8), tf.dtypes.saturate_cast(np.int64([1 << 40, -3]), tf.dtypes.int32)],
-        tf.saturate_cast(numbers, tf.int32) > 0,
+        [tf.saturate_cast(numbers, tf.int32) > 0, v1.dtypes.as_string(1)],
         raises(tf.errors.UnimplementedError, lambda: tf.cast("1", tf.float32)),
     )
 
@@ -181,7 +181,7 @@ def case_products():
         [tf.linalg.matvec(CUBE, [1.0, 2, 3, 4]), tf.linalg.matvec(CUBE, SHARES, transpose_a=True)],
         [tf.einsum("abc,ab->ac", CUBE, SHARES), tf.einsum("ij,kj", WHOLE, WHOLE), tf.linalg.cross(SHARES, SHARES**2)],
         [tf.tensordot(SHARES, SQUARES, axes) for axes in (0, [1, 2], [[0, 1], [0, 2]])],
-        [tf.tensordot(SHARES, CUBE, 2), tf.tensordot([1, 2], [3, 4], 1)],
+        [tf.tensordot(SHARES, CUBE, 2), tf.tensordot([1, 2], [3, 4], 1), tf.constant(WHOLE) @ WHOLE.T],
     )
 
 

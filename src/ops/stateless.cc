@@ -18,8 +18,9 @@ void draw_from_seed(KernelArgs& args) {
   Floats::visit(out.dtype(), [&]<class T>(T) {
     constexpr int kDigits = std::numeric_limits<T>::digits;
     uint64_t i = 0;
-    for (T& draw : out.mutable_data<T>())
+    for (T& draw : out.mutable_data<T>()) {
       draw = std::ldexp(static_cast<T>(stream.bits(i++) >> (64 - kDigits)), -kDigits);
+    }
   });
 }
 

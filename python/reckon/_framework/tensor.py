@@ -48,7 +48,9 @@ def true_divide(x: Tensor, y: Tensor) -> Tensor:
 
 
 def _matmul(a: Tensor, b: Tensor) -> Tensor:
-    return core.matmul(a, b, False, False)
+    from reckon._ops.products import matmul
+
+    return matmul(a, b)
 
 
 class Operand:

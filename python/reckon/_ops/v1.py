@@ -250,8 +250,10 @@ def boolean_mask(tensor: TensorLike, mask: TensorLike, name: str | None = None, 
 def _select(condition: TensorLike, x: TensorLike, y: TensorLike) -> Tensor:
     mask, (a, b) = convert_to_tensor(condition), promote(x, y)
     rank = a.shape.merge_with(b.shape).rank
-    if mask.ndim == 1 and rank is None:
-        return core.transpose(core.where(mask, core.transpose(a, []), core.transpose(b, [])), [])
+    if mask.ndim is None or (mask.ndim == 1 and rank is None):
+        # With the axes reversed, a vector broadcasts along what were the rows.
+        chosen = core.transpose(core.where(*(core.transpose(each, []) for each in (mask, a, b))), [])
+        return shaping.ensure_shape(chosen, a.shape.merge_with(b.shape))
     if mask.ndim == 1 and rank:
         mask = mask[(..., *[None] * (rank - 1))]
     elif mask.ndim:
