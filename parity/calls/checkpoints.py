@@ -69,11 +69,11 @@ def case_initial_values():
         return session.run(v1.global_variables())
 
 
-class Net(tf.keras.models.Model):
+class Net(tf.keras.Model):
     def __init__(self):
         super().__init__()
         self.first = tf.keras.layers.Dense(2, kernel_initializer="ones")
-        self.rest = [tf.keras.models.Sequential([tf.keras.layers.Dense(1, kernel_initializer="ones")])]
+        self.rest = [tf.keras.Sequential([tf.keras.layers.Dense(1, kernel_initializer="ones")])]
 
     def call(self, x):
         return self.rest[0](self.first(x))

@@ -17,7 +17,10 @@ WEIGHTS = np.array([1, 0, 2, 0.5, 1], np.float32)
 def case_v1():
     losses, column = v1.losses, WEIGHTS[:, None]
     return [
-        [losses.mean_squared_error(ONE_HOT, LOGITS, column, reduction=each) for each in losses.Reduction.all()],
+        [
+            losses.mean_squared_error(ONE_HOT, LOGITS, column, reduction=each)
+            for each in sorted(set(losses.Reduction.all()))
+        ],
         losses.absolute_difference(IDS, LOGITS[:, 0]),
         losses.huber_loss(ONE_HOT, LOGITS, 2.0, delta=0.5),
         losses.log_loss(ONE_HOT, CHANCES, epsilon=0.01),
@@ -65,7 +68,7 @@ def case_keras_classes():
     names += " BinaryFocalCrossentropy CategoricalCrossentropy"
     every = [getattr(losses, name)() for name in names.split()]
     return {loss.name: loss(ONE_HOT, CHANCES, WEIGHTS) for loss in every}, [
-        [Cubic(each)(ONE_HOT, CHANCES, WEIGHTS) for each in losses.Reduction.all()],
+        [Cubic(each)(ONE_HOT, CHANCES, WEIGHTS) for each in sorted(set(losses.Reduction.all()))],
         losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=1)(IDS, LOGITS, WEIGHTS[:, None]),
         losses.MeanSquaredError()(tf.constant(WEIGHTS), tf.constant(LOGITS[:, :1])),
         losses.BinaryCrossentropy(from_logits=True)(tf.constant(IDS > 0), tf.constant(LOGITS[:, :1])),

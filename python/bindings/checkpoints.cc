@@ -53,6 +53,7 @@ void bind_checkpoints(nb::module_& m) {
   m.def("init_from_checkpoint", [](Path checkpoint, const std::map<std::string, Variable>& variables) {
     init_from_checkpoint(checkpoint, variables);
   });
+  m.def("warm_start", [](const WarmStartSettings& settings) { warm_start(settings); });
 }
 
 }  // namespace reckon::python

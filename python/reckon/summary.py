@@ -18,6 +18,7 @@ from reckon._framework import graph
 from reckon._framework.effects import no_op
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor
+from reckon._training.dense import cast
 from reckon._training.events import Summary
 from reckon._training.writers import FileWriter
 
@@ -135,7 +136,7 @@ def _write(
     make: Callable[[str, Tensor], Tensor], name: str, data: TensorLike, step: TensorLike, description: str | None
 ) -> Tensor:
     wanted = should_record_summaries()
-    file = _defaults.writer and _defaults.writer._file
+    file = _defaults.writer._file if _defaults.writer else None
     if file is None or (wanted._handle.has_value and not wanted):
         return wanted
     if (step := _defaults.step if step is None else step) is None:
@@ -189,7 +190,7 @@ def image(
 
     def make(tag: str, images: Tensor) -> Tensor:
         if images.dtype.is_floating:
-            images = tf.cast(tf.clip_by_value(images * 255.5, 0, 255), tf.uint8)
+            images = cast(tf.clip_by_value(images * 255.5, 0, 255), tf.uint8)
         return core.image_summary(tag, images, max_outputs)
 
     return _write(make, name, data, step, description)

@@ -34,6 +34,9 @@ class CheckpointOptions:
 class Checkpoint:
     """Holds variables, modules, layers, optimizers and metrics, and lists and dicts of them."""
 
+    _root: Any
+    _save_counter: Variable | None
+
     def __init__(self, root: Any = None, **kwargs: Any) -> None:
         for name, value in kwargs.items():
             if hasattr(value, "get_next") or hasattr(value, "element_spec"):
@@ -54,8 +57,7 @@ class Checkpoint:
     def save_counter(self) -> Variable:
         if self._save_counter is None:
             with core.eager_scope():
-                self._save_counter: Variable | None = Variable(0, False, name="save_counter/", dtype=tf.int64)
-        assert self._save_counter is not None
+                self._save_counter = Variable(0, False, name="save_counter/", dtype=tf.int64)
         return self._save_counter
 
     def _values(self, session: Session | None) -> dict[str, Tensor]:

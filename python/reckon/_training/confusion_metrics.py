@@ -9,6 +9,7 @@ from reckon._framework.refusal import refuse_if_set
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._training import counts
 from reckon._training.counts import Outcomes, floats, weights_of
+from reckon._training.dense import cast, reduce_max, reduce_sum, where
 from reckon._training.keras_metric import Metric
 
 __all__ = [
@@ -55,12 +56,12 @@ class _OfOutcomes(Metric):
         labels, scores = convert_to_tensor(y_true), floats(y_pred)
         if self.top_k is not None:
             chosen = tf.one_hot(core.top_k(scores, self.top_k)[1], tf.shape(scores)[-1])
-            scores = tf.where(tf.reduce_sum(chosen, -2) > 0, scores, _BELOW_ALL)
+            scores = where(reduce_sum(chosen, -2) > 0, scores, _BELOW_ALL)
         if self.class_id is not None:
             labels, scores = labels[..., self.class_id], scores[..., self.class_id]
         batch = Outcomes.of(labels, scores, self.thresholds, sample_weight)
         for field in self._kept:
-            getattr(self, field).assign_add(tf.cast(getattr(batch, field), self.dtype))
+            getattr(self, field).assign_add(cast(getattr(batch, field), self.dtype))
 
     def _totals(self) -> Outcomes:
         return Outcomes(*(vars(self).get(field) for field in Outcomes._fields))
@@ -131,7 +132,7 @@ class _BestAt(_OfOutcomes):
 
     def _best(self, wanted: Callable[[Outcomes], Tensor], required: Callable[[Outcomes], Tensor]) -> Tensor:
         totals = self._totals()
-        return tf.reduce_max(wanted(totals) * tf.cast(required(totals) >= self._floor, self.dtype))
+        return reduce_max(wanted(totals) * cast(required(totals) >= self._floor, self.dtype))
 
 
 class SensitivityAtSpecificity(_BestAt):
@@ -230,7 +231,7 @@ class AUC(Metric):
         self.counts.assign_add(core.auc_counts(convert_to_tensor(y_true), scores, weights, self._inner))
 
     def result(self) -> Tensor:
-        return tf.cast(core.auc_from_counts(self.counts.read_value(), *self._kind), self.dtype)
+        return cast(core.auc_from_counts(self.counts.read_value(), *self._kind), self.dtype)
 
 
 class IoU(Metric):
@@ -251,13 +252,13 @@ class IoU(Metric):
         self.total_cm = self.add_weight("total_confusion_matrix", [num_classes, num_classes], initializer="zeros")
 
     def update_state(self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike = None) -> Any:
-        labels = tf.cast(y_true, tf.int64) if self.sparse_y_true else tf.argmax(y_true, self.axis)
+        labels = cast(y_true, tf.int64) if self.sparse_y_true else tf.argmax(y_true, self.axis)
         guesses = floats(y_pred if self.sparse_y_pred else tf.argmax(y_pred, self.axis))
         labels, weights = core.labels_like(labels, guesses), core.weights_like(weights_of(sample_weight), guesses)
         if self.ignore_class is not None:
             counted = tf.not_equal(labels, self.ignore_class)
-            labels, guesses, weights = (tf.where(counted, each, 0) for each in (labels, guesses, weights))
-        self.total_cm.assign_add(tf.cast(counts.confusion(labels, guesses, self.num_classes, weights), self.dtype))
+            labels, guesses, weights = (where(counted, each, 0) for each in (labels, guesses, weights))
+        self.total_cm.assign_add(cast(counts.confusion(labels, guesses, self.num_classes, weights), self.dtype))
 
     def result(self) -> Tensor:
         return counts.mean_iou(self.total_cm.read_value(), self.target_class_ids)

@@ -13,6 +13,7 @@ from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_t
 from reckon._framework.variable_scope import get_variable, variable_scope
 from reckon._framework.variables import Variable
 from reckon._training import v1_optimizers as v1
+from reckon._training.dense import cast, identity
 from reckon._training.optimizer import Pairs, current, with_gradients
 from reckon._training.steps import get_global_step
 from reckon._training.v1_optimizer import Optimizer
@@ -87,7 +88,7 @@ def optimize_loss(
         update = instance.apply_gradients(pairs, global_step=step if increment_global_step else None, name="train")
         value = convert_to_tensor(loss)
         with tf.control_dependencies([update, *updates]):
-            return tf.identity(value)
+            return identity(value)
 
 
 def _instance(optimizer: Any, rate: TensorLike) -> Any:
@@ -149,7 +150,7 @@ class DecoupledWeightDecayExtension(Optimizer):
             return super().apply_gradients(pairs, global_step, name)
 
     def _decay(self, gradient: Any, variable: Variable) -> Any:
-        share = tf.cast(current(self._weight_decay), variable.dtype)
+        share = cast(current(self._weight_decay), variable.dtype)
         if not isinstance(gradient, IndexedSlices):
             return variable.assign_sub(share * variable)
         return variable.scatter_sub(IndexedSlices(share * variable.sparse_read(gradient.indices), gradient.indices))

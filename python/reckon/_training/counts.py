@@ -7,10 +7,11 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Tensor, TensorLike
+from reckon._training.dense import cast, gather, reduce_sum
 
 
 def floats(values: TensorLike) -> Tensor:
-    return tf.cast(values, tf.float32)
+    return cast(values, tf.float32)
 
 
 def weights_of(weights: TensorLike) -> Tensor | None:
@@ -35,12 +36,12 @@ class Outcomes(NamedTuple):
         cls, labels: TensorLike, predictions: TensorLike, thresholds: Sequence[float], weights: TensorLike
     ) -> "Outcomes":
         scores = floats(predictions)
-        truth = floats(tf.cast(core.labels_like(tf.convert_to_tensor(labels), scores), tf.bool))
+        truth = floats(cast(core.labels_like(tf.convert_to_tensor(labels), scores), tf.bool))
         weight = core.weights_like(weights_of(weights), scores)
         positive, negative = tf.reshape(weight * truth, [-1, 1]), tf.reshape(weight * (1 - truth), [-1, 1])
         called = floats(tf.reshape(scores, [-1, 1]) > tf.constant(thresholds, tf.float32))
         parts = positive * called, negative * called, negative * (1 - called), positive * (1 - called)
-        return cls(*(tf.reduce_sum(part, 0) for part in parts))
+        return cls(*(reduce_sum(part, 0) for part in parts))
 
     def precision(self) -> Tensor:
         return ratio(self.true_positives, self.true_positives + self.false_positives)
@@ -78,20 +79,20 @@ def confusion(labels: TensorLike, predictions: TensorLike, num_classes: int, wei
     """With a row for each label."""
     from reckon import math
 
-    columns = tf.cast(predictions, tf.int64)
+    columns = cast(predictions, tf.int64)
     weight = core.weights_like(weights_of(weights), floats(columns))
-    rows, columns, weight = (tf.reshape(each, [-1]) for each in (tf.cast(labels, tf.int64), columns, weight))
+    rows, columns, weight = (tf.reshape(each, [-1]) for each in (cast(labels, tf.int64), columns, weight))
     return math.confusion_matrix(rows, columns, num_classes, weight, tf.float32)
 
 
 def hits_of(matrix: Tensor) -> Tensor:
-    return tf.reduce_sum(matrix * tf.eye(len(matrix), dtype=matrix.dtype), 1)
+    return reduce_sum(matrix * tf.eye(len(matrix), dtype=matrix.dtype), 1)
 
 
 def mean_iou(matrix: Tensor, classes: Sequence[int] | None = None) -> Tensor:
     """Over those of the classes that were seen."""
     hits = hits_of(matrix)
-    union = tf.reduce_sum(matrix, 0) + tf.reduce_sum(matrix, 1) - hits
+    union = reduce_sum(matrix, 0) + reduce_sum(matrix, 1) - hits
     if classes is not None:
-        hits, union = tf.gather(hits, classes), tf.gather(union, classes)
-    return ratio(tf.reduce_sum(ratio(hits, union)), tf.reduce_sum(tf.cast(union > 0, matrix.dtype)))
+        hits, union = gather(hits, classes), gather(union, classes)
+    return ratio(reduce_sum(ratio(hits, union)), reduce_sum(cast(union > 0, matrix.dtype)))

@@ -12,6 +12,7 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.arguments import static
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
+from reckon._training.dense import cast, gather, reduce_sum
 
 __all__ = [
     "cosine_decay",
@@ -27,7 +28,7 @@ __all__ = [
 
 
 def _wide(value: TensorLike) -> Tensor:
-    return tf.cast(convert_to_tensor(value, dtype_hint=tf.float64), tf.float64)
+    return cast(convert_to_tensor(value, dtype_hint=tf.float64), tf.float64)
 
 
 def _decayed(
@@ -45,7 +46,7 @@ def _decayed(
 
     def rate() -> Tensor:
         first = convert_to_tensor(start, dtype_hint=tf.float32)
-        share, last = tf.cast(share_left(_wide(step) / _wide(steps)), first.dtype), tf.cast(end, first.dtype)
+        share, last = cast(share_left(_wide(step) / _wide(steps)), first.dtype), cast(end, first.dtype)
         return named((first - last) * share + last, name)
 
     return rate if core.executing_eagerly() else rate()
@@ -143,7 +144,7 @@ def linear_cosine_decay(
 ) -> Any:
     def share_left(at: Tensor) -> Tensor:
         at = tf.minimum(at, 1)
-        wave = (1 + tf.cos(2 * math.pi * _wide(num_periods) * at)) / 2
+        wave = (1 + core.cos(2 * math.pi * _wide(num_periods) * at)) / 2
         return (_wide(alpha) + 1 - at) * wave + _wide(beta)
 
     return _decayed(learning_rate, global_step, decay_steps, share_left, name)
@@ -157,8 +158,8 @@ def piecewise_constant(
 
     def value() -> Tensor:
         edges = tf.stack([_wide(edge) for edge in [*boundaries, math.inf]])
-        passed = tf.reduce_sum(tf.cast(edges < _wide(x), tf.int32))
-        return tf.gather(tf.stack(promote(*values)), passed, name=name)
+        passed = reduce_sum(cast(edges < _wide(x), tf.int32))
+        return gather(tf.stack(promote(*values)), passed, name=name)
 
     return value if core.executing_eagerly() else value()
 

@@ -8,6 +8,7 @@ import numpy as np
 from reckon._framework.dtypes import as_dtype
 from reckon._io.records import tf_record_iterator
 from reckon._training.wire import Field, Wire
+from reckon.errors import DataLossError
 
 
 class _Dim(Wire):
@@ -100,7 +101,12 @@ class Event(Wire):
 
 
 def summary_iterator(path: Any) -> Iterator[Event]:
-    return map(Event.FromString, tf_record_iterator(path))
+    """A last record that is still being written is left out."""
+    try:
+        yield from map(Event.FromString, tf_record_iterator(path))
+    except DataLossError as error:
+        if "is cut short" not in error.message:
+            raise
 
 
 def make_ndarray(tensor: TensorProto) -> Any:

@@ -19,6 +19,7 @@ from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor
 from reckon._framework.variable_scope import initial_value
 from reckon._framework.variables import Variable, wrap_variable
+from reckon._training.dense import cast
 from reckon._training.optimizer import (
     OptimizerBase,
     Pairs,
@@ -42,7 +43,7 @@ class _Rate:
         from reckon.keras.optimizers.schedules import LearningRateSchedule
 
         rate = current(self.value(step) if isinstance(self.value, LearningRateSchedule) else self.value)
-        return rate / (1 + self.decay * tf.cast(step, rate.dtype)) if self.decay else rate
+        return rate / (1 + self.decay * cast(step, rate.dtype)) if self.decay else rate
 
 
 class _Variables(list[Variable]):
@@ -111,7 +112,7 @@ class Optimizer(OptimizerBase):
                 "Changing the learning_rate of a step that is already in a graph", "Give it a variable or a schedule."
             )
         if core.executing_eagerly() and isinstance(self._rate.value, Variable) and not callable(value):
-            self._rate.value.assign(tf.cast(value, self._rate.value.dtype))
+            self._rate.value.assign(cast(value, self._rate.value.dtype))
         else:
             self._rate.value = value
 
@@ -215,9 +216,9 @@ class Optimizer(OptimizerBase):
     def _decay_weights(self, pairs: Pairs) -> list[Any]:
         if self.weight_decay is None:
             return []
-        share = self._decayed_lr(tf.float32) * tf.cast(self.weight_decay, tf.float32)
+        share = self._decayed_lr(tf.float32) * cast(self.weight_decay, tf.float32)
         decayed = [each for _, each in pairs if not any(is_spared(each) for is_spared in self._undecayed)]
-        return [each.assign_sub(each * tf.cast(share, each.dtype), read_value=False) for each in decayed]
+        return [each.assign_sub(each * cast(share, each.dtype), read_value=False) for each in decayed]
 
     def exclude_from_weight_decay(
         self, var_list: Iterable[Variable] | None = None, var_names: Iterable[str] | None = None
@@ -284,14 +285,14 @@ class Optimizer(OptimizerBase):
 
     def _get_hyper(self, name: str, dtype: Any = None) -> Any:
         value = getattr(self, name)
-        return value if dtype is None else tf.cast(current(value), dtype)
+        return value if dtype is None else cast(current(value), dtype)
 
     def _serialize_hyperparameter(self, hyperparameter_name: str) -> Any:
         value = self._rate.value if hyperparameter_name == "learning_rate" else getattr(self, hyperparameter_name)
         return value.numpy() if isinstance(value, Variable) and value._is_eager else value
 
     def _decayed_lr(self, var_dtype: Any) -> Tensor:
-        return tf.cast(self._rate.at(self.iterations.read_value()), var_dtype)
+        return cast(self._rate.at(self.iterations.read_value()), var_dtype)
 
     def add_slot(self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None) -> Variable:
         start = _starting_from(initializer, var.shape if shape is None else shape, var.dtype)

@@ -7,6 +7,7 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._training import loss_functions as functions
+from reckon._training.dense import cast, reduce_sum
 from reckon._training.library import to_library_reduction
 
 __all__ = [
@@ -58,12 +59,12 @@ class Loss:
 
     def __call__(self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike = None) -> Tensor:
         losses = convert_to_tensor(self.call(y_true, y_pred))
-        floats = losses if losses.dtype.is_floating else tf.cast(losses, tf.float32)
+        floats = losses if losses.dtype.is_floating else cast(losses, tf.float32)
         weights, mask = functions.masked_weights(sample_weight, floats, y_pred)
         reduction = to_library_reduction(self.reduction)
         if mask is not None and reduction is core.Reduction.SUM_OVER_BATCH_SIZE:
-            return core.divide_no_nan(core.weighted_loss(floats, weights, core.Reduction.SUM), tf.reduce_sum(mask))
-        return tf.cast(core.weighted_loss(floats, weights, reduction), losses.dtype)
+            return core.divide_no_nan(core.weighted_loss(floats, weights, core.Reduction.SUM), reduce_sum(mask))
+        return cast(core.weighted_loss(floats, weights, reduction), losses.dtype)
 
     def get_config(self) -> dict[str, Any]:
         return {"reduction": self.reduction, "name": self.name}

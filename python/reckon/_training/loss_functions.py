@@ -6,6 +6,7 @@ from typing import Any
 import _reckon as core
 import reckon as tf
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
+from reckon._training.dense import cast, maximum, reduce_max, reduce_mean, reduce_sum, squeeze, where
 
 __all__ = [
     "KLD",
@@ -43,7 +44,7 @@ _EPSILON = 1e-7
 
 def _pair(y_true: TensorLike, y_pred: TensorLike) -> tuple[Tensor, Tensor]:
     outputs = convert_to_tensor(y_pred)
-    return tf.cast(y_true, outputs.dtype), outputs
+    return cast(y_true, outputs.dtype), outputs
 
 
 def without_spare_axis(y_true: TensorLike, y_pred: TensorLike) -> tuple[Tensor, Tensor]:
@@ -52,13 +53,13 @@ def without_spare_axis(y_true: TensorLike, y_pred: TensorLike) -> tuple[Tensor, 
 
     def trimmed(longer: Tensor, shorter: Tensor) -> Tensor:
         is_spare = shorter.ndim is not None and longer.ndim == shorter.ndim + 1 and longer.shape.as_list()[-1] == 1
-        return tf.squeeze(longer, -1) if is_spare else longer
+        return squeeze(longer, -1) if is_spare else longer
 
     return trimmed(labels, outputs), trimmed(outputs, labels)
 
 
 def _mean(values: Tensor, axis: int = -1) -> Tensor:
-    return values if values.ndim == 0 else tf.reduce_mean(values, axis)
+    return values if values.ndim == 0 else reduce_mean(values, axis)
 
 
 def _logits(outputs: Tensor, from_logits: bool, activation: str) -> Tensor | None:
@@ -92,15 +93,15 @@ def mean_absolute_error(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
 
 def mean_absolute_percentage_error(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
     labels, outputs = _pair(y_true, y_pred)
-    return 100 * _mean(abs(labels - outputs) / tf.maximum(abs(labels), _EPSILON))
+    return 100 * _mean(abs(labels - outputs) / maximum(abs(labels), _EPSILON))
 
 
 def mean_squared_logarithmic_error(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
-    return mean_squared_error(*(core.log1p(tf.maximum(each, _EPSILON)) for each in _pair(y_true, y_pred)))
+    return mean_squared_error(*(core.log1p(maximum(each, _EPSILON)) for each in _pair(y_true, y_pred)))
 
 
 def huber(y_true: TensorLike, y_pred: TensorLike, delta: float = 1.0) -> Tensor:
-    errors = tf.cast(y_pred, tf.float32) - tf.cast(y_true, tf.float32)
+    errors = cast(y_pred, tf.float32) - cast(y_true, tf.float32)
     return _mean(core.huber_losses(tf.zeros_like(errors), errors, delta))
 
 
@@ -117,19 +118,19 @@ def poisson(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
 
 def kl_divergence(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
     labels, outputs = (tf.clip_by_value(each, _EPSILON, 1) for each in _pair(y_true, y_pred))
-    return tf.reduce_sum(labels * core.log(labels / outputs), -1)
+    return reduce_sum(labels * core.log(labels / outputs), -1)
 
 
 def cosine_similarity(y_true: TensorLike, y_pred: TensorLike, axis: int = -1) -> Tensor:
     """It is negated, so that less is better."""
     labels, outputs = (core.l2_normalize(each, [axis], 1e-12) for each in _pair(y_true, y_pred))
-    return -tf.reduce_sum(labels * outputs, axis)
+    return -reduce_sum(labels * outputs, axis)
 
 
 def _shortfall(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
     labels, outputs = _pair(y_true, y_pred)
     is_binary = tf.reduce_all(tf.equal(labels, 0) | tf.equal(labels, 1))
-    return tf.maximum(1 - tf.where(is_binary, 2 * labels - 1, labels) * outputs, 0)
+    return maximum(1 - where(is_binary, 2 * labels - 1, labels) * outputs, 0)
 
 
 def hinge(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
@@ -142,7 +143,7 @@ def squared_hinge(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
 
 def categorical_hinge(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
     labels, outputs = _pair(y_true, y_pred)
-    return tf.maximum(tf.reduce_max((1 - labels) * outputs, -1) - tf.reduce_sum(labels * outputs, -1) + 1, 0)
+    return maximum(reduce_max((1 - labels) * outputs, -1) - reduce_sum(labels * outputs, -1) + 1, 0)
 
 
 def _binary_entropies(labels: Tensor, outputs: Tensor, from_logits: bool) -> Tensor:
@@ -180,8 +181,8 @@ def binary_focal_crossentropy(
 def _smoothed(labels: Tensor, share: TensorLike, classes: TensorLike) -> Tensor:
     if isinstance(share, int | float) and share == 0:
         return labels
-    spread = tf.cast(share, labels.dtype)
-    return labels * (1 - spread) + spread / tf.cast(classes, labels.dtype)
+    spread = cast(share, labels.dtype)
+    return labels * (1 - spread) + spread / cast(classes, labels.dtype)
 
 
 def categorical_crossentropy(
@@ -198,7 +199,7 @@ def categorical_crossentropy(
     labels = _smoothed(labels, label_smoothing, core.dimension(outputs, axis))
     if (logits := _logits(outputs, from_logits, "Softmax")) is not None:
         return nn.softmax_cross_entropy_with_logits(labels, logits, axis)
-    return -tf.reduce_sum(labels * core.log(_clipped(outputs / tf.reduce_sum(outputs, axis, keepdims=True))), axis)
+    return -reduce_sum(labels * core.log(_clipped(outputs / reduce_sum(outputs, axis, keepdims=True))), axis)
 
 
 def sparse_categorical_crossentropy(
@@ -207,13 +208,13 @@ def sparse_categorical_crossentropy(
     outputs = convert_to_tensor(y_pred)
     logits = _logits(outputs, from_logits, "Softmax")
     logits = _classes_last(core.log(_clipped(outputs)) if logits is None else logits, axis)
-    ids = tf.cast(y_true, tf.int64)
+    ids = cast(y_true, tf.int64)
     if ids.ndim is not None and ids.ndim == logits.ndim:
-        ids = tf.squeeze(ids, axis)
+        ids = squeeze(ids, axis)
     if ignore_class is None:
         return core.sparse_softmax_losses(ids, logits)
     counts = tf.not_equal(ids, ignore_class)
-    losses = core.sparse_softmax_losses(ids * tf.cast(counts, tf.int64), logits) * tf.cast(counts, logits.dtype)
+    losses = core.sparse_softmax_losses(ids * cast(counts, tf.int64), logits) * cast(counts, logits.dtype)
     vars(losses)["_keras_mask"] = counts
     return losses
 
@@ -222,7 +223,7 @@ def masked_weights(
     sample_weight: TensorLike, values: Tensor, y_pred: TensorLike
 ) -> tuple[Tensor | None, Tensor | None]:
     """The weights, with zeros where a Keras mask on the predictions or the values says so. Then that mask."""
-    weights = None if sample_weight is None else tf.cast(sample_weight, values.dtype)
+    weights = None if sample_weight is None else cast(sample_weight, values.dtype)
     masks = [mask for each in (y_pred, values) if (mask := getattr(each, "_keras_mask", None)) is not None]
     if not masks:
         return weights, None

@@ -8,6 +8,7 @@ import reckon as tf
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._training import loss_functions as losses
 from reckon._training.counts import floats, ratio, weights_of
+from reckon._training.dense import cast, reduce_mean, reduce_sum, sqrt
 from reckon._training.keras_metric import Metric
 
 __all__ = [
@@ -47,7 +48,7 @@ __all__ = [
 
 def accuracy(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
     labels, guesses = convert_to_tensor(y_true), convert_to_tensor(y_pred)
-    return floats(tf.equal(core.labels_like(labels, guesses), tf.cast(guesses, labels.dtype)))
+    return floats(tf.equal(core.labels_like(labels, guesses), cast(guesses, labels.dtype)))
 
 
 def _binary_matches(y_true: TensorLike, y_pred: TensorLike, threshold: float = 0.5) -> Tensor:
@@ -55,7 +56,7 @@ def _binary_matches(y_true: TensorLike, y_pred: TensorLike, threshold: float = 0
 
 
 def binary_accuracy(y_true: TensorLike, y_pred: TensorLike, threshold: float = 0.5) -> Tensor:
-    return tf.reduce_mean(_binary_matches(y_true, y_pred, threshold), -1)
+    return reduce_mean(_binary_matches(y_true, y_pred, threshold), -1)
 
 
 def sparse_categorical_accuracy(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
@@ -69,7 +70,7 @@ def categorical_accuracy(y_true: TensorLike, y_pred: TensorLike) -> Tensor:
 def sparse_top_k_categorical_accuracy(y_true: TensorLike, y_pred: TensorLike, k: int = 5) -> Tensor:
     scores = floats(y_pred)
     rows = tf.reshape(scores, [-1, tf.shape(scores)[-1]])
-    hits = core.in_top_k(tf.reshape(tf.cast(y_true, tf.int64), [-1]), rows, k)
+    hits = core.in_top_k(tf.reshape(cast(y_true, tf.int64), [-1]), rows, k)
     return tf.reshape(floats(hits), tf.shape(scores)[:-1])
 
 
@@ -87,7 +88,7 @@ class Sum(Metric):
         self.total = self.add_weight("total", initializer="zeros")
 
     def update_state(self, values: TensorLike, sample_weight: TensorLike = None) -> Any:
-        values = tf.cast(values, self.dtype)
+        values = cast(values, self.dtype)
         self.total.assign_add(core.weighted_loss(values, weights_of(sample_weight), core.Reduction.SUM))
 
     def result(self) -> Tensor:
@@ -104,12 +105,12 @@ class Mean(Metric):
         self._add(values, sample_weight)
 
     def _add(self, values: TensorLike, sample_weight: TensorLike) -> None:
-        values = tf.cast(values, self.dtype)
+        values = cast(values, self.dtype)
         if sample_weight is not None and values.ndim == 0:
             values = core.broadcast_like(values, floats(sample_weight))
         weights = core.weights_like(weights_of(sample_weight), values)
-        self.total.assign_add(tf.reduce_sum(values * weights))
-        self.count.assign_add(tf.reduce_sum(weights))
+        self.total.assign_add(reduce_sum(values * weights))
+        self.count.assign_add(reduce_sum(weights))
 
     def result(self) -> Tensor:
         return ratio(self.total, self.count)
@@ -127,7 +128,7 @@ class MeanTensor(Metric):
         self.total, self.count = (self.add_weight(name, shape, initializer="zeros") for name in ("total", "count"))
 
     def update_state(self, values: TensorLike, sample_weight: TensorLike = None) -> Any:
-        values = tf.cast(values, self.dtype)
+        values = cast(values, self.dtype)
         if not self._weights:
             self._build(values.shape)
         weights = core.weights_like(weights_of(sample_weight), values)
@@ -149,7 +150,7 @@ class MeanMetricWrapper(Mean):
 
     def update_state(self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike = None) -> Any:  # type: ignore[override]
         pair = (
-            each if each.dtype is tf.string else tf.cast(each, self.dtype)
+            each if each.dtype is tf.string else cast(each, self.dtype)
             for each in losses.without_spare_axis(y_true, y_pred)
         )
         values = convert_to_tensor(self._fn(*pair, **self._fn_kwargs))
@@ -162,13 +163,13 @@ class RootMeanSquaredError(MeanMetricWrapper):
         super().__init__(core.squared_difference, name, dtype)
 
     def result(self) -> Tensor:
-        return tf.sqrt(super().result())
+        return sqrt(super().result())
 
 
 class MeanRelativeError(MeanMetricWrapper):
     def __init__(self, normalizer: TensorLike, name: str | None = None, dtype: Any = None) -> None:
         def shares(y_true: Tensor, y_pred: Tensor) -> Tensor:
-            return ratio(abs(y_true - y_pred), core.labels_like(tf.cast(normalizer, y_pred.dtype), y_pred))
+            return ratio(abs(y_true - y_pred), core.labels_like(cast(normalizer, y_pred.dtype), y_pred))
 
         super().__init__(shares, name, dtype)
         self.normalizer = normalizer

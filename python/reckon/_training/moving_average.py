@@ -11,6 +11,7 @@ from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Operation, Reference, TensorLike, convert_to_tensor
 from reckon._framework.variable_scope import get_variable_scope
 from reckon._framework.variables import Variable, global_variables, trainable_variables
+from reckon._training.dense import cast
 
 
 class ExponentialMovingAverage:
@@ -30,14 +31,14 @@ class ExponentialMovingAverage:
     def apply(self, var_list: Iterable[Any] | None = None) -> Operation | None:
         decay = convert_to_tensor(self._decay, dtype_hint=tf.float32)
         if self._num_updates is not None:
-            updates = tf.cast(self._num_updates, decay.dtype)
+            updates = cast(self._num_updates, decay.dtype)
             decay = tf.minimum(decay, (1 + updates) / (10 + updates))
         moves = []
         for source in trainable_variables() if var_list is None else var_list:
             if source.ref() not in self._averages:
                 self._averages[source.ref()] = self._make_average(source)
             average = self._averages[source.ref()]
-            moves.append(average.assign_sub((average - source) * tf.cast(1 - decay, source.dtype), read_value=False))
+            moves.append(average.assign_sub((average - source) * cast(1 - decay, source.dtype), read_value=False))
         return group(moves, name=self.name)
 
     def _make_average(self, source: Any) -> Variable:

@@ -25,6 +25,7 @@ def is_trackable(value: object) -> bool:
 def children_of(owner: Any) -> dict[str, Any]:
     if isinstance(owner, Variable):
         return {}
+    found: Mapping[Any, Any]
     if isinstance(owner, list | tuple):
         found = dict(zip(getattr(owner, "_fields", range(len(owner))), owner, strict=True))
     else:

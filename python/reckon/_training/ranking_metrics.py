@@ -7,6 +7,7 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._training.counts import floats, weights_of
+from reckon._training.dense import cast, reduce_sum
 from reckon._training.v1_metrics import Keys, Pair, from_sums, streaming
 
 __all__ = [
@@ -32,8 +33,8 @@ class _Sets(NamedTuple):
     def of(cls, labels: TensorLike, predicted: TensorLike) -> "_Sets":
         from reckon import sparse
 
-        predicted = tf.cast(predicted, tf.int64)
-        labels = tf.cast(labels, tf.int64)
+        predicted = cast(predicted, tf.int64)
+        labels = cast(labels, tf.int64)
         if isinstance(labels, tf.SparseTensor):
             labels = sparse.to_dense(labels, _ABSENT)
         return cls(tf.reshape(labels, tf.concat([tf.shape(predicted)[:-1], [-1]], 0)), predicted)
@@ -51,8 +52,8 @@ def _distinct(ids: Tensor, class_id: int | None) -> Tensor:
 
 def _share(parts: Tensor, wholes: Tensor, weights: TensorLike) -> core.Metric:
     weight = core.weights_like(weights_of(weights), parts)
-    metric = from_sums([tf.reduce_sum(parts * weight), tf.reduce_sum(wholes * weight)], tf.divide)
-    return core.Metric(tf.cast(metric.value, tf.float64), tf.cast(metric.update_op, tf.float64))
+    metric = from_sums([reduce_sum(parts * weight), reduce_sum(wholes * weight)], tf.divide)
+    return core.Metric(cast(metric.value, tf.float64), cast(metric.update_op, tf.float64))
 
 
 def _at_top_k(kind: str, whole: Callable[[_Sets], Tensor]) -> Callable[..., Pair]:
@@ -67,8 +68,8 @@ def _at_top_k(kind: str, whole: Callable[[_Sets], Tensor]) -> Callable[..., Pair
         name: str | None = None,
     ) -> Pair:
         sets = _Sets.of(labels, predictions_idx)
-        right = tf.reduce_sum(sets.is_right() * _distinct(sets.predicted, class_id), -1)
-        wholes = tf.reduce_sum(_distinct(whole(sets), class_id), -1)
+        right = reduce_sum(sets.is_right() * _distinct(sets.predicted, class_id), -1)
+        wholes = reduce_sum(_distinct(whole(sets), class_id), -1)
         where = name or f"{kind}_at_{k or 'k'}", metrics_collections, updates_collections
         return streaming(*where, _share, right, wholes, weights)
 
@@ -115,7 +116,7 @@ def average_precision_at_k(
     precisions = tf.cumsum(right, -1) / tf.range(1.0, k + 1.0)
     counted = _distinct(sets.labels, None) if isinstance(labels, tf.SparseTensor) else 1
     is_class = floats((sets.labels >= 0) & (sets.labels < tf.shape(scores, tf.int64)[-1]))
-    averages = tf.reduce_sum(precisions * right, -1) / tf.minimum(tf.reduce_sum(is_class * counted, -1), k)
+    averages = reduce_sum(precisions * right, -1) / tf.minimum(reduce_sum(is_class * counted, -1), k)
     where = name or f"average_precision_at_{k}", metrics_collections, updates_collections
     return streaming(*where, _share, averages, tf.ones_like(averages), weights)
 

@@ -80,8 +80,8 @@ class Restoration:
         value = self._reader.get_tensor(key)
         if value.shape != TensorShape(variable.shape) or value.dtype is not variable.dtype:
             raise ValueError(
-                f"The variable {variable.name} is {variable.dtype.name} {variable.shape}, and {key.removesuffix(VALUE)} "
-                f"in {self._reader.prefix} is {value.dtype.name} {value.shape}."
+                f"The variable {variable.name} is {variable.dtype.name} {variable.shape}, and "
+                f"{key.removesuffix(VALUE)} in {self._reader.prefix} is {value.dtype.name} {value.shape}."
             )
         self.unused.remove(key)
         self.restored[id(variable)] = variable, key

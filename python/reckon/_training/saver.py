@@ -192,4 +192,4 @@ def warm_start(
     from reckon._estimator.warm_start import WarmStartSettings
 
     settings = ckpt_to_initialize_from, vars_to_warm_start, var_name_to_vocab_info, var_name_to_prev_var_name
-    WarmStartSettings(*settings)._to_library().apply()
+    core.warm_start(WarmStartSettings(*settings)._to_library())

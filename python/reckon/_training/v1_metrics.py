@@ -10,6 +10,7 @@ from reckon._framework.graph import get_default_graph, name_scope
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
 from reckon._training import counts
 from reckon._training.counts import Outcomes, floats, ratio, weights_of
+from reckon._training.dense import cast, gather, reduce_mean, reduce_sum
 
 __all__ = [
     "accuracy",
@@ -112,11 +113,11 @@ def _of_pairs(default_name: str, make: Callable[[Tensor, Tensor, Tensor | None],
 
 def _of_decisions(name: str, make: Callable[[Tensor, Tensor, Tensor | None], core.Metric]) -> Callable[..., Pair]:
     """A prediction other than 0 is positive."""
-    return _of_pairs(name, lambda labels, predictions, weights: make(labels, tf.cast(predictions, tf.bool), weights))
+    return _of_pairs(name, lambda labels, predictions, weights: make(labels, cast(predictions, tf.bool), weights))
 
 
 accuracy = _of_pairs(
-    "accuracy", lambda labels, guesses, weights: core.accuracy_metric(labels, tf.cast(guesses, labels.dtype), weights)
+    "accuracy", lambda labels, guesses, weights: core.accuracy_metric(labels, cast(guesses, labels.dtype), weights)
 )
 mean_absolute_error = _of_pairs("mean_absolute_error", core.mean_absolute_error_metric)
 mean_squared_error = _of_pairs("mean_squared_error", core.mean_squared_error_metric)
@@ -163,7 +164,7 @@ def _where_nearest(
 
     def pick(sums: Outcomes) -> Tensor:
         order = slice(None, None, -1 if takes_last else 1)
-        return tf.gather(wanted(sums)[order], tf.argmin(abs(fixed(sums)[order] - target)))
+        return gather(wanted(sums)[order], tf.argmin(abs(fixed(sums)[order] - target)))
 
     return _at_thresholds("rate", pick)
 
@@ -241,7 +242,7 @@ def mean_cosine_distance(
     updates_collections: Keys = None,
     name: str | None = None,
 ) -> Pair:
-    distances = 1 - tf.reduce_sum(floats(labels) * floats(predictions), dim, keepdims=True)
+    distances = 1 - reduce_sum(floats(labels) * floats(predictions), dim, keepdims=True)
     return mean(distances, weights, metrics_collections, updates_collections, name or "mean_cosine_distance")
 
 
@@ -269,8 +270,8 @@ def _of_confusion(
 
 
 def _per_class(matrix: Tensor) -> Tensor:
-    return ratio(counts.hits_of(matrix), tf.reduce_sum(matrix, 1))
+    return ratio(counts.hits_of(matrix), reduce_sum(matrix, 1))
 
 
-mean_iou = _of_confusion("mean_iou", counts.mean_iou, lambda matrix: tf.cast(matrix, tf.float64))
-mean_per_class_accuracy = _of_confusion("mean_accuracy", lambda matrix: tf.reduce_mean(_per_class(matrix)), _per_class)
+mean_iou = _of_confusion("mean_iou", counts.mean_iou, lambda matrix: cast(matrix, tf.float64))
+mean_per_class_accuracy = _of_confusion("mean_accuracy", lambda matrix: reduce_mean(_per_class(matrix)), _per_class)

@@ -218,7 +218,7 @@ class SyncReplicasOptimizer(Wrapper):
         if replicas_to_aggregate > 1 or (total_num_replicas or 1) > 1:
             refuse(
                 "SyncReplicasOptimizer with several replicas",
-                "Use the optimizer itself, and RunConfig(train_distribute=tf.distribute.MultiWorkerMirroredStrategy()).",
+                "Use the optimizer itself, with a MultiWorkerMirroredStrategy as RunConfig's train_distribute.",
             )
         super().__init__(opt, name)
         self._averages, self._averaged = variable_averages, variables_to_average

@@ -9,6 +9,7 @@ from reckon import math
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike, named
 from reckon._training import counts, ranking_metrics, v1_metrics
+from reckon._training.dense import cast, reduce_max, reduce_sum, sqrt
 from reckon._training.v1_metrics import Keys, Pair
 
 __all__ = [
@@ -92,9 +93,9 @@ def _of_moments(default_name: str, value_from: Callable[[Tensor, Tensor, Tensor]
         updates_collections: Keys = None,
         name: str | None = None,
     ) -> Pair:
-        x = tf.cast(predictions, tf.float64)
-        y, weight = core.labels_like(tf.cast(labels, tf.float64), x), core.weights_like(counts.weights_of(weights), x)
-        amounts = [tf.reduce_sum(weight * each) for each in (1, x, y, x * y, x * x, y * y)]
+        x = cast(predictions, tf.float64)
+        y, weight = core.labels_like(cast(labels, tf.float64), x), core.weights_like(counts.weights_of(weights), x)
+        amounts = [reduce_sum(weight * each) for each in (1, x, y, x * y, x * x, y * y)]
         where = name or default_name, metrics_collections, updates_collections
         return v1_metrics.streaming(*where, v1_metrics.from_sums, amounts, from_sums)
 
@@ -102,7 +103,7 @@ def _of_moments(default_name: str, value_from: Callable[[Tensor, Tensor, Tensor]
 
 
 streaming_covariance = _of_moments("covariance", lambda xy, xx, yy: xy)
-streaming_pearson_correlation = _of_moments("pearson_r", lambda xy, xx, yy: xy / tf.sqrt(xx * yy))
+streaming_pearson_correlation = _of_moments("pearson_r", lambda xy, xx, yy: xy / sqrt(xx * yy))
 
 
 def f1_score(
@@ -117,7 +118,7 @@ def f1_score(
     """At the best of the thresholds."""
 
     def best(hits: Tensor, false_alarms: Tensor, _: Tensor, misses: Tensor) -> Tensor:
-        return tf.reduce_max(counts.ratio(2 * hits, 2 * hits + false_alarms + misses))
+        return reduce_max(counts.ratio(2 * hits, 2 * hits + false_alarms + misses))
 
     batch = counts.Outcomes.of(
         labels, predictions, [-1e-7, *counts.inner_thresholds(num_thresholds), 1 + 1e-7], weights

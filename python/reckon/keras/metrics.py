@@ -2,6 +2,7 @@
 
 from reckon._framework.namespace import namespace
 from reckon._training.confusion_metrics import *
+from reckon._training.keras_metric import Metric as Metric
 from reckon._training.loss_functions import *
 from reckon._training.mean_metrics import *
 

@@ -9,6 +9,7 @@ from reckon._framework.graph import GraphKeys, get_default_graph, name_scope
 from reckon._framework.namespace import namespace
 from reckon._framework.refusal import either
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
+from reckon._training.dense import add_n, cast, reduce_sum
 from reckon._training.library import to_library_reduction
 
 __all__ = [
@@ -55,7 +56,7 @@ def _given(labels: TensorLike) -> Tensor:
 
 
 def _floats(values: TensorLike) -> Tensor:
-    return tf.cast(values, tf.float32)
+    return cast(values, tf.float32)
 
 
 def _reduced(losses: Tensor, weights: TensorLike, scope: str, collection: str | None, reduction: str) -> Tensor:
@@ -76,7 +77,7 @@ def compute_weighted_loss(
 ) -> Tensor:
     losses = convert_to_tensor(losses)
     floats = losses if losses.dtype.is_floating else _floats(losses)
-    return tf.cast(_reduced(floats, weights, scope or "weighted_loss", loss_collection, reduction), losses.dtype)
+    return cast(_reduced(floats, weights, scope or "weighted_loss", loss_collection, reduction), losses.dtype)
 
 
 def absolute_difference(
@@ -155,7 +156,7 @@ def cosine_distance(
 ) -> Tensor:
     if (axis := either(axis, dim, "axis or dim")) is None:
         raise ValueError("cosine_distance needs an axis.")
-    losses = 1 - tf.reduce_sum(_floats(_given(labels)) * _floats(predictions), axis, keepdims=True)
+    losses = 1 - reduce_sum(_floats(_given(labels)) * _floats(predictions), axis, keepdims=True)
     return _reduced(losses, weights, scope or "cosine_distance_loss", loss_collection, reduction)
 
 
@@ -210,7 +211,7 @@ def mean_pairwise_squared_error(
     errors = _floats(predictions) - _floats(_given(labels))
     errors = tf.reshape(errors, [tf.shape(errors)[0], -1])
     count = _floats(tf.shape(errors)[1])
-    spread = tf.reduce_sum(tf.square(errors), 1) - tf.square(tf.reduce_sum(errors, 1)) / count
+    spread = reduce_sum(tf.square(errors), 1) - tf.square(reduce_sum(errors, 1)) / count
     losses = 2 * core.divide_no_nan(spread, count - 1)
     return _reduced(losses, weights, scope or "mean_pairwise_squared_error", loss_collection, Reduction.SUM)
 
@@ -230,7 +231,7 @@ def get_regularization_losses(scope: str | None = None) -> list[Any]:
 
 def get_regularization_loss(scope: str | None = None, name: str = "total_regularization_loss") -> Tensor:
     losses = get_regularization_losses(scope)
-    return tf.add_n(losses, name=name) if losses else tf.constant(0.0)
+    return add_n(losses, name=name) if losses else tf.constant(0.0)
 
 
 def get_total_loss(
@@ -239,7 +240,7 @@ def get_total_loss(
     losses = get_losses(scope) + (get_regularization_losses(scope) if add_regularization_losses else [])
     if not losses:
         raise ValueError("The graph has no losses yet. Use a function of tf.losses, or tf.losses.add_loss.")
-    return tf.add_n(losses, name=name)
+    return add_n(losses, name=name)
 
 
 namespace(__name__)

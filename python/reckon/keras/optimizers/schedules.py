@@ -8,6 +8,7 @@ import reckon as tf
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike
 from reckon._training import decays
+from reckon._training.dense import cast, where
 from reckon._training.optimizer import current
 
 __all__ = [
@@ -100,10 +101,10 @@ class CosineDecay(LearningRateSchedule):
         start, peak = self.initial_learning_rate, self.warmup_target
         if peak is None:
             return current(decays.cosine_decay(start, step, self.decay_steps, self.alpha, self.name))
-        done, warmup = tf.cast(step, tf.float32), tf.cast(self.warmup_steps, tf.float32)
+        done, warmup = cast(step, tf.float32), cast(self.warmup_steps, tf.float32)
         falling = current(decays.cosine_decay(peak, done - warmup, self.decay_steps, self.alpha))
         rising = start + (peak - start) * done / warmup
-        return tf.where(done < warmup, rising, falling, name=self.name)
+        return where(done < warmup, rising, falling, name=self.name)
 
 
 @dataclass(eq=False)
