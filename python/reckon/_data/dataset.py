@@ -199,7 +199,9 @@ class Dataset(HasElements):
 
     def _map_leaves(self, function: Callable[[Any, Any], Any], spec: Any) -> Dataset:
         """`function` takes each leaf of `spec`, and what the element has in its place."""
-        return self.map(lambda *parts: walk(function, spec, parts if type(spec) is tuple else parts[0]))
+        return self.map(
+            lambda *parts: walk(function, spec, parts if type(spec) is tuple or len(parts) > 1 else parts[0])
+        )
 
     def filter(self, predicate: Function, name: str | None = None) -> Dataset:
         with core.late_arguments():
