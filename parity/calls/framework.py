@@ -156,6 +156,40 @@ def case_scope_defaults():
     return [w * 1, u, v1.get_collection(v1.GraphKeys.REGULARIZATION_LOSSES)]
 
 
+@in_graph
+def case_templates():
+    def scale(x, by):
+        with v1.variable_scope(None, default_name="inner"):
+            return x * v1.get_variable("factor", initializer=by)
+
+    first, second = v1.make_template("scale", scale, by=2.0), v1.make_template("scale", scale, by=3.0)
+    results = [first(1.0), second(1.0), first(5.0)]
+    return [results, [variable.name for variable in v1.global_variables()], len(first.trainable_variables)]
+
+
+def case_private_paths():
+    from tensorflow.core.example import example_pb2
+    from tensorflow.python.client import device_lib
+    from tensorflow.python.framework import dtypes, ops
+    from tensorflow.python.lib.io import file_io
+    from tensorflow.python.ops import array_ops, math_ops
+    from tensorflow.python.ops.variable_scope import EagerVariableStore
+    from tensorflow.python.platform import gfile
+    from tensorflow.python.training import optimizer
+
+    store = EagerVariableStore()
+    for _ in range(2):
+        with store.as_default(), v1.variable_scope("model", reuse=v1.AUTO_REUSE):
+            v1.get_variable("w", [2])
+    with file_io.FileIO("note", "w") as file:
+        file.write("text")
+    return [
+        [math_ops.cast(array_ops.ones([2]), dtypes.int32), ops.GraphKeys.UPDATE_OPS, gfile.Exists("note")],
+        [example_pb2.Example is tf.train.Example, optimizer.Optimizer is v1.train.Optimizer],
+        [device_lib.list_local_devices()[0].name, [variable.name for variable in store.variables()]],
+    ]
+
+
 def case_session():
     with tf.Graph().as_default() as graph:
         x = v1.placeholder(tf.float32, [None], name="x")
@@ -170,7 +204,8 @@ def case_session():
         session.run("start")
         results += [session.run({"a": Pair(x, [x * 2, step]), "b": "x:0"}, {x: [1, 2]}), total.eval()]
         results += [
-            add.eval({"x:0": np.array([2])}),
+            session.run(add, {"x:0": np.array([2])}),
+            session.graph is graph,
             session.run(follower),
             type(session.run(Pair(x, x), {x: []})).__name__,
         ]

@@ -19,7 +19,7 @@ from reckon._framework.log import NOTICE, logger
 from reckon._framework.namespace import V1, load
 
 STAND_IN = str(Path(__file__).parent / "_stand_in")
-SHARED_BY_BOTH = {"compat", "python", "__version__"}
+SHARED_BY_BOTH = {"compat", "core", "python", "__version__"}
 
 
 def is_v1_only(name: str) -> bool:

@@ -7,6 +7,7 @@ _GRAPH_FILES = "Reckon reads no GraphDef. Build the model in code, and restore i
 _STORED_DATASETS = "Write the elements with tf.io.TFRecordWriter, or keep them in memory with cache()."
 _RESAMPLING = "Filter a dataset for each class, and mix them with sample_from_datasets."
 _PICTURES = "Reckon reads PNG and JPEG files. Convert the images to one of those."
+_UNINITIALIZED = "Run the variable, and catch tf.errors.FailedPreconditionError."
 _QUEUES = "There are no queues or readers. Use tf.data."
 
 _DECOMPOSITIONS = (
@@ -20,6 +21,9 @@ _TPUS = "Reckon has no TPU back end. A TPUEstimator runs on the CPU or a GPU wit
 _TREES = "TensorFlow dropped it too. Use a DNNLinearCombined model, or a library such as XGBoost."
 _RNNS = "Write a model_fn with SequenceFeatures, a recurrent layer and a head."
 _EXPORTS = "Use Estimator.export_saved_model, or for a Session tf.compat.v1.saved_model.simple_save."
+_DOWNLOADS = "Reckon holds and downloads no data. Read a file of your own."
+_COLUMNS = "Use a feature column, in a DenseFeatures layer."
+_VOLUMES = "Convolutions and poolings work on sequences and on images. Fold an axis into the batch or the channels."
 
 ADVICE = {
     **dict.fromkeys(["cholesky", "eig", "qr", "self_adjoint_eig", "svd"], _DECOMPOSITIONS),
@@ -125,6 +129,38 @@ ADVICE = {
     "summary.audio": "Write the samples to a file of your own.",
     "summary.tensor_summary": "Use tf.summary.histogram or tf.summary.text.",
     "FileWriter.add_run_metadata": "Runs are not traced. Leave it out.",
+    "keras.datasets": _DOWNLOADS,
+    "keras.utils.get_file": _DOWNLOADS,
+    "keras.applications": "Build the network from tf.keras.layers, and load its weights from a checkpoint.",
+    "keras.callbacks": "Train with tf.keras.estimator.model_to_estimator, and give it hooks.",
+    "keras.models.load_model": "Build the model in code, and call load_weights with a checkpoint.",
+    "keras.models.clone_model": "Build the model again in code.",
+    "keras.utils.plot_model": "Use the model's summary().",
+    "keras.preprocessing.image": "Use tf.data and tf.image.",
+    "keras.layers.TextVectorization": "Use tf.strings.split and a table from tf.lookup.",
+    "keras.layers.StringLookup": _COLUMNS,
+    "keras.layers.IntegerLookup": _COLUMNS,
+    "keras.layers.CategoryEncoding": _COLUMNS,
+    "keras.layers.Hashing": _COLUMNS,
+    "keras.layers.Discretization": _COLUMNS,
+    "keras.layers.Conv3D": _VOLUMES,
+    "keras.layers.CuDNNGRU": "Use GRU.",
+    "keras.layers.CuDNNLSTM": "Use LSTM.",
+    "keras.mixed_precision": "There is no float16. Leave it out.",
+    "Layer.add_metric": "Give the metric to compile(), or to an EstimatorSpec.",
+    "Model.save": "Use save_weights, or export_saved_model of tf.keras.estimator.model_to_estimator(model).",
+    "Model.to_json": "Build the model again in code.",
+    "Model.fit_generator": "Give the generator to fit.",
+    "layers.conv3d": _VOLUMES,
+    "nn.conv3d": _VOLUMES,
+    "nn.raw_rnn": "Call the cell in a tf.while_loop.",
+    "contrib.cudnn_rnn": "Use tf.contrib.rnn.LSTMBlockFusedCell, or tf.keras.layers.LSTM.",
+    "contrib.seq2seq": "Call the cells of tf.nn.rnn_cell in a loop of your own.",
+    "contrib.slim.learning": "Train with an Estimator, or with tf.train.MonitoredTrainingSession.",
+    "is_variable_initialized": _UNINITIALIZED,
+    "report_uninitialized_variables": _UNINITIALIZED,
+    "variable_creator_scope": "Give a custom_getter to tf.compat.v1.variable_scope.",
+    "make_tensor_proto": "`reckon serve` takes JSON, as TF Serving's REST API does.",
     "lite": "Export a SavedModel, and convert it with TensorFlow.",
     "raw_ops": "Use the op's ordinary function, in tf.math, tf.nn or tf itself.",
 }

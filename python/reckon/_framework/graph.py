@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -47,11 +48,12 @@ SHARED_COLLECTIONS = (GraphKeys.SUMMARIES, GraphKeys.UPDATE_OPS)
 
 
 class GraphData:
-    """Python's part of a graph. The library's graph owns it, so it must not refer to that graph."""
+    """Python's part of a graph. The library's graph owns it, so it refers to that only weakly."""
 
     def __init__(self) -> None:
         self.collections: defaultdict[Any, list[Any]] = defaultdict(list)
         self.scope_counts: Counter[str] = Counter()
+        self.graph: Callable[[], Graph | None] = lambda: None
         self.is_finalized = False
         # A function that eager code has had traced, as for Dataset.map.
         self.is_eager_function = False
@@ -66,17 +68,17 @@ class GraphData:
 
 
 class Graph:
-    """A handle: two of them for one graph are equal."""
+    _handle: core.Graph
+    _data: GraphData
 
-    def __init__(self, handle: core.Graph | None = None) -> None:
-        self._handle = core.Graph() if handle is None else handle
-        self._data = self._handle.attachment(GraphData)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Graph) and other._data is self._data
-
-    def __hash__(self) -> int:
-        return id(self._data)
+    def __new__(cls, handle: core.Graph | None = None) -> Graph:
+        """A new graph, or with a `handle` the one object that stands for that graph of the library's."""
+        handle = core.Graph() if handle is None else handle
+        data = handle.attachment(GraphData)
+        if (graph := data.graph()) is None:
+            graph = super().__new__(cls)
+            graph._handle, graph._data, data.graph = handle, data, weakref.ref(graph)
+        return graph
 
     @contextmanager
     def as_default(self) -> Iterator[Graph]:

@@ -16,7 +16,7 @@ def namespaces(name: str = "reckon") -> Iterator[ModuleType]:
         return
     yield module
     for inner in pkgutil.iter_modules(vars(module).get("__path__", [])):
-        if not inner.name.startswith("_"):
+        if not inner.name.startswith("_") and f"{name}.{inner.name}" not in ("reckon.python", "reckon.core"):
             yield from namespaces(f"{name}.{inner.name}")
 
 

@@ -1,0 +1,1 @@
+"""Stands in for the private modules of TensorFlow that scripts import."""
