@@ -8,6 +8,8 @@
 #include "ops/families.h"
 #include "ops/windows.h"
 #include "reckon/ops/array.h"
+#include "reckon/ops/convolution_variants.h"
+#include "reckon/ops/math.h"
 
 namespace reckon {
 namespace {
@@ -203,6 +205,37 @@ Tensor conv1d(const Tensor& input, const Tensor& filters, const Conv1dOpOptions&
     return conv2d(images, expand_dims(filters, 0),
                   {.strides = {1, options.stride}, .padding = options.padding, .dilations = {1, options.dilations}});
   });
+}
+
+Tensor conv2d_transpose(const Tensor& input, const Tensor& filters, const Sizes& output_shape,
+                        const Conv2dOpOptions& options) {
+  if (!output_shape.known().is_compatible_with({-1, -1, -1, -1})) {
+    fail("conv2d_transpose needs an output_shape of four sizes, not {}.", output_shape.known());
+  }
+  const auto size = [&](int axis) { return gather(output_shape.vector(), axis); };
+  const auto known = [&](int axis) { return output_shape.known().has_rank() ? output_shape.known()[axis] : -1; };
+  const int top = options.data_format == DataFormat::kChannelsFirst ? 2 : 1, depth = top == 2 ? 1 : 3;
+  const Tensor like = ensure_shape(zeros({size(0), size(top), size(top + 1), size(depth)}, input.dtype()),
+                                   {known(0), known(top), known(top + 1), known(depth)});
+  const Attrs attrs = window_attrs(options.strides, options.dilations, options.padding);
+  return on_images("conv2d_transpose", input, 4, options.data_format, [&](const Tensor& images) {
+    if (!is_floating(images.dtype()) || images.dtype() != filters.dtype()) {
+      fail("conv2d_transpose needs an input and filters of one float dtype, not {} and {}.", images.dtype(),
+           filters.dtype());
+    }
+    return make_op(kBackpropInput, {like, filters, images}, attrs);
+  });
+}
+
+Tensor depthwise_conv2d(const Tensor& input, const Tensor& filters, const Conv2dOpOptions& options) {
+  const Shape& shape = filters.shape();
+  if (shape.rank() != 4 || !shape.is_fully_defined()) {
+    fail("depthwise_conv2d needs filters of a known shape [height, width, channels, multiplier], not {}.", shape);
+  }
+  const int64_t channels = shape[2], multiplier = shape[3];
+  const Tensor own = one_hot(range(channels), channels, {.dtype = filters.dtype()});
+  const Tensor blocks = expand_dims(filters, 3) * expand_dims(own, -1);
+  return conv2d(input, reshape(blocks, Shape{shape[0], shape[1], channels, channels * multiplier}), options);
 }
 
 OpList convolution_ops() { return {&kBackpropInput, &kBackpropFilter, &kConv2D}; }

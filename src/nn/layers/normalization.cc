@@ -1,3 +1,5 @@
+#include "reckon/nn/normalization.h"
+
 #include "nn/layers/common.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -31,8 +33,7 @@ class Channels {
     return options;
   }
 
-  // TF's kernel for images keeps the unbiased variance for the moving average, and its others the biased one.
-  [[nodiscard]] Tensor for_moving_average(const Tensor& variance) const {
+  [[nodiscard]] Tensor unbiased_if_images(const Tensor& variance) const {
     if (inputs_.shape().rank() != 4 || axis_ % 2 == 0) return variance;
     const Tensor samples = cast(size(inputs_), inputs_.dtype()) / count_;
     return variance * (samples / maximum(samples - 1, 1));
@@ -47,41 +48,24 @@ class Channels {
 Tensor apply_batch_normalization(const Tensor& inputs, const BatchNormalizationOptions& options,
                                  const Tensor& training) {
   const Channels channels("batch_normalization", inputs, options.axis, options.epsilon);
-  if (!(options.momentum >= 0 && options.momentum <= 1)) {
-    fail("batch_normalization needs a momentum in [0, 1], not {}.", options.momentum);
-  }
-  const Variable gamma =
-      options.scale ? channels.variable("gamma", options.gamma_initializer, options.trainable) : Variable();
-  const Variable beta =
-      options.center ? channels.variable("beta", options.beta_initializer, options.trainable) : Variable();
-  const Variable moving_mean = channels.variable("moving_mean", zeros_initializer(), false);
-  const Variable moving_variance = channels.variable("moving_variance", ones_initializer(), false);
+  BatchNormalizeWeights weights;
+  if (options.scale) weights.gamma = channels.variable("gamma", options.gamma_initializer, options.trainable).read();
+  if (options.center) weights.beta = channels.variable("beta", options.beta_initializer, options.trainable).read();
+  weights.moving_mean = channels.variable("moving_mean", zeros_initializer(), false);
+  weights.moving_variance = channels.variable("moving_variance", ones_initializer(), false);
 
   const bool may_train = may_be_training("batch_normalization", training) && options.trainable;
-  const auto choose = [&](const Tensor& in_training, const Tensor& otherwise) {
-    return training.has_value() ? in_training : where(training, in_training, otherwise);
-  };
-  const Tensor mean = may_train ? choose(reduce_mean(inputs, channels.other_axes()), moving_mean) : moving_mean.read();
-  const Tensor centered = inputs - channels.lined_up(mean);
-  const Tensor variance = may_train ? choose(reduce_mean(square(centered), channels.other_axes()), moving_variance)
-                                    : moving_variance.read();
-  if (may_train) {
-    for (const auto& [average, value] :
-         {std::pair{moving_mean, mean}, std::pair{moving_variance, channels.for_moving_average(variance)}}) {
-      const Tensor update = average.assign_add(choose((value - average) * (1 - options.momentum), 0));
-      if (!executing_eagerly()) add_to_collection(kUpdateOps, update);
-    }
+  const auto [outputs, updates] = batch_normalize(
+      inputs, weights, {options.axis, options.momentum, options.epsilon, may_train ? training : Tensor(false)});
+  if (!executing_eagerly()) {
+    for (const Tensor& update : updates) add_to_collection(kUpdateOps, update);
   }
-  const Tensor factor = rsqrt(variance + options.epsilon);
-  const Tensor scaled = centered * channels.lined_up(options.scale ? factor * gamma : factor);
-  return options.center ? scaled + channels.lined_up(beta) : scaled;
+  return outputs;
 }
 
 Tensor apply_layer_normalization(const Tensor& inputs, const LayerNormalizationOptions& options) {
   const Channels channels("layer_normalization", inputs, options.axis, options.epsilon);
-  const ReduceOptions along{{options.axis}, /*keepdims=*/true};
-  const Tensor centered = inputs - reduce_mean(inputs, along);
-  Tensor outputs = centered * rsqrt(reduce_mean(square(centered), along) + options.epsilon);
+  Tensor outputs = standardize(inputs, options.axis, options.epsilon);
   if (options.scale) {
     outputs = outputs * channels.lined_up(channels.variable("gamma", options.gamma_initializer, options.trainable));
   }
@@ -116,3 +100,44 @@ LayerNormalization::LayerNormalization(const LayerNormalizationOptions& options)
              "layer_normalization") {}
 
 }  // namespace reckon::layers
+
+namespace reckon {
+
+BatchNormalized batch_normalize(const Tensor& inputs, const BatchNormalizeWeights& weights,
+                                const BatchNormalizeOptions& options) {
+  const layers::Channels channels("batch_normalization", inputs, options.axis, options.epsilon);
+  if (!(options.momentum >= 0 && options.momentum <= 1)) {
+    fail("batch_normalization needs a momentum in [0, 1], not {}.", options.momentum);
+  }
+  const Tensor& training = options.training;
+  const bool may_train = layers::may_be_training("batch_normalization", training);
+  const auto choose = [&](const Tensor& in_training, const Tensor& otherwise) {
+    return training.has_value() ? in_training : where(training, in_training, otherwise);
+  };
+  const auto average = [&](const Tensor& x, const Variable& moving) {
+    return may_train ? choose(reduce_mean(x, channels.other_axes()), moving) : moving.read();
+  };
+  const Tensor mean = average(inputs, weights.moving_mean);
+  const Tensor centered = inputs - channels.lined_up(mean);
+  const Tensor variance = average(may_train ? square(centered) : centered, weights.moving_variance);
+
+  Tensors updates;
+  if (may_train) {
+    const auto update = [&](const Variable& moving, const Tensor& value) {
+      updates.push_back(moving.assign_add(choose((value - moving) * (1 - options.momentum), 0)));
+    };
+    update(weights.moving_mean, mean);
+    update(weights.moving_variance, options.fused ? channels.unbiased_if_images(variance) : variance);
+  }
+  const Tensor factor = rsqrt(variance + options.epsilon);
+  const Tensor scaled = centered * channels.lined_up(weights.gamma.defined() ? factor * weights.gamma : factor);
+  return {weights.beta.defined() ? scaled + channels.lined_up(weights.beta) : scaled, updates};
+}
+
+Tensor standardize(const Tensor& x, const Axes& axes, double epsilon) {
+  const ReduceOptions along{axes, /*keepdims=*/true};
+  const Tensor centered = x - reduce_mean(x, along);
+  return centered * rsqrt(reduce_mean(square(centered), along) + epsilon);
+}
+
+}  // namespace reckon
