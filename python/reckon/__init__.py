@@ -7,6 +7,7 @@ from reckon._framework.namespace import namespace
 from reckon._names.array import *
 from reckon._names.control_flow import *
 from reckon._names.framework import *
+from reckon._names.layers import *
 from reckon._names.text import *
 from reckon._names.math import *
 from reckon._names.training import *

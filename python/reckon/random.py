@@ -1,6 +1,7 @@
 """tf.random."""
 
 from reckon._framework.namespace import namespace
+from reckon._nn.sampling import log_uniform_candidate_sampler, uniform_candidate_sampler
 from reckon._ops.draws import (
     categorical,
     fold_in,
@@ -21,6 +22,7 @@ __all__ = [
     "categorical",
     "fold_in",
     "gamma",
+    "log_uniform_candidate_sampler",
     "normal",
     "set_seed",
     "shuffle",
@@ -31,6 +33,7 @@ __all__ = [
     "stateless_uniform",
     "truncated_normal",
     "uniform",
+    "uniform_candidate_sampler",
 ]
 
 namespace(__name__)

@@ -60,7 +60,7 @@ class _FeaturesLayer(Layer):
             [column.categorical_column.num_buckets, column.dimension],
             dtypes.float32,
             lambda shape, dtype=None: column._handle.initial_embeddings(),
-            trainable=column.trainable,
+            trainable=column.trainable and self.trainable,
         )
 
     def _table(self, column: FeatureColumn) -> Variable:

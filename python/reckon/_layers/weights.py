@@ -15,9 +15,8 @@ from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._framework.variable_scope import EagerVariableStore, initial_value
 from reckon._framework.variables import Variable
-from reckon._layers import context, initializers, values
+from reckon._layers import constraints, context, initializers, regularizers, values
 from reckon._layers.module import Module, distinct, members_in
-from reckon._layers import constraints, regularizers
 
 
 @dataclasses.dataclass
@@ -81,7 +80,9 @@ class WeightHolder(Module):
         children: dict[str, Any] = {name: variable for name, variable, _ in self._ledger.added}
         if self._ledger.store is not None:
             children["_tf1_style_var_store"] = {"_vars": dict(self._ledger.store._by_name)}
-        return children | {name: value for name, value in vars(self).items() if next(members_in(value), None) is not None}
+        return children | {
+            name: value for name, value in vars(self).items() if next(members_in(value), None) is not None
+        }
 
     def _sublayers(self) -> list[WeightHolder]:
         return [member for member in self._members() if isinstance(member, WeightHolder)]
@@ -89,15 +90,37 @@ class WeightHolder(Module):
     def _with_sublayers(self) -> list[WeightHolder]:
         return distinct([self, *(inner for layer in self._sublayers() for inner in layer._with_sublayers())])
 
-    def add_weight(self, name: str | None = None, shape: Any = None, dtype: Any = None, initializer: Any = None, regularizer: Any = None, trainable: bool | None = None, constraint: Any = None, use_resource: bool | None = None, synchronization: Any = None, aggregation: object = None, *, collections: list[str] | None = None, caching_device: object = None, partitioner: object = None, experimental_autocast: bool = True) -> Variable:
+    def add_weight(
+        self,
+        name: str | None = None,
+        shape: Any = None,
+        dtype: Any = None,
+        initializer: Any = None,
+        regularizer: Any = None,
+        trainable: bool | None = None,
+        constraint: Any = None,
+        use_resource: bool | None = None,
+        synchronization: Any = None,
+        aggregation: object = None,
+        *,
+        collections: list[str] | None = None,
+        caching_device: object = None,
+        partitioner: object = None,
+        experimental_autocast: bool = True,
+    ) -> Variable:
         """As for tf.Variable, the options about placement and replicas change no result."""
         if trainable is None:
             trainable = getattr(synchronization, "name", None) != "ON_READ"
         with context.lifted():
             variable = self._make_variable(
-                name or "Variable", TensorShape(() if shape is None else shape), as_dtype(dtype or self.dtype or "float32"),
-                initializer, regularizers.get(regularizer),
-                trainable=trainable, constraint=constraints.get(constraint), collections=collections,
+                name or "Variable",
+                TensorShape(() if shape is None else shape),
+                as_dtype(dtype or self.dtype or "float32"),
+                initializer,
+                regularizers.get(regularizer),
+                trainable=trainable,
+                constraint=constraints.get(constraint),
+                collections=collections,
             )
         self._track(name or f"unnamed_{len(self._ledger.added)}", variable, trainable=trainable)
         return variable
@@ -105,7 +128,9 @@ class WeightHolder(Module):
     def add_variable(self, *args: Any, **kwargs: Any) -> Variable:
         return self.add_weight(*args, **kwargs)
 
-    def _make_variable(self, name: str, shape: TensorShape, dtype: Any, initializer: Any, regularizer: Any, **options: Any) -> Variable:
+    def _make_variable(
+        self, name: str, shape: TensorShape, dtype: Any, initializer: Any, regularizer: Any, **options: Any
+    ) -> Variable:
         if not shape.is_fully_defined():
             raise ValueError(f"The weight {name!r} of {self.name} needs a fully known shape, not {shape}.")
         variable = Variable(lambda: initial_value(initializers.get(initializer), shape, dtype), name=name, **options)
@@ -137,7 +162,9 @@ class WeightHolder(Module):
     def trainable_weights(self) -> list[Variable]:
         if not self.trainable:
             return []
-        return self._in_order(self._own_weights()[0], (v for layer in self._sublayers() for v in layer.trainable_weights))
+        return self._in_order(
+            self._own_weights()[0], (v for layer in self._sublayers() for v in layer.trainable_weights)
+        )
 
     @property
     def non_trainable_weights(self) -> list[Variable]:
@@ -173,7 +200,9 @@ class WeightHolder(Module):
             raise ValueError(f"{self.name} has {len(own)} weights, and was given {len(given)}.")
         for variable, value in zip(own, given, strict=True):
             if not variable.shape.is_compatible_with(shape := convert_to_tensor(value).shape):
-                raise ValueError(f"{variable.name} has the shape {variable.shape}, and was given a value of shape {shape}.")
+                raise ValueError(
+                    f"{variable.name} has the shape {variable.shape}, and was given a value of shape {shape}."
+                )
         values.batch_set_value(zip(own, given, strict=True))
 
     def count_params(self) -> int:
@@ -209,7 +238,9 @@ class WeightHolder(Module):
 
     def _penalties(self) -> list[Tensor]:
         stored = self._ledger.store.regularization_losses() if self._ledger.store else []
-        return [convert_to_tensor(x) for x in (*(penalty() for penalty in self._ledger.penalties), *stored) if x is not None]
+        return [
+            convert_to_tensor(x) for x in (*(penalty() for penalty in self._ledger.penalties), *stored) if x is not None
+        ]
 
     @property
     def losses(self) -> list[Tensor]:

@@ -1,0 +1,1 @@
+"""Layers and models, for tf.keras, tf.layers and tf.contrib."""

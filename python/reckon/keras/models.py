@@ -1,0 +1,9 @@
+"""tf.keras.models."""
+
+from reckon._framework.namespace import namespace
+from reckon._layers.model import Model, Sequential
+from reckon._layers.network import Input
+
+__all__ = ["Input", "Model", "Sequential"]
+
+namespace(__name__)

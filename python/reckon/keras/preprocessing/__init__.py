@@ -1,0 +1,5 @@
+"""tf.keras.preprocessing."""
+
+from reckon._framework.namespace import namespace
+
+namespace(__name__)
