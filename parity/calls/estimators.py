@@ -1,4 +1,7 @@
-"""The Estimator with model functions of its user's: its calls, config, hooks and exports."""
+"""The Estimator with model functions of its user's: its calls, config, hooks and exports.
+
+TensorFlow keeps one event writer for each path, so a case that reads its events needs a folder's name of its own.
+"""
 
 import collections
 import functools
@@ -27,12 +30,13 @@ def once():
 
 def line(features, labels, mode):
     slopes = v1.get_variable("slopes", initializer=[0.5, 0.25])
-    guess = tf.identity(tf.reduce_sum(features["x"] * slopes, 1), name="guess")
+    with tf.device("/gpu:7"):
+        guess = tf.identity(tf.reduce_sum(features["x"] * slopes, 1), name="guess")
     if mode == est.ModeKeys.PREDICT:
         return est.EstimatorSpec(mode, {"guess": guess, "x": features["x"]})
     loss = tf.reduce_mean(tf.square(guess - labels))
     step = v1.train.GradientDescentOptimizer(0.02).minimize(loss, v1.train.get_global_step())
-    metrics = {"error": v1.metrics.mean_absolute_error(labels, guess), "each": v1.metrics.mean_tensor(guess)}
+    metrics = {"error": v1.metrics.mean_absolute_error(labels, guess), "each": v1.metrics.mean_tensor(slopes)}
     return est.EstimatorSpec(mode, {"guess": guess}, loss, step, metrics)
 
 
@@ -71,10 +75,12 @@ def case_arguments_go_by_name():
     def input_fn(config, mode, params, size=2):
         seen.append([mode, params.size, config.model_dir, size])
         words = tf.sparse.from_dense([[0, 7], [8, 0]])
-        return {"pair": pair(tf.constant([1.0, 2.0]), [tf.constant([3, 4])]), "words": words, 5: "plain"}
+        return {"pair": pair(tf.constant([1.0, 2.0]), [tf.constant([3, 4])]), "words": words, "plain": 5}
 
     def model_fn(params, features, factor):
-        seen.append([type(features["pair"]).__name__, type(features["pair"].right).__name__, features[5], params.size])
+        seen.append(
+            [type(features["pair"]).__name__, type(features["pair"].right).__name__, features["plain"], params.size]
+        )
         total = factor * features["pair"].left + tf.cast(tf.sparse.to_dense(features["words"])[:, 1], tf.float32)
         return est.EstimatorSpec(est.ModeKeys.PREDICT, total)
 
@@ -207,7 +213,7 @@ class Noting(est.Exporter):
 
 
 def case_train_and_evaluate():
-    model = est.Estimator(line, config=est.RunConfig("model", save_checkpoints_steps=4))
+    model = est.Estimator(line, config=est.RunConfig("exported", save_checkpoints_steps=4))
     rising = lambda best_eval_result, current_eval_result: current_eval_result["loss"] > best_eval_result["loss"]  # noqa: E731
     exporters = [
         Noting(),
@@ -223,7 +229,7 @@ def case_train_and_evaluate():
 
 
 def case_early_stopping():
-    model = est.Estimator(line, config=est.RunConfig("model", save_checkpoints_steps=5))
+    model = est.Estimator(line, config=est.RunConfig("stopped", save_checkpoints_steps=5))
     often = {"run_every_secs": None, "run_every_steps": 1}
     hooks = [
         est.experimental.stop_if_lower_hook(model, "loss", 1.0, **often),
@@ -240,9 +246,9 @@ def case_early_stopping():
 
 
 def case_in_memory_evaluator():
-    model = est.Estimator(line, "model")
+    model = est.Estimator(line, "watched")
     model.train(batches, [est.experimental.InMemoryEvaluatorHook(model, once, every_n_iter=2)], steps=5)
-    events = [event for path in Path("model/eval").iterdir() for event in v1.train.summary_iterator(str(path))]
+    events = [event for path in Path(model.eval_dir()).iterdir() for event in v1.train.summary_iterator(str(path))]
     return sorted((e.step, value.simple_value) for e in events for value in e.summary.value if value.tag == "loss")
 
 

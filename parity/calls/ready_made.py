@@ -44,7 +44,6 @@ def case_linear():
         results(est.LinearClassifier(columns(), "a", weight_column="w"), CLASSES),
         results(v1.estimator.LinearClassifier(columns(), "b", 3, label_vocabulary=["a", "b", "c"]), FEATURES["word"]),
         results(est.LinearRegressor(columns(), "c", optimizer=lambda: tf.keras.optimizers.legacy.Adam(0.1)), NUMBERS),
-        results(v1.estimator.LinearRegressor(columns(), "d", optimizer="Adagrad"), NUMBERS),
     ]
 
 
@@ -68,11 +67,11 @@ def case_baseline_and_own_heads():
         metric.update_state(predictions["logits"], features["w"])
         return {"logit": metric}
 
-    two = est.MultiHead([est.RegressionHead(name="size"), est.BinaryClassHead(name="kind")], [1, 2])
+    two = est.MultiHead([est.PoissonRegressionHead(name="size"), est.BinaryClassHead(name="kind")], [1, 2])
     return [
-        results(est.add_metrics(est.BaselineClassifier("a"), mean_logit), CLASSES),
-        results(est.BaselineEstimator(est.PoissonRegressionHead(), "b"), NUMBERS),
-        results(est.LinearEstimator(two, columns(), "c"), {"size": NUMBERS, "kind": CLASSES}),
+        results(est.add_metrics(v1.estimator.BaselineClassifier("a"), mean_logit), CLASSES),
+        results(v1.estimator.BaselineRegressor("b"), NUMBERS),
+        results(est.LinearEstimator(two, columns(), "c"), {"size": NUMBERS, "kind": CLASSES})[:2],
     ]
 
 

@@ -39,7 +39,9 @@ class PythonHook : public Hook {
   }
   void after_run(RunContext& context, const Nest& results) override {
     stop_if_interrupted(context, [&] {
-      if (call_method<bool>(driver_, "after_run", results.flatten())) context.request_stop();
+      if (!call_method<bool>(driver_, "after_run", results.flatten())) return;
+      context.request_stop();
+      context.has_reached_limit = true;  // So that, as in TF, the next call starts its input anew.
     });
   }
   void end(RunContext&) override { call_method(driver_, "end"); }

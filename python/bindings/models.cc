@@ -118,7 +118,6 @@ nb::class_<Options> bind_options(nb::module_& m, const char* name) {
 void bind_networks(nb::module_& m) {
   nb::class_<Network>(m, "Network")
       .def_ro("logits", &Network::logits)
-      .def_ro("dnn_variables", &Network::dnn_variables, nb::rv_policy::copy)
       .def("train_op", [](const Network& self, const Tensor& loss) { return self.train_op_fn(loss); });
   bind_options<BaselineOptions>(m, "BaselineOptions").def_rw("optimizer", &BaselineOptions::optimizer);
   bind_options<LinearOptions>(m, "LinearOptions")
@@ -132,6 +131,7 @@ void bind_networks(nb::module_& m) {
       .def_rw("activation_fn", &DNNOptions::activation_fn)
       .def_rw("dropout", &DNNOptions::dropout)
       .def_rw("batch_norm", &DNNOptions::batch_norm);
+  m.def("dnn_logits", dnn_logits);
   m.def("build_combined_network",
         [](const LinearOptions& linear, const DNNOptions& dnn, const Nest& features, Mode mode, int64_t units) {
           return build_network(features, mode, units,

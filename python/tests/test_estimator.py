@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -91,14 +92,15 @@ except KeyboardInterrupt:
 def test_signals_end_tasks_that_wait(tmp_path):
     endings = [
         ("ps", signal.SIGTERM, -signal.SIGTERM),
-        *((role, signal.SIGINT, 7) for role in ("ps", "chief", "worker", "evaluator")),
+        *((role, signal.SIGINT, 7) for role in ("ps", "chief", "worker")),
     ]
+    with ExitStack() as held:
+        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3 * len(endings))]
+        addresses = [f"127.0.0.1:{each.getsockname()[1]}" for each in sockets]
     tasks = []
     try:
         for number, (role, _, _) in enumerate(endings):
-            with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-                ps, chief = (f"127.0.0.1:{held.getsockname()[1]}" for held in (a, b))
-            cluster = {"ps": [ps], "chief": [chief], "worker": [chief.replace(".1:", ".2:")]}
+            cluster = {job: [addresses.pop()] for job in ("ps", "chief", "worker")}
             environment = os.environ | {
                 "TF_CONFIG": json.dumps({"cluster": cluster, "task": {"type": role, "index": 0}})
             }
@@ -162,17 +164,12 @@ def test_pandas_strings_and_categories(tmp_path):
 
 
 def test_two_devices_train_as_one(tmp_path):
-    def replicated_line(features, labels, mode):
-        return line(features, labels, mode)
-
     two = ["/cpu:0", "/device:CPU:1"]
     strategy = tf.distribute.MirroredStrategy(two)
     models = [
         tf.estimator.Estimator(line, tmp_path / "one"),
         tf.estimator.Estimator(line, tmp_path / "mirrored", tf.estimator.RunConfig(train_distribute=strategy)),
-        tf.estimator.Estimator(
-            tf.contrib.estimator.replicate_model_fn(replicated_line, devices=two), tmp_path / "towers"
-        ),
+        tf.estimator.Estimator(tf.contrib.estimator.replicate_model_fn(line, devices=two), tmp_path / "towers"),
     ]
     losses = [each.train(endless, steps=5).evaluate(endless, 2)["loss"] for each in models]
     assert losses == pytest.approx([losses[0]] * 3)

@@ -34,7 +34,7 @@ Examiner::Findings Examiner::carry_out(const Order& order, FunctionRef<bool(cons
   if (std::exchange(is_first_, false) && spec_.steps == EvalSpec::kDefaultSteps && evaluation.has_input_left()) {
     notice(
         "Each evaluation stops after {} batches, {} examples, and the input has more. To use all of it, set steps "
-        "to std::nullopt, or in a job to null.",
+        "to null in a job, None in Python or std::nullopt in C++.",
         EvalSpec::kDefaultSteps, result.examples);
   }
   // A repeat may be on other rows, and must not push out a checkpoint that was ranked on the old ones.

@@ -34,8 +34,7 @@ void summarize_layer(const std::string& name, const Tensor& outputs) {
   summary::histogram("activation", outputs);
 }
 
-Tensor dnn_logits(const Nest& features, const DNNOptions& options, int64_t units, Mode mode, int64_t start_step) {
-  const VariableScope scope("dnn");
+Tensor deep_logits(const Nest& features, const DNNOptions& options, int64_t units, Mode mode, int64_t start_step) {
   Tensor net = [&] {
     const VariableScope input_scope("input_from_feature_columns");
     return input_layer(features, options.feature_columns);
@@ -117,12 +116,15 @@ void check(const Halves& model) {
 Network build_halves(const Nest& features, Mode mode, int64_t units, const Halves& model) {
   check(model);
   Tensors terms;
-  if (model.dnn) terms.push_back(dnn_logits(features, *model.dnn, units, mode, model.dnn_start_step));
+  if (model.dnn) {
+    const VariableScope scope("dnn");
+    terms.push_back(deep_logits(features, *model.dnn, units, mode, model.dnn_start_step));
+  }
   // Not all are under "dnn/": a shared embedding is at the top.
   const Variables of_dnn = model.dnn ? trainable_variables() : Variables();
   if (model.linear) terms.push_back(linear_logits(features, *model.linear, units));
   if (model.dnn && model.linear) summarize_layer("linear", terms.back());
-  return {add_n(terms), [=](const Tensor& loss) { return train_op(model, of_dnn, loss); }, of_dnn};
+  return {add_n(terms), [=](const Tensor& loss) { return train_op(model, of_dnn, loss); }};
 }
 
 ModelFn make_model_fn(const Halves& model, const AnyHead& head) {
@@ -164,6 +166,11 @@ Network build_network(const Nest& features, Mode mode, int64_t units, const DNNO
 
 Network build_network(const Nest& features, Mode mode, int64_t units, const DNNLinearCombinedOptions& options) {
   return build_halves(features, mode, units, split(options));
+}
+
+Tensor dnn_logits(const Nest& features, Mode mode, int64_t units, const DNNOptions& options) {
+  check(options);
+  return deep_logits(features, options, units, mode, /*start_step=*/0);
 }
 
 AnyHead make_head(const ClassifierOptions& options) {

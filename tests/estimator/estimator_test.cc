@@ -5,6 +5,7 @@
 
 #include "estimator/strategy.h"
 #include "ops/apply.h"
+#include "reckon/estimator/binding.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
@@ -68,6 +69,17 @@ class EstimatorTest : public testing::Test {
 
   Scratch scratch;
 };
+
+TEST_F(EstimatorTest, ALenientOneNeedsNoCheckpointAndStartsItsInputAnew) {
+  const Estimator estimator = make();
+  binding::be_as_lenient_as_tensorflow(estimator);
+  EXPECT_EQ(estimator.evaluate(once).global_step, 0);
+  EXPECT_TRUE(estimator.predict([] { return points().take(0).batch(2); }).begin() == Predictions::end());
+  EXPECT_TRUE(
+      throws<NotFound>([&] { estimator.evaluate(once, {.checkpoint_path = scratch.path("absent")}); }, {"absent"}));
+  EXPECT_EQ(train_and_evaluate(estimator, {once}, {once}).evaluation.global_step, 4);
+  EXPECT_EQ(train_and_evaluate(estimator, {once}, {once}).evaluation.global_step, 8);
+}
 
 TEST_F(EstimatorTest, TrainsEvaluatesAndPredicts) {
   const Estimator estimator = make();

@@ -50,6 +50,21 @@ class ModelsTest : public testing::Test {
   std::vector<float> scores_;
 };
 
+TEST_F(ModelsTest, NetworksServeAModelFunctionOfOnesOwn) {
+  const auto model_fn = [&](const Nest& features, const Nest& labels, Mode mode) {
+    const Network network = build_network(features, mode, 1, both);
+    return BinaryClassHead().create_estimator_spec(features, mode, network.logits, labels,
+                                                   {.train_op_fn = network.train_op_fn});
+  };
+  EXPECT_EQ(fit(Estimator(model_fn, folder()), sign).metrics,
+            fit(DNNLinearCombinedClassifier(both, {}, folder()), sign).metrics);
+
+  const Graph graph;
+  const Graph::Scope building(graph);
+  dnn_logits({{"x", zeros({1})}}, Mode::kEval, 1, {.feature_columns = {numeric_column("x")}});
+  EXPECT_EQ(trainable_variables().front().name(), "logits/kernel");
+}
+
 TEST_F(ModelsTest, ClassifiersLearn) {
   EXPECT_GT(fit(LinearClassifier(linear, {}, folder()), sign).at("auc"), 0.99);
   EXPECT_GT(fit(DNNClassifier(dnn, {.n_classes = 3}, folder()), third).at("accuracy"), 0.9);

@@ -14,7 +14,6 @@ struct Network {
   Tensor logits;  ///< [batch, units].
   /// One step of the options' optimizers, which counts in the global step.
   std::function<Tensor(const Tensor& loss)> train_op_fn;
-  Variables dnn_variables;  ///< In a combined model, the trainable variables that are not the linear optimizer's.
 };
 
 /// They throw InvalidArgument for a wrong option.
@@ -22,5 +21,8 @@ Network build_network(const Nest& features, Mode mode, int64_t units, const Line
 Network build_network(const Nest& features, Mode mode, int64_t units, const DNNOptions& options);
 Network build_network(const Nest& features, Mode mode, int64_t units, const DNNLinearCombinedOptions& options);
 Network build_network(const Nest& features, Mode mode, int64_t units, const BaselineOptions& options);
+
+/// A DNN's logits alone. Its variables are in the current VariableScope, and not in "dnn" within that.
+Tensor dnn_logits(const Nest& features, Mode mode, int64_t units, const DNNOptions& options);
 
 }  // namespace reckon

@@ -38,6 +38,10 @@ def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
         refuse("Hiding a GPU from within the process", "Set CUDA_VISIBLE_DEVICES before Python starts.")
 
 
+def set_soft_device_placement(enabled: bool) -> None:
+    """Eager ops stay on the CPU, and a graph goes by its ConfigProto, so this has nothing to change."""
+
+
 def set_memory_growth(device: PhysicalDevice, enable: bool) -> None:
     """Memory is claimed as it is needed, unless GPUOptions set a share."""
 

@@ -72,14 +72,14 @@ class MonitoredSession:
         self._hooks, self._coordinator = checked_hooks(hooks), Coordinator()
         for hook in self._hooks:
             hook.begin()
-        self._session = (session_creator or ChiefSessionCreator()).create_session()
+        self._sess = (session_creator or ChiefSessionCreator()).create_session()
         self._is_closed = False
         for hook in self._hooks:
-            hook.after_create_session(self._session, self._coordinator)
+            hook.after_create_session(self._sess, self._coordinator)
 
     @property
     def graph(self) -> Graph:
-        return self._session.graph
+        return self._sess.graph
 
     def should_stop(self) -> bool:
         return self._is_closed or self._coordinator.should_stop()
@@ -89,7 +89,7 @@ class MonitoredSession:
             raise RuntimeError(
                 "The session was asked to stop, so it cannot run. Loop `while not session.should_stop()`."
             )
-        context = SessionRunContext(SessionRunArgs(fetches, feed_dict), self._session)
+        context = SessionRunContext(SessionRunArgs(fetches, feed_dict), self._sess)
         feeds, wanted = dict(feed_dict or {}), {-1: fetches}
         for place, hook in enumerate(self._hooks):
             asked = hook.before_run(context) or SessionRunArgs(None)
@@ -98,7 +98,7 @@ class MonitoredSession:
             if twice := feeds.keys() & (asked.feed_dict or {}).keys():
                 raise RuntimeError(f"{type(hook).__name__} feeds {twice.pop()}, which is fed already.")
             feeds.update(asked.feed_dict or {})
-        results = self._session.run(wanted, feeds, options, run_metadata)
+        results = self._sess.run(wanted, feeds, options, run_metadata)
         for place, hook in enumerate(self._hooks):
             hook.after_run(context, SessionRunValues(results.get(place), None, None))
         if context.stop_requested:
@@ -106,7 +106,7 @@ class MonitoredSession:
         return results[-1]
 
     def run_step_fn(self, step_fn: Callable[[StepContext], Any]) -> Any:
-        return step_fn(self.StepContext(self._session, self.run))
+        return step_fn(self.StepContext(self._sess, self.run))
 
     def close(self) -> None:
         self._close(calls_hooks=True)
@@ -117,12 +117,12 @@ class MonitoredSession:
         self._is_closed = True
         try:
             for hook in self._hooks if calls_hooks else ():
-                hook.end(self._session)
+                hook.end(self._sess)
         finally:
             self._coordinator.request_stop()
             with suppress(OutOfRangeError):
                 self._coordinator.join()
-            self._session.close()
+            self._sess.close()
 
     def __enter__(self) -> Self:
         return self
@@ -149,7 +149,7 @@ class SingularMonitoredSession(MonitoredSession):
         )
 
     def raw_session(self) -> Session:
-        return self._session
+        return self._sess
 
 
 def _period(steps: Any, secs: Any, default: tuple[int | None, float | None]) -> tuple[Any, Any]:

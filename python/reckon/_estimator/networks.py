@@ -9,7 +9,7 @@ import _reckon as core
 from reckon._columns.library import features_for_columns, to_library_columns
 from reckon._estimator.calling import Function, call_by_names
 from reckon._estimator.head import Head, encoded
-from reckon._estimator.spec import EstimatorSpec, ModeKeys
+from reckon._estimator.spec import EstimatorSpec
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._framework.variable_scope import library_scope
 from reckon._training.library import to_library_optimizer
@@ -102,14 +102,10 @@ class Baseline:
 type Body = Linear | Deep | Combined | Baseline
 
 
-def _build(body: Body, features: Any, mode: str, units: int, *, v1: bool) -> core.Network:
-    with library_scope():
-        return body.build(features, core.Mode[mode], int(units), v1=v1)
-
-
 def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:
     def model_fn(features: Any, labels: Any, mode: str) -> EstimatorSpec:
-        network = _build(body, features, mode, head.logits_dimension, v1=v1)
+        with library_scope():
+            network = body.build(features, core.Mode[mode], int(head.logits_dimension), v1=v1)
         return head.create_estimator_spec(
             features=features, mode=mode, labels=labels, logits=network.logits, train_op_fn=network.train_op
         )
@@ -120,8 +116,9 @@ def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:
 def linear_logit_fn_builder(
     units: int, feature_columns: Iterable[Any], sparse_combiner: str = "sum"
 ) -> Callable[[Any], Tensor]:
-    body = Linear(listed(feature_columns), combiner=sparse_combiner)
-    return lambda features: _build(body, features, ModeKeys.PREDICT, units, v1=True).logits
+    from reckon.compat.v1.feature_column import linear_model
+
+    return lambda features: linear_model(features, feature_columns, units, sparse_combiner)
 
 
 def dnn_logit_fn_builder(
@@ -134,7 +131,14 @@ def dnn_logit_fn_builder(
     batch_norm: bool = False,
 ) -> Callable[[Any, str], Tensor]:
     body = Deep(listed(hidden_units), listed(feature_columns), "Adagrad", activation_fn, dropout, batch_norm)
-    return lambda features, mode: _build(body, features, mode, units, v1=True).logits
+
+    def logit_fn(features: Any, mode: str) -> Tensor:
+        with library_scope():
+            return core.dnn_logits(
+                features_for_columns(features), core.Mode[mode], units, body.options(DNN_RATE_V1, v1=True)
+            )
+
+    return logit_fn
 
 
 def call_logit_fn(logit_fn: Function, features: Any, mode: str, params: Any, config: Any) -> Any:

@@ -155,8 +155,8 @@ class RunConfig:
             config.keep_checkpoint_every_n_hours = self.keep_checkpoint_every_n_hours
         if self.session_creation_timeout_secs != DEFAULT_TIMEOUT_SECS:
             config.set_cluster_timeout(self.session_creation_timeout_secs)
-        if self.session_config is not None:
-            config.session_config, config.threads = self.session_config._core(), self.session_config._threads()
+        session_config = self.session_config or ConfigProto(allow_soft_placement=True)
+        config.session_config, config.threads = session_config._core(), session_config._threads()
         for strategy, use in (
             (self.train_distribute, config.mirror_training),
             (self.eval_distribute, config.mirror_evaluation),

@@ -7,6 +7,7 @@ from reckon._estimator.devices import (
     get_visible_devices,
     list_logical_devices,
     list_physical_devices,
+    set_soft_device_placement,
     set_visible_devices,
 )
 from reckon._estimator.devices import changes_no_result as experimental_run_functions_eagerly
@@ -22,6 +23,7 @@ __all__ = [
     "list_logical_devices",
     "list_physical_devices",
     "run_functions_eagerly",
+    "set_soft_device_placement",
     "set_visible_devices",
 ]
 

@@ -46,6 +46,7 @@ class RunConfig(run_config.RunConfig):
             evaluation_master=evaluation_master or None,
         )
         self.tf_config = session_config or ConfigProto(
+            allow_soft_placement=True,
             log_device_placement=log_device_placement,
             gpu_options=GPUOptions(0 if gpu_memory_fraction == 1 else gpu_memory_fraction),
             intra_op_parallelism_threads=num_cores,
