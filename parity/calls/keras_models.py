@@ -146,6 +146,16 @@ def case_functional_in_a_graph():
     return model.output, tf.reduce_sum(model.output), model(tf.ones([1, 3])), names(v1.global_variables())
 
 
+@in_graph
+def case_sequences_of_unknown_length():
+    x = v1.placeholder_with_default(data(2, 11, 3), [None, None, 3])
+    starts = {"kernel_initializer": patterned, "recurrent_initializer": patterned}
+    mask = tf.constant(data(2, 11) > -0.5)
+    return L.LSTM(2, return_sequences=True, return_state=True, **starts)(x, mask=mask), L.SimpleRNN(
+        2, go_backwards=True, **starts
+    )(x)
+
+
 def case_checkpoint_keys():
     K.clear_session()
     model, subclass = fill(two_towers()), Subclass()
@@ -157,11 +167,11 @@ def case_checkpoint_keys():
     return keys, other(FEATURES)
 
 
-def compiled_towers():
+def compiled_towers(optimizer):
     model = fill(two_towers(with_ops=False))
     losses = {"sold": "binary_crossentropy", "kind": keras.losses.SparseCategoricalCrossentropy()}
     model.compile(
-        keras.optimizers.legacy.Adam(0.01),
+        optimizer,
         losses,
         {"sold": ["accuracy", "mae"], "kind": "acc"},
         [1.0, 0.5],
@@ -172,7 +182,7 @@ def compiled_towers():
 @within(1e-4)
 def case_fit():
     K.clear_session()
-    model, line = compiled_towers(), fill(keras.Sequential([L.Dense(1, input_dim=3)]))
+    model, line = compiled_towers(keras.optimizers.legacy.Adam(0.01)), fill(keras.Sequential([L.Dense(1, input_dim=3)]))
     history = model.fit(FEATURES, LABELS, 3, 2, verbose=0, shuffle=False, validation_split=0.25).history
     line.compile("sgd", "mse", ["mae"])
     batches = tf.data.Dataset.from_tensor_slices((data(8, 3), data(8))).batch(4)
@@ -198,7 +208,7 @@ def trained(estimator, features, labels):
 @within(1e-4)
 def case_estimator_of_a_functional_model():
     K.clear_session()
-    model = compiled_towers()
+    model = compiled_towers(keras.optimizers.legacy.Adagrad(0.1))
     # TensorFlow's Estimator forgets the moving averages, and starts them anew.
     for average, start in zip(model.non_trainable_weights, (0, 1), strict=True):
         average.assign([start] * 3)

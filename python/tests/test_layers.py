@@ -109,6 +109,19 @@ def test_contribs_cells_agree_with_the_plain_ones(run):
     ]
 
 
+@pytest.mark.parametrize("steps", [3, None])
+def test_a_cell_of_ones_own_makes_its_variables_once(run, steps):
+    class Cell(rnn.RNNCell):
+        state_size = output_size = 2
+
+        def __call__(self, inputs, state, scope=None):
+            output = v1.layers.dense(inputs + state * v1.get_variable("gain", []), 2)
+            return output, output
+
+    v1.nn.dynamic_rnn(Cell(), v1.placeholder(tf.float32, [None, steps, 2]), dtype=tf.float32)
+    assert names(v1.global_variables()) == ["rnn/gain", "rnn/dense/kernel", "rnn/dense/bias"]
+
+
 def test_a_store_keeps_the_variables_of_eager_layers():
     store, results = eager.EagerVariableStore(), []
     for _ in range(2):

@@ -24,11 +24,9 @@ def _stepping(cell: Any, scope: Any) -> Iterator[Step]:
 
         def step(inputs: Any, state: Any) -> tuple[Any, Any]:
             nonlocal reuse
-            if reuse is None:
-                reuse, (output, state) = True, cell(inputs, state)
-                return output, state
-            with variable_scope(shared, reuse=True, auxiliary_name_scope=False):
+            with variable_scope(shared, reuse=reuse, auxiliary_name_scope=False):
                 output, state = cell(inputs, state)
+            reuse = True
             return output, state
 
         yield step

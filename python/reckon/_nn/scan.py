@@ -8,13 +8,15 @@ import reckon
 from reckon._framework import nest
 from reckon._framework.arguments import as_sizes
 from reckon._framework.shapes import TensorShape
-from reckon._framework.tensor import Tensor
-from reckon._nn.activations import shape_of
+from reckon._framework.tensor import Tensor, convert_to_tensor
+from reckon._nn.activations import reshaped, shape_of
 
 type Step = Callable[[Any, Any], tuple[Any, Any]]
 
 # Longer sequences get a loop, as do those of unknown length. Shorter ones are faster without.
 _LONGEST_UNROLLED = 512
+# The steps in one turn of a loop. Each turn copies the outputs so far, and going back the inputs' gradient.
+_BLOCK = 8
 
 
 def zeros_for(sizes: Any, batch: Any, dtype: Any) -> Any:
@@ -45,58 +47,79 @@ def scan(
     sequences = nest.flatten(inputs)
     length = sequences[0].shape.as_list()[axis]
     if length is None or (length > _LONGEST_UNROLLED and not core.executing_eagerly()):
-        return _looped(step, inputs, state, mask, axis, repeats_output)
+        outputs, state = _looped(step, inputs, state, mask, axis, repeats_output)
+        return outputs, nest.map_structure(lambda y: y[:, -1] if axis == 1 else y[-1], outputs), state
     if length == 0:
         raise ValueError(
             f"A recurrent layer needs at least one step, and its input has the shape {sequences[0].shape}."
         )
-    live = (
-        [None] * length
-        if mask is None
-        else core.unstack(core.ensure_shape(mask, sequences[0].shape.as_list()[:2]), axis)
+    if mask is not None:
+        mask = core.ensure_shape(mask, sequences[0].shape.as_list()[:2])
+    return _unrolled(step, inputs, state, mask, axis, repeats_output, None)
+
+
+def _unrolled(
+    step: Step, inputs: Any, state: Any, mask: Tensor | None, axis: int, repeats_output: bool, last: Any
+) -> tuple[Any, Any, Any]:
+    steps = list(zip(*(core.unstack(x, axis) for x in nest.flatten(inputs)), strict=True))
+    outputs = []
+    for now, is_live in zip(steps, [None] * len(steps) if mask is None else core.unstack(mask, axis), strict=True):
+        last, state = masked_step(
+            step, nest.pack_sequence_as(inputs, now), state, is_live, last if repeats_output else None
+        )
+        outputs.append(last)
+    return nest.map_structure(lambda *each: core.stack(each, axis), *outputs), last, state
+
+
+def _in_blocks(x: Tensor, count: Tensor) -> Tensor:
+    """From [time, ...] to [count, _BLOCK, ...], filled up with zeros."""
+    length, *rest = shape_of(x)
+    filler = core.zeros(as_sizes([count * _BLOCK - length, *rest]), x.dtype.core)
+    return core.ensure_shape(
+        reshaped(core.concat([x, filler], 0), [count, _BLOCK, *rest]), [None, _BLOCK, *x.shape.as_list()[1:]]
     )
-    outputs: list[Any] = []
-    for is_live, *now in zip(live, *(core.unstack(x, axis) for x in sequences), strict=True):
-        filler = outputs[-1] if outputs and repeats_output else None
-        output, state = masked_step(step, nest.pack_sequence_as(inputs, now), state, is_live, filler)
-        outputs.append(output)
-    return nest.map_structure(lambda *each: core.stack(each, axis), *outputs), outputs[-1], state
+
+
+def _shaped_like(tensors: Any, earlier: list[Tensor]) -> list[Tensor]:
+    return [core.ensure_shape(x, like.shape.sizes) for x, like in zip(nest.flatten(tensors), earlier, strict=True)]
 
 
 def _looped(
     step: Step, inputs: Any, state: Any, mask: Tensor | None, axis: int, repeats_output: bool
-) -> tuple[Any, Any, Any]:
+) -> tuple[Any, Any]:
     def time_first(x: Tensor) -> Tensor:
         return x if axis == 0 else core.transpose(x, [1, 0, *range(2, len(x.shape))])
 
-    def at(time: Tensor, sequences: Any) -> Any:
-        return nest.map_structure(lambda x: None if x is None else core.gather(x, time, 0, 0), sequences)
+    inputs = nest.map_structure(time_first, inputs)
+    first = nest.flatten(inputs)[0]
+    length, batch = core.dimension(first, 0), shape_of(first)[1]
+    count = (length + (_BLOCK - 1)) // _BLOCK
+    mask = core.fill(as_sizes([length, batch]), convert_to_tensor(True)) if mask is None else time_first(mask)
+    blocks = nest.map_structure(lambda x: _in_blocks(x, count), (inputs, mask))
 
-    inputs, mask = nest.map_structure(time_first, inputs), None if mask is None else time_first(mask)
-    length, batch = (
-        core.cast(core.dimension(nest.flatten(inputs)[0], 0), core.DType.int32),
-        shape_of(nest.flatten(inputs)[0])[1],
-    )
-    start = reckon.constant(0)
     # This step never runs. It makes the variables outside the loop, and shows what the outputs are like.
-    like, _ = step(at(start, inputs), state)
+    like, _ = step(nest.map_structure(lambda x: x[0], inputs), state)
     blank = [zeros_for(y.shape[1:], batch, y.dtype) for y in nest.flatten(like)]
 
-    def body(time: Tensor, old: list[Tensor], last: list[Tensor], arrays: list[Any]) -> tuple[Any, ...]:
-        filler = nest.pack_sequence_as(like, last) if repeats_output else None
-        results = masked_step(step, at(time, inputs), nest.pack_sequence_as(state, old), at(time, mask), filler)
-        output, new = (
-            [core.ensure_shape(x, before.shape.sizes) for x, before in zip(nest.flatten(result), earlier, strict=True)]
-            for result, earlier in zip(results, (last, old), strict=True)
+    def body(index: Tensor, old: list[Tensor], last: list[Tensor], arrays: list[Any]) -> tuple[Any, ...]:
+        block, is_live = nest.map_structure(lambda x: core.gather(x, index, 0, 0), blocks)
+        outputs, output, new = _unrolled(
+            step,
+            block,
+            nest.pack_sequence_as(state, old),
+            is_live,
+            0,
+            repeats_output,
+            nest.pack_sequence_as(like, last),
         )
-        return time + 1, new, output, [array.write(time, y) for array, y in zip(arrays, output, strict=True)]
+        written = [array.write(index, y) for array, y in zip(arrays, nest.flatten(outputs), strict=True)]
+        return index + 1, _shaped_like(new, old), _shaped_like(output, last), written
 
-    arrays = [reckon.TensorArray(y.dtype, length, element_shape=y.shape) for y in blank]
-    _, final, last, arrays = reckon.while_loop(
-        lambda time, *_: time < length, body, (start, nest.flatten(state), blank, arrays)
-    )
-    outputs = [
-        time_first(core.ensure_shape(array.stack(), [nest.flatten(inputs)[0].shape.sizes[0], *y.shape.as_list()]))
-        for array, y in zip(arrays, blank, strict=True)
-    ]
-    return nest.pack_sequence_as(like, outputs), nest.pack_sequence_as(like, last), nest.pack_sequence_as(state, final)
+    def joined(array: Any, y: Tensor) -> Tensor:
+        steps = reshaped(array.stack(), [count * _BLOCK, batch, *y.shape.as_list()[1:]])[:length]
+        return time_first(core.ensure_shape(steps, [first.shape.as_list()[0], *y.shape.as_list()]))
+
+    arrays = [reckon.TensorArray(y.dtype, count, element_shape=[_BLOCK, *y.shape.as_list()]) for y in blank]
+    start = core.zeros_like(count), nest.flatten(state), blank, arrays
+    _, final, _, arrays = reckon.while_loop(lambda index, *_: index < count, body, start)
+    return nest.pack_sequence_as(like, map(joined, arrays, blank)), nest.pack_sequence_as(state, final)
