@@ -104,6 +104,14 @@ def test_clipping_and_forwarded_features(tmp_path):
     assert tf.contrib.predictor.from_estimator(forwarding, receiver, "predict")({"x": X}).keys() == {"x", "predictions"}
 
 
+def test_strategies_serve_a_run_config(tmp_path):
+    strategies = tf.contrib.distribute
+    for strategy in (strategies.MirroredStrategy(num_gpus=0), strategies.CollectiveAllReduceStrategy()):
+        config = tf.estimator.RunConfig(tmp_path, train_distribute=strategy)
+        model = extras.BaselineEstimator(extras.poisson_regression_head(), config=config).train(constant_input, steps=1)
+    assert model.get_variable_value("global_step") == 2
+
+
 def test_hparams():
     params = tf.contrib.training.HParams(rate=0.1, layers=[8, 4], name="a", deep=False, act=abs, later=None)
     params.parse("rate=1,layers[1]=2,name=b,deep=true").parse_json('{"later": 3}')

@@ -118,7 +118,7 @@ ADVICE = {
     "saved_model.utils": _EXPORTS,
     "LoadedModel.variables": 'Read them with tf.train.load_checkpoint(export_dir + "/variables/variables").',
     "Experiment.continuous_eval": "Use train_and_evaluate, or call evaluate for each of tf.train.checkpoints_iterator.",
-    "contrib.learn.datasets": "Reckon holds and downloads no data. Read a file of your own, as with base.load_csv_with_header.",
+    "contrib.learn.datasets": "Reckon has no data. Read a file of your own, as with base.load_csv_with_header.",
     "train.AdagradDAOptimizer": "Use FtrlOptimizer, which is dual averaging too.",
     "train.noisy_linear_cosine_decay": "Use linear_cosine_decay.",
     "train.update_checkpoint_state": "A Saver keeps the folder's list of checkpoints itself.",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from reckon._columns.contrib import real_valued_column
 from reckon._estimator.calling import Function, PathLike
 from reckon._estimator.head import Head
 from reckon._estimator.heads import MEAN_OF_BATCH, RegressionHead, classifier_head
@@ -43,10 +44,8 @@ class PredictionKey:
 
 
 def infer_real_valued_columns_from_input(x: Any) -> list[Any]:
-    from reckon.contrib import layers
-
     arrays = {key: np.asarray(value) for key, value in (x if isinstance(x, Mapping) else {"": x}).items()}
-    return [layers.real_valued_column(key, int(np.prod(array.shape[1:]))) for key, array in arrays.items()]
+    return [real_valued_column(key, int(np.prod(array.shape[1:]))) for key, array in arrays.items()]
 
 
 def infer_real_valued_columns_from_input_fn(input_fn: Function) -> list[Any]:
