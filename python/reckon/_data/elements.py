@@ -11,7 +11,7 @@ import _reckon as core
 from reckon._framework import dtypes, graph
 from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.effects import after_side_effects
-from reckon._framework.nest import children, flatten, rebuild
+from reckon._framework.nest import children, rebuild
 from reckon._framework.refusal import refuse
 from reckon._framework.shapes import TensorShape
 from reckon._framework.structure import (
@@ -107,12 +107,15 @@ def sliced_spec(spec: Any, encoded: Any) -> Any:
     return _reshaped(spec, encoded, lambda shape: shape[1:], "Slicing")
 
 
+def _holds_dataset(value: Any) -> bool:
+    if _is_branch(value):
+        return any(map(_holds_dataset, children(value)))
+    return any(map(_holds_dataset, value[:1])) if isinstance(value, list) else hasattr(type(value), "_next_batch")
+
+
 def as_element(value: Any) -> Any:
     """What a user gives as an element, with tensors for leaves."""
-    leaves = (
-        value if isinstance(value, list) and len(value) < 1000 else flatten(value) if _is_branch(value) else [value]
-    )
-    if any(hasattr(type(leaf), "_next_batch") for leaf in leaves):
+    if _holds_dataset(value):
         refuse("A dataset as an element of another", "Use flat_map, interleave, concatenate or sample_from_datasets.")
     return with_lists_as_tensors(value)
 

@@ -3,19 +3,24 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 import _reckon as core
 from reckon._data.elements import as_declared, library_spec, walk
-from reckon._framework import arrays
+from reckon._framework import dtypes
 from reckon._framework.structure import TensorSpec, TypeSpec, encode
-from reckon._framework.tensor import Tensor, convert_to_tensor, is_dense
+from reckon._framework.tensor import Tensor, convert_to_tensor
 
 
 def _leaf(spec: TypeSpec, value: Any) -> Any:
     if not isinstance(spec, TensorSpec):
         return as_declared(spec, value)
-    # As in NumPy's own casts, a float may be given for an integer.
-    numbers = value.numpy() if is_dense(value) else value
-    return arrays.from_value(arrays._as_array(numbers), spec.dtype, casts=True)
+    if spec.dtype is dtypes.string:
+        return convert_to_tensor(value, dtypes.string)
+    if value is None:
+        raise TypeError(f"The generator gave None for a tensor of {spec.dtype.name}.")
+    # These are NumPy's casts, as in TensorFlow: a float may be given for an integer.
+    return core.from_array(np.asarray(value, spec.dtype.as_numpy_dtype, order="C"), spec.dtype.core)
 
 
 def from_generator(generator: Callable[..., Iterable[Any]], spec: Any, args: Sequence[Any]) -> core.Dataset:
