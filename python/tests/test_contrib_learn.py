@@ -108,7 +108,7 @@ def test_strategies_serve_a_run_config(tmp_path):
     strategies = tf.contrib.distribute
     for strategy in (strategies.MirroredStrategy(num_gpus=0), strategies.CollectiveAllReduceStrategy()):
         config = tf.estimator.RunConfig(tmp_path, train_distribute=strategy)
-        model = extras.BaselineEstimator(extras.poisson_regression_head(), config=config).train(constant_input, steps=1)
+        model = extras.BaselineEstimator(extras.regression_head(), config=config).train(constant_input, steps=1)
     assert model.get_variable_value("global_step") == 2
 
 
