@@ -19,7 +19,7 @@ SOURCES = {
     "python.data": ["data", "data.experimental"],
     "python.eager": [""],
     "python.estimator": ["estimator", "estimator.export", "estimator.inputs", "estimator.experimental"],
-    "python.feature_column": ["feature_column"],
+    "python.feature_column": ["feature_column", "_columns.columns"],
     "python.framework": ["", "dtypes", "errors", "_private.names"],
     "python.layers": ["layers"],
     "python.lib.io": ["io.gfile", "python_io", "_private.names"],
@@ -52,7 +52,7 @@ MODULES = {
     "core.example": "example_pb2 feature_pb2",
     "python.client": "device_lib session",
     "python.data": "ops",
-    "python.data.ops": "dataset_ops readers",
+    "python.data.ops": "dataset_ops iterator_ops readers",
     "python.eager": "backprop context",
     "python.estimator": "canned estimator export exporter inputs model_fn run_config training",
     "python.estimator.canned": "baseline dnn dnn_linear_combined linear",
@@ -62,13 +62,15 @@ MODULES = {
     "python.framework": "constant_op dtypes errors errors_impl ops random_seed sparse_tensor tensor_shape",
     "python.layers": "base convolutional core normalization pooling",
     "python.lib.io": "file_io tf_record",
-    "python.ops": "array_ops check_ops clip_ops control_flow_ops embedding_ops gradients math_ops parsing_ops "
-    "partitioned_variables random_ops rnn sparse_ops state_ops string_ops variable_scope variables",
+    "python.ops": "array_ops check_ops clip_ops control_flow_ops embedding_ops functional_ops gradients math_ops "
+    "parsing_ops partitioned_variables random_ops rnn script_ops sparse_ops state_ops string_ops tensor_array_ops "
+    "variable_scope variables",
     "python.ops.losses": "losses",
     "python.saved_model": "signature_constants tag_constants",
     "python.summary": "summary summary_iterator",
     "python.training": "adagrad adam basic_session_run_hooks checkpoint_utils ftrl gradient_descent momentum "
-    "learning_rate_decay monitored_session moving_averages optimizer rmsprop saver session_run_hook training training_util",
+    "learning_rate_decay monitored_session moving_averages optimizer rmsprop saver session_run_hook training "
+    "training_util",
     "python.util": "compat nest",
 }
 
