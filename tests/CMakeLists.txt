@@ -22,7 +22,10 @@ if(TARGET reckon_cuda)
   reckon_test_program(reckon_gpu_tests EXCLUDE_FROM_ALL ${sources})
 endif()
 
-add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1)
+# Those with several processes mostly wait, so they run beside the others.
+set(waiting "Cluster*:Launch*:Replicas*:Serve*")
+add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=-${waiting})
+add_test(NAME reckon_process_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=${waiting})
 
 # The C++ in the docs becomes programs, which cli/docs_test.cc runs.
 function(reckon_docs_program name code)
