@@ -142,3 +142,36 @@ def test_contribs_transformations():
 def test_refusals_give_a_remedy(action, remedy):
     with pytest.raises((tf.errors.UnimplementedError, AttributeError), match=remedy):
         action()
+
+
+def read_table(tmp_path, text):
+    (tmp_path / "table.csv").write_text(text)
+    batches = tf.data.experimental.make_csv_dataset(
+        tmp_path / "table.csv", 9, label_name="y", num_epochs=1, shuffle=False
+    )
+    return next(batches.as_numpy_iterator())
+
+
+def test_a_table_may_have_blank_lines(tmp_path):
+    features, labels = read_table(tmp_path, "x,y\n1,0\n\n2,1\n  \n\n")
+    assert (features["x"].tolist(), labels.tolist()) == ([1, 2], [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x;y\n1;0\n", "field_delim=';'"),
+        ("x, y\n1, 0\n", "Spaces are part of a name"),
+        ("Report,,\nx,z,y\n", "no title above it"),
+        ("x,y\n1,0\n1,2,3\n", "table.csv, row 3"),
+    ],
+)
+def test_a_table_that_cannot_be_read_gives_the_cause(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(tmp_path, text)
+
+
+def test_numbers_that_are_read_as_strings_get_a_warning(tmp_path, caplog):
+    features, _ = read_table(tmp_path, "x,y\n1,0\n2,0\nn/a,1\n")
+    assert features["x"].tolist() == [b"1", b"2", b"n/a"]
+    assert "'x' is read as strings, because of 'n/a'" in caplog.text

@@ -15,6 +15,7 @@ from reckon._data.files import RecordDataset, TextLineDataset, TFRecordDataset, 
 from reckon._framework import dtypes
 from reckon._framework.arguments import static_ints
 from reckon._framework.dtypes import DType
+from reckon._framework.log import logger
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Tensor, TensorLike
 
@@ -80,13 +81,29 @@ def _fits(dtype: DType, cell: str) -> bool:
         return False
 
 
-def _inferred_default(cells: list[str]) -> Any:
+def _inferred_default(name: str, cells: list[str]) -> Any:
     """Zero in the narrowest dtype that holds them all."""
     for dtype in (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64):
         with np.errstate(over="ignore"):
             if cells and all(_fits(dtype, cell) for cell in cells):
                 return np.zeros(1, dtype.as_numpy_dtype)
+    words = [cell for cell in cells if not _fits(dtypes.float64, cell)]
+    if len(words) * 2 < len(cells):
+        logger.warning(
+            f"The column {name!r} is read as strings, because of {words[0]!r}. If that means a missing number, give it "
+            "as na_value."
+        )
     return [""]
+
+
+def _header_fault(names: list[str], field_delim: str) -> str:
+    """A sentence on why these may not be the names that the user sees in the file."""
+    others = [each for each in ",;\t|" if each != field_delim and len(names) == 1 and each in names[0]]
+    if others:
+        return f"Give field_delim={others[0]!r}."
+    if any(name != name.strip() for name in names):
+        return "Spaces are part of a name, so give column_names."
+    return "The first line must name the columns, with no title above it. Or else give column_names."
 
 
 def _column_indices(select_columns: Sequence[str | int] | None, names: list[str]) -> list[int]:
@@ -141,6 +158,16 @@ def make_csv_dataset(
         quoting: Any = csv.QUOTE_MINIMAL if use_quote_delim else csv.QUOTE_NONE
         return csv.reader((line.decode(encoding, "replace") for line in lines), delimiter=field_delim, quoting=quoting)
 
+    def whole_rows_in(path: str) -> Iterator[list[str]]:
+        for number, row in itertools.islice(enumerate(rows_in(path), 1), int(header), None):
+            if len(row) == len(all_names):
+                yield row
+            elif not ignore_errors and "".join(row).strip():
+                raise ValueError(
+                    f"{path}, row {number}: there are {len(all_names)} columns, and this row has {len(row)} fields: "
+                    f"{row}. Mend the row, or set ignore_errors."
+                )
+
     if column_names is None:
         if not header:
             raise ValueError("Without a header, make_csv_dataset needs column_names.")
@@ -149,20 +176,21 @@ def make_csv_dataset(
             raise ValueError(f"Each of {paths} must start with the same header. Or else give column_names.")
     all_names = list(column_names)
     if len(set(all_names)) < len(all_names):
-        raise ValueError(f"Two columns have the same name: {all_names}. Give column_names.")
+        raise ValueError(
+            f"Two columns of {paths[0]} have one name: {all_names}. {_header_fault(all_names, field_delim)}"
+        )
     indices = _column_indices(select_columns, all_names)
     names = [all_names[index] for index in indices]
     if label_name is not None and label_name not in names:
-        raise ValueError(f"The label {label_name!r} is not among the columns {names}.")
+        fault = "Select it too." if label_name in all_names else _header_fault(all_names, field_delim)
+        raise ValueError(f"The label {label_name!r} is not among the columns of {paths[0]}, {names}. {fault}")
+    # In a table of one column, a blank line is a missing value.
+    skips_blanks = len(all_names) > 1
 
     if column_defaults is None:
-        rows = (row for path in paths for row in itertools.islice(rows_in(path), int(header), None))
-        sample = list(itertools.islice(rows, num_rows_for_inference))
-        if (odd := next((row for row in sample if len(row) != len(all_names)), None)) is not None and not ignore_errors:
-            raise ValueError(f"There are {len(all_names)} columns, and this row has {len(odd)} fields: {odd}.")
-        whole = [row for row in sample if len(row) == len(all_names)]
+        sample = list(itertools.islice(itertools.chain(*map(whole_rows_in, paths)), num_rows_for_inference))
         column_defaults = [
-            _inferred_default([row[i] for row in whole if row[i] not in ("", na_value)]) for i in indices
+            _inferred_default(all_names[i], [row[i] for row in sample if row[i] not in ("", na_value)]) for i in indices
         ]
     if len(column_defaults) != len(names):
         raise ValueError(f"There are {len(column_defaults)} column_defaults for the {len(names)} columns {names}.")
@@ -171,6 +199,8 @@ def make_csv_dataset(
 
     def rows_of(path: Tensor) -> Dataset:
         records = _csv_records(path, compression_type, header=header, quotes=use_quote_delim)
+        if skips_blanks:
+            records = records.filter(lambda record: core.logical_not(core.regex_full_match(record, " *")))
         return records.map(parse).ignore_errors() if ignore_errors else records
 
     def by_name(*batch: Tensor) -> Any:
