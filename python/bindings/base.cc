@@ -37,6 +37,9 @@ void translate(const std::exception_ptr& thrown, void*) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
+    // A daemon thread that was turned away ends without a word, as it would in Python's own code.
+    if (is_shutting_down() && nb::bool_(nb::module_::import_("threading").attr("current_thread")().attr("daemon")))
+      return PyErr_SetNone(PyExc_SystemExit);
     const nb::object type = nb::module_::import_("reckon.errors").attr(class_for(error));
     PyErr_SetObject(type.ptr(), type("message"_a = as_text(error.what())).ptr());
   }

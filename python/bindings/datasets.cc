@@ -1,5 +1,6 @@
 // Datasets, and the ways to read them.
 #include "host.h"
+#include "interruption.h"
 #include "reckon/data/records.h"
 #include "reckon/data/session_iterator.h"
 #include "reckon/data/transformations.h"
@@ -101,7 +102,7 @@ void bind_iterators(nb::module_& m) {
   using Pass = Held<EagerPass>;
   nb::class_<Pass>(m, "EagerPass")
       .def("__init__", [](Pass* self, Input dataset) { new (self) Pass(EagerPass{dataset, std::nullopt}); })
-      .def("next", [](const Pass& self) { return self->next(); }, Unlocked());
+      .def("next", [](const Pass& self) { return self->next(); }, UnlockedForLong());
 
   nb::class_<SessionIterator>(m, "SessionIterator")
       .def_static("one_shot", SessionIterator::one_shot)
@@ -120,8 +121,8 @@ void bind_datasets(nb::module_& m) {
 
   nb::class_<Dataset> dataset(m, "Dataset");
   dataset.def("element_spec", &Dataset::element_spec)
-      .def("last_element", last_element, Unlocked())
-      .def("get_single_element", get_single_element, Unlocked());
+      .def("last_element", last_element, UnlockedForLong())
+      .def("get_single_element", get_single_element, UnlockedForLong());
   bind_sources(dataset);
   bind_traced_stages(dataset);
   bind_plain_stages(dataset);

@@ -135,7 +135,7 @@ void bind_estimator(nb::module_& m) {
       .def_ro("global_step", &EvaluateResult::global_step)
       .def_ro("tensors", &EvaluateResult::tensors);
   nb::class_<Held<Batches>>(m, "PredictedBatches")
-      .def("next", [](const Held<Batches>& self) { return self->next(); }, Unlocked());
+      .def("next", [](const Held<Batches>& self) { return self->next(); }, UnlockedForLong());
   nb::class_<TrainSpec>(m, "TrainSpec").def(nb::init<Read, Steps, Hooks, Listeners>());
   bind_exporters(m);
   nb::class_<EvalSpec>(m, "EvalSpec")

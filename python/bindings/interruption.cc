@@ -1,5 +1,9 @@
 #include "interruption.h"
 
+#include <unistd.h>
+
+#include <csignal>
+#include <string_view>
 #include <utility>
 
 namespace reckon::python {
@@ -7,9 +11,50 @@ namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{50};
 
+constexpr std::chrono::seconds kTimeToStop{1};
+
+using Time = std::chrono::steady_clock::time_point;
+
 thread_local Interruption* innermost = nullptr;
+thread_local bool is_main_thread = false;
+
+std::atomic<int> long_calls = 0;
+std::atomic<Time> interrupted_at = Time::max();
+void (*python_handler)(int) = nullptr;
+
+void on_interrupt(int signal) {
+  const Time now = std::chrono::steady_clock::now();
+  if (long_calls == 0 || now - kTimeToStop < interrupted_at.load()) {
+    interrupted_at = std::min(now, interrupted_at.load());
+    return python_handler(signal);
+  }
+  constexpr std::string_view kMessage = "\nInterrupted twice, in a step or a read of the input that does not end.\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 }  // namespace
+
+LongCall::LongCall() {
+  if (!is_main_thread) return;
+  if (long_calls == 0) interrupted_at = Time::max();
+  ++long_calls;
+}
+
+LongCall::~LongCall() {
+  if (is_main_thread) --long_calls;
+}
+
+void LongCall::heed_second_interrupt() {
+  struct sigaction action = {};
+  sigaction(SIGINT, nullptr, &action);
+  if (is_main_thread || (action.sa_flags & SA_SIGINFO) != 0) return;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return;
+  is_main_thread = true;
+  python_handler = std::exchange(action.sa_handler, on_interrupt);
+  sigaction(SIGINT, &action, nullptr);
+}
 
 class Interruption::Watch : public Hook {
  public:

@@ -11,6 +11,21 @@
 
 namespace reckon::python {
 
+/// Marks a call that may never come back, as when a filter passes nothing of an endless input. If one Ctrl-C has not
+/// ended such a call of the main thread within a second, the next ends the process.
+class LongCall {
+ public:
+  LongCall();
+  ~LongCall();
+  LongCall(const LongCall&) = delete;
+  LongCall& operator=(const LongCall&) = delete;
+
+  /// For the main thread. It goes in front of Python's handler, until the program sets one of its own.
+  static void heed_second_interrupt();
+};
+
+using UnlockedForLong = nb::call_guard<LongCall, nb::gil_scoped_release>;
+
 /// Gives Python's signal handlers a turn now and then, and keeps what they raise until the call has stopped.
 class Interruption {
  public:
@@ -46,6 +61,7 @@ class Interruption {
   bool poll();
   void throw_if_raised() const;
 
+  LongCall call_;
   Interruption* outer_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point next_poll_;

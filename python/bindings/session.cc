@@ -2,11 +2,13 @@
 #include "reckon/runtime/session.h"
 
 #include "casters.h"
+#include "interruption.h"
 #include "reckon/runtime/binding.h"
 
 namespace reckon::python {
 
 void bind_session(nb::module_& m) {
+  m.def("heed_second_interrupt", LongCall::heed_second_interrupt);
   m.def("gpu_count", gpu_count);
   nb::class_<SessionConfig>(m, "SessionConfig")
       .def(
@@ -26,7 +28,7 @@ void bind_session(nb::module_& m) {
           [](const Self& self, const Tensors& fetches, const Feeds& feeds) {
             return self->run(fetches, feeds).flatten();
           },
-          Unlocked())
+          UnlockedForLong())
       .def(
           "reinitialize", [](const Self& self, const Variables& variables) { binding::reinitialize(*self, variables); },
           Unlocked())

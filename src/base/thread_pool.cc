@@ -1,5 +1,7 @@
 #include "base/thread_pool.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -51,6 +53,14 @@ class ThreadPool {
  public:
   static ThreadPool& get() {
     static ThreadPool& pool = *new ThreadPool;  // Never destroyed: static objects may still use it at exit.
+    // A forked child has none of the workers, and they may have held the locks. It starts its own when it needs them.
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+      const int threads = std::max<int>(pool.size_, pool.owed_);
+      new (&pool) ThreadPool(threads);
+    });
+    if (pool.owed_.load(std::memory_order_relaxed) > 0) {
+      if (const int threads = pool.owed_.exchange(0); threads > 0) pool.resize(threads);
+    }
     return pool;
   }
 
@@ -112,6 +122,7 @@ class ThreadPool {
 
  private:
   ThreadPool() { resize(usable_cores()); }
+  explicit ThreadPool(int owed) : owed_(owed) {}
 
   void announce(FunctionRef<void()> change) {
     {
@@ -172,6 +183,7 @@ class ThreadPool {
   std::mutex resize_mutex_;
   std::vector<std::thread> workers_;  // Guarded by resize_mutex_.
   std::atomic<int> size_ = 1;
+  std::atomic<int> owed_ = 0;  // The size to take at the next use.
   std::atomic<uint64_t> announcements_ = 0;
 
   std::mutex mutex_;  // Guards everything below.
