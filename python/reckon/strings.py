@@ -6,7 +6,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, ragged_ops, rows
-from reckon._framework.arguments import as_sizes, get_static_value, static, static_int, static_ints
+from reckon._framework.arguments import as_sizes, get_static_value, shape_of, static, static_int, static_ints
 from reckon._framework.composites import RaggedTensor, map_elements
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.namespace import namespace
@@ -130,7 +130,7 @@ def unsorted_segment_join(
     cells = rows.flat(rows.flat(ids)[:, None] * width + rows.count_up(width))
     pieces = rows.take(rows.flat(strings), core.argsort(cells, -1, False))
     joined = core.join_rows(core.Ragged(pieces, rows.splits_from_row_ids(cells, count * width)), separator)
-    return named(core.reshape(joined, as_sizes([count, *ragged_ops.sizes_of(strings)[ids.shape.rank :]])), name)
+    return named(core.reshape(joined, as_sizes([count, *shape_of(strings)[ids.shape.rank :]])), name)
 
 
 def reduce_join(
@@ -147,7 +147,7 @@ def reduce_join(
             core.join_rows(core.Ragged(rows.flat(strings), rows.even_splits(1, core.size(strings))), separator)[0], name
         )
     # The axis that is listed first is joined first.
-    sizes, every = ragged_ops.sizes_of(strings), range(len(strings.shape))
+    sizes, every = shape_of(strings), range(len(strings.shape))
     axes = [every[each] for each in reversed(given)] or list(every)
     kept = [each for each in every if each not in axes]
     count, length = (core.reduce_prod(as_int64([sizes[each] for each in some]), [], False) for some in (kept, axes))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -221,7 +222,7 @@ class EmbeddingColumn(DenseColumn):
     trainable: bool
 
     def _options(self) -> core.EmbeddingOptions:
-        stored = str(self.ckpt_to_load_from or ""), self.tensor_name_in_ckpt or ""
+        stored = os.fsdecode(self.ckpt_to_load_from or ""), self.tensor_name_in_ckpt or ""
         initializer: Any = library_initializer(self.initializer)
         return core.EmbeddingOptions(
             combiner_of(self.combiner), initializer, *stored, self.max_norm, bool(self.trainable)

@@ -14,6 +14,7 @@ from reckon._framework import graph
 from reckon._framework.composites import RaggedTensor, SparseTensor, as_int64
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.nest import children, flatten, is_nested, map_structure, pack_sequence_as
+from reckon._framework.ragged_tensor import row_count
 from reckon._framework.refusal import either, refuse
 from reckon._framework.shapes import TensorShape
 from reckon._framework.structure import RaggedTensorSpec, SparseTensorSpec, TensorSpec
@@ -120,7 +121,7 @@ class _Rows:
         if len(known) > 1 or any(leaf.shape.rank == 0 for leaf in leaves):
             raise ValueError(f"elems must have equally many rows, and has the shapes {[x.shape for x in leaves]}.")
         first, self._reverse = leaves[0], reverse
-        self.count = as_int64(next(iter(known)) if known else _count_rows(first))
+        self.count = as_int64(next(iter(known)) if known else row_count(first))
 
     def __getitem__(self, step: Tensor) -> Any:
         index = self.count - 1 - step if self._reverse else step
@@ -131,10 +132,6 @@ class _Rows:
     def fold(self, fn: Function, first: int, start: Any) -> Any:
         steps = [as_int64(first), start]
         return while_loop(lambda i, _: i < self.count, lambda i, state: (i + 1, fn(state, self[i])), steps)[1]
-
-
-def _count_rows(x: Tensor | RaggedTensor) -> Tensor:
-    return core.dimension(x, 0) if isinstance(x, Tensor) else x.nrows()
 
 
 def _appended(arrays: Any, values: Any) -> Any:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 
 import _reckon as core
-from reckon._framework.arguments import get_static_value, static_int
+from reckon._framework.arguments import get_static_value
 from reckon._framework.tensor import TensorLike, convert_to_tensor, is_dense
 
 AUTOTUNE = -1
@@ -35,10 +35,6 @@ def with_count(
 def parallel_calls(count: TensorLike) -> int:
     """It changes neither the elements nor their order, so one that is not known yet is left to the library."""
     return 1 if count is None else known(count) or AUTOTUNE
-
-
-def as_seed(seed: TensorLike) -> int | None:
-    return None if seed is None else static_int(seed, "a dataset's seed") % 2**64
 
 
 def after_repeat(elements: int, count: int | None) -> int:

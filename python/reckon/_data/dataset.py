@@ -10,7 +10,7 @@ import numpy as np
 import _reckon as core
 from reckon._data import counts, generators
 from reckon._data.composite_batches import has_rows_already, put_together, taken_apart
-from reckon._data.counts import UNKNOWN, as_seed, known, parallel_calls, with_count
+from reckon._data.counts import UNKNOWN, known, parallel_calls, with_count
 from reckon._data.elements import (
     DatasetSpec,
     HasElements,
@@ -28,7 +28,7 @@ from reckon._data.iterators import Iterator, NumpyIterator, OwnedIterator
 from reckon._data.options import Options
 from reckon._data.padding import padded_sizes, padding_scalars
 from reckon._framework import dtypes, graph
-from reckon._framework.arguments import static, static_int
+from reckon._framework.arguments import as_seed, static, static_int
 from reckon._framework.composites import as_int64
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.nearest import explain_missing_member

@@ -17,6 +17,7 @@ from reckon._framework.arguments import static_ints
 from reckon._framework.dtypes import DType
 from reckon._framework.log import logger
 from reckon._framework.refusal import refuse
+from reckon._framework.rows import flat
 from reckon._framework.tensor import Tensor, TensorLike
 
 
@@ -27,12 +28,8 @@ def _csv_records(filenames: Any, compression_type: TensorLike, *, header: bool, 
         lines = core.Dataset.text_lines(path, compression)
         return (lines.join_quoted_lines() if quotes else lines).skip(int(header))
 
-    paths = filenames if isinstance(filenames, Dataset) else Dataset.from_tensors(filenames).map(_as_vector).unbatch()
+    paths = filenames if isinstance(filenames, Dataset) else Dataset.from_tensors(filenames).map(flat).unbatch()
     return RecordDataset(paths, read, None)
-
-
-def _as_vector(paths: Tensor) -> Tensor:
-    return core.reshape(paths, core.Sizes.of_numbers([-1]))
 
 
 def _csv_parser(

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from reckon._estimator.run_config import RunConfig
 from reckon._estimator.spec import EstimatorSpec, ModeKeys
 from reckon._estimator.warm_start import WarmStartSettings, as_warm_start_settings
 from reckon._framework.log import NOTICE, logger
+from reckon._framework.nearest import explain_missing_member
 from reckon._framework.refusal import refuse, refuse_if_set
 
 type Hooks = Iterable[SessionRunHook] | None
@@ -235,3 +236,8 @@ class Estimator:
     def get_variable_value(self, name: str) -> Any:
         self._require_checkpoint()
         return self._library().get_variable_value(name.removesuffix(":0")).numpy()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise explain_missing_member(self, name)

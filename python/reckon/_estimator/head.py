@@ -1,7 +1,7 @@
 """A head is the top of a model: what turns logits into predictions, a loss and metrics."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import _reckon as core
 from reckon._estimator.outputs import output_from_library
@@ -153,6 +153,9 @@ class LibraryHead(Head):
             key = "/".join(filter(None, ["regularization_loss", self.name]))
             eval_metrics[key] = metrics.mean(add_n(regularization_losses))
         return eval_metrics
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def _weights_in(self, features: Any) -> dict[str, Any]:
         key = getattr(self._weight_column, "key", self._weight_column)

@@ -65,6 +65,7 @@ def features_and_labels(result: Any) -> tuple[Any, Any]:
 def _chosen(predictions: Any, keys: Sequence[str] | None) -> Any:
     if not keys:
         return predictions
+    keys = [keys] if isinstance(keys, str) else keys
     if not isinstance(predictions, Mapping):
         raise ValueError("predict_keys needs predictions that are a dict, and the model gives one tensor.")
     if not (chosen := {key: value for key, value in predictions.items() if key in keys}):

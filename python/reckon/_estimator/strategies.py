@@ -109,6 +109,9 @@ class Strategy:
     def experimental_local_results(self, value: Any) -> tuple[Any]:
         return (value,)
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
     def __getattr__(self, name: str) -> Any:
         raise explain_missing_member(self, name)
 

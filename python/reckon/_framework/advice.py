@@ -8,7 +8,7 @@ _STORED_DATASETS = "Write the elements with tf.io.TFRecordWriter, or keep them i
 _RESAMPLING = "Filter a dataset for each class, and mix them with sample_from_datasets."
 _PICTURES = "Reckon reads PNG and JPEG files. Convert the images to one of those."
 _UNINITIALIZED = "Run the variable, and catch tf.errors.FailedPreconditionError."
-_QUEUES = "There are no queues or readers. Use tf.data."
+_QUEUES = "Of the queues, there are only the producers and batches of tf.train. Use tf.data."
 
 _DECOMPOSITIONS = (
     "Reckon has tf.linalg.inv, solve and det. For anything else, call np.linalg through tf.numpy_function."
@@ -19,11 +19,10 @@ _NUMPY_DRAWS = "Draw with np.random through tf.numpy_function."
 _CLUSTERS = "For a cluster, use tf.estimator.train_and_evaluate with TF_CONFIG."
 _TPUS = "Reckon has no TPU back end. A TPUEstimator runs on the CPU or a GPU with use_tpu=False."
 _TREES = "TensorFlow dropped it too. Use a DNNLinearCombined model, or a library such as XGBoost."
-_RNNS = "Write a model_fn with SequenceFeatures, a recurrent layer and a head."
 _EXPORTS = "Use Estimator.export_saved_model, or for a Session tf.compat.v1.saved_model.simple_save."
 _DOWNLOADS = "Reckon holds and downloads no data. Read a file of your own."
 _COLUMNS = "Use a feature column, in a DenseFeatures layer."
-_VOLUMES = "Convolutions and poolings work on sequences and on images. Fold an axis into the batch or the channels."
+_VOLUMES = "Enlarge the volume with tf.repeat, and convolve that."
 
 ADVICE = {
     **dict.fromkeys(["cholesky", "eig", "qr", "self_adjoint_eig", "svd"], _DECOMPOSITIONS),
@@ -47,18 +46,24 @@ ADVICE = {
     "import_graph_def": _GRAPH_FILES,
     "graph_util": _GRAPH_FILES,
     "train.import_meta_graph": _GRAPH_FILES,
+    "Estimator.fit": "Use train.",
+    "GraphOptions.rewrite_options": "Leave it out: the graph's passes change no result, and have no switches.",
     "Graph.as_graph_def": "To write a graph that TensorFlow can load, export a SavedModel.",
     "Session.graph_def": "To write a graph that TensorFlow can load, export a SavedModel.",
     "FIFOQueue": _QUEUES,
     "RandomShuffleQueue": _QUEUES,
     "queue": _QUEUES,
-    "TextLineReader": "Use tf.data.TextLineDataset.",
-    "TFRecordReader": "Use tf.data.TFRecordDataset.",
-    "FixedLengthRecordReader": "Use tf.data.FixedLengthRecordDataset.",
-    "train.string_input_producer": _QUEUES,
-    "train.slice_input_producer": _QUEUES,
-    "train.batch": _QUEUES,
-    "train.shuffle_batch": _QUEUES,
+    "train.batch_join": "Use tf.train.batch, with one reader.",
+    "train.shuffle_batch_join": "Use tf.train.shuffle_batch, with one reader.",
+    "train.QueueRunner": _QUEUES,
+    "Queue.enqueue": _QUEUES,
+    "contrib.factorization": "Use scikit-learn's KMeans or NMF.",
+    "contrib.learn.KMeansClustering": "Use scikit-learn's KMeans.",
+    "contrib.learn.SVM": "Use a LinearEstimator, with a head whose loss_fn is the hinge loss.",
+    "contrib.linear_optimizer": 'Use the optimizer "Ftrl".',
+    "contrib.timeseries": "Write a model_fn, and cut the series with Dataset.window.",
+    "contrib.tensor_forest": _TREES,
+    "contrib.boosted_trees": _TREES,
     "Dataset.save": _STORED_DATASETS,
     "Dataset.load": _STORED_DATASETS,
     "Dataset.snapshot": _STORED_DATASETS,
@@ -83,16 +88,13 @@ ADVICE = {
     "io.decode_bmp": _PICTURES,
     "image.decode_gif": _PICTURES,
     "image.decode_bmp": _PICTURES,
-    "image.crop_and_resize": "Use tf.image.crop_to_bounding_box and tf.image.resize, in tf.map_fn for several boxes.",
     "image.draw_bounding_boxes": "Draw the boxes on the results, as with matplotlib.",
-    "image.non_max_suppression": "Choose among the predicted boxes with NumPy.",
     "io.decode_json_example": "Read the JSON in Python, and write tf.train.Example records.",
     "io.decode_compressed": "Compress whole files, and give their dataset a compression_type.",
     "io.serialize_sparse": "A dataset takes a SparseTensor as it is.",
     "io.write_graph": _GRAPH_FILES,
     "RaggedTensor.with_row_splits_dtype": "Row splits are always int64.",
     "train.Server": _CLUSTERS,
-    "train.Supervisor": "Use tf.train.MonitoredTrainingSession.",
     "train.SyncReplicasOptimizer": "Give the RunConfig a tf.distribute.MultiWorkerMirroredStrategy.",
     "train.WorkerSessionCreator": _CLUSTERS,
     "config.experimental.set_virtual_device_configuration": "To limit a GPU's memory, use tf.compat.v1.GPUOptions.",
@@ -107,8 +109,6 @@ ADVICE = {
     "estimator.BoostedTreesRegressor": _TREES,
     "estimator.experimental.KMeans": "Use scikit-learn's KMeans.",
     "estimator.experimental.LinearSDCA": 'Use the optimizer "Ftrl".',
-    "estimator.experimental.RNNClassifier": _RNNS,
-    "estimator.experimental.RNNEstimator": _RNNS,
     "estimator.experimental.build_raw_supervised_input_receiver_fn": "Only prediction is exported.",
     "estimator.export.EvalOutput": "Only prediction is exported.",
     "saved_model.Builder": _EXPORTS,
@@ -131,7 +131,6 @@ ADVICE = {
     "contrib.opt.NadamOptimizer": "Use tf.keras.optimizers.Nadam.",
     "summary.audio": "Write the samples to a file of your own.",
     "summary.tensor_summary": "Use tf.summary.histogram or tf.summary.text.",
-    "FileWriter.add_run_metadata": "Runs are not traced. Leave it out.",
     "keras.datasets": _DOWNLOADS,
     "keras.utils.get_file": _DOWNLOADS,
     "keras.applications": "Build the network from tf.keras.layers, and load its weights from a checkpoint.",
@@ -146,7 +145,6 @@ ADVICE = {
     "keras.layers.CategoryEncoding": _COLUMNS,
     "keras.layers.Hashing": _COLUMNS,
     "keras.layers.Discretization": _COLUMNS,
-    "keras.layers.Conv3D": _VOLUMES,
     "keras.layers.CuDNNGRU": "Use GRU.",
     "keras.layers.CuDNNLSTM": "Use LSTM.",
     "keras.mixed_precision": "There is no float16. Leave it out.",
@@ -154,11 +152,13 @@ ADVICE = {
     "Model.save": "Use save_weights, or export_saved_model of tf.keras.estimator.model_to_estimator(model).",
     "Model.to_json": "Build the model again in code.",
     "Model.fit_generator": "Give the generator to fit.",
-    "layers.conv3d": _VOLUMES,
-    "nn.conv3d": _VOLUMES,
+    **dict.fromkeys(["nn.conv3d_transpose", "layers.conv3d_transpose", "keras.layers.Conv3DTranspose"], _VOLUMES),
     "nn.raw_rnn": "Call the cell in a tf.while_loop.",
     "contrib.cudnn_rnn": "Use tf.contrib.rnn.LSTMBlockFusedCell, or tf.keras.layers.LSTM.",
-    "contrib.seq2seq": "Call the cells of tf.nn.rnn_cell in a loop of your own.",
+    "contrib.seq2seq": "Use dynamic_decode with a BasicDecoder or a BeamSearchDecoder.",
+    "contrib.legacy_seq2seq": "Use tf.contrib.seq2seq.",
+    "nn.ctc_beam_search_decoder": "Use tf.nn.ctc_greedy_decoder.",
+    "autograph.experimental.set_loop_options": "Write the loop with tf.while_loop, which takes shape_invariants.",
     "contrib.slim.learning": "Train with an Estimator, or with tf.train.MonitoredTrainingSession.",
     "is_variable_initialized": _UNINITIALIZED,
     "report_uninitialized_variables": _UNINITIALIZED,

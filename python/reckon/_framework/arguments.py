@@ -70,3 +70,16 @@ def as_sizes(shape: TensorLike) -> core.Sizes:
     if first_dense_in(sizes) is not None:
         return core.Sizes.of_scalars([as_index(size) for size in sizes])
     return core.Sizes.of_numbers([operator.index(size) for size in sizes])
+
+
+def as_seed(seed: TensorLike) -> int | None:
+    return None if seed is None else static_int(seed, "a seed") % 2**64
+
+
+def shape_of(x: Tensor) -> list[Any]:
+    """Each size as an int if it is known, and otherwise as an int64 tensor."""
+    return [core.dimension(x, axis) if size is None else size for axis, size in enumerate(x.shape.as_list())]
+
+
+def reshaped(x: Tensor, sizes: TensorLike) -> Tensor:
+    return core.reshape(x, as_sizes(sizes))

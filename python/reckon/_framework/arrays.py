@@ -25,6 +25,7 @@ WIDER = {
     "float16": "float32",
 }
 INT32 = np.iinfo(np.int32)
+_SAME_IN_NUMPY = {np.dtype(each.as_numpy_dtype): each for each in dtypes.FROM_CORE.values() if each.is_numeric}
 
 
 def _is_text(value: object) -> bool:
@@ -77,8 +78,21 @@ def _can_become(array: NDArray[Any], natural: DType, wanted: DType, *, is_typed:
     return wanted is not dtypes.string and (natural.is_integer or natural.is_bool)
 
 
+def _needing_no_checks(value: Any, wanted: DType | None) -> Tensor | None:
+    """What loops convert all the time: a number beside floats, and an array that has its dtype already."""
+    if wanted is dtypes.float32 and type(value) is float:
+        value = np.array(value, np.float32)
+    if type(value) is np.ndarray and value.ndim <= core.MAX_RANK:
+        own = _SAME_IN_NUMPY.get(value.dtype)
+        if own is not None and (wanted is None or wanted is own):
+            return core.from_array(np.asarray(value, order="C"), own.core)
+    return None
+
+
 def from_value(value: Any, dtype: DType | None = None, hint: DType | None = None, *, casts: bool = False) -> Tensor:
     """A constant. It must have `dtype`, and has `hint` if that can hold it. With `casts`, any numbers will do."""
+    if (ready := _needing_no_checks(value, dtype or hint)) is not None:
+        return ready
     is_typed = hasattr(_first_leaf(value), "__array__")
     array = _as_array(value)
     natural = _natural_dtype(array, is_typed=is_typed)
@@ -94,8 +108,8 @@ def from_value(value: Any, dtype: DType | None = None, hint: DType | None = None
 
     if dtype is dtypes.string:
         items = array.ravel().tolist()
-        if items and isinstance(items[0], os.PathLike):
-            items = [os.fspath(item) for item in items]
+        if any(issubclass(kind, os.PathLike) for kind in set(map(type, items))):
+            items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
         return core.from_strings(items, array.shape)
     kind = dtype.core
     if array.dtype == np.uint64 and array.size and array.max() > dtypes.int64.max and not dtype.is_floating:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import _reckon as core
+from reckon._framework.nearest import explain_missing_member
 from reckon._framework.refusal import refuse
 
 
@@ -36,6 +37,9 @@ class OptimizerOptions:
 class GraphOptions:
     optimizer_options: OptimizerOptions = field(default_factory=OptimizerOptions)
 
+    def __getattr__(self, name: str) -> Any:
+        raise explain_missing_member(self, name)
+
 
 @dataclass(slots=True)
 class ConfigProto:
@@ -66,4 +70,24 @@ class ConfigProto:
             bool(self.log_device_placement),
             gpu.per_process_gpu_memory_fraction,
             bool(gpu.allow_growth),
+        )
+
+
+@dataclass(slots=True)
+class RunOptions:
+    """Runs are not traced."""
+
+    NO_TRACE, SOFTWARE_TRACE, HARDWARE_TRACE, FULL_TRACE = range(4)
+
+    trace_level: int = 0
+    timeout_in_ms: int = 0
+    report_tensor_allocations_upon_oom: bool = False
+
+
+class RunMetadata:
+    """It stays empty."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"RunMetadata.{name} is not supported, as runs are not traced. Use a profiler such as perf."
         )

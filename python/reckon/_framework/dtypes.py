@@ -1,5 +1,6 @@
 """Element types. All of TensorFlow's common ones have a name here, and those that Reckon lacks say so when used."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class DType:
         self._nearest = nearest
         self._kind = np.dtype(numpy_type).kind
 
-    @property
+    @functools.cached_property
     def core(self) -> core.DType:
         if self._nearest:
             refuse(f"The dtype {self.name}", f"Use tf.{self._nearest}.")

@@ -23,12 +23,15 @@ class Fetches:
         self.initializes: list[core.Variable] = []
         self._structure = fetches
         self._graph = graph
-        self._leaves = [self._add(leaf) for leaf in flatten(fetches)]
+        self._is_flat = type(fetches) is list and not any(map(is_nested, fetches))
+        self._leaves = [self._add(leaf) for leaf in (fetches if self._is_flat else flatten(fetches))]
 
     def _add(self, fetch: Any) -> Any:
         if isinstance(fetch, str):
             fetch = self._graph.as_graph_element(fetch)
-        if isinstance(fetch, Variable):
+        if isinstance(fetch, Variable) and fetch._read is not None:
+            fetch = fetch._read
+        elif isinstance(fetch, Variable):
             with self._graph.as_default():
                 fetch = fetch._snapshot()
         if isinstance(fetch, Operation):
@@ -50,7 +53,10 @@ class Fetches:
     def results(self, values: list[Tensor]) -> Any:
         """NumPy values in the nest's structure, from one for each of `tensors`, which nothing may use after this."""
         rest = iter(values)
-        return pack_sequence_as(self._structure, [self._take(leaf, rest) for leaf in self._leaves])
+        leaves = [self._take(leaf, rest) for leaf in self._leaves]
+        if self._is_flat:
+            return leaves
+        return pack_sequence_as(self._structure, leaves) if is_nested(self._structure) else leaves[0]
 
     def _take(self, leaf: Any, rest: Iterator[Tensor]) -> Any:
         if isinstance(leaf, tuple):

@@ -1,9 +1,10 @@
 """Says that a name is not supported, and what comes nearest."""
 
 import difflib
+import inspect
 import pkgutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 
 from reckon._framework.advice import ADVICE
@@ -59,6 +60,11 @@ def explain_missing_member(owner: object, name: str) -> AttributeError:
     kind = type(owner).__name__
     if name.startswith("_"):
         return AttributeError(f"{kind!r} object has no attribute {name!r}")
+    if hasattr(type(owner), name):
+        try:
+            object.__getattribute__(owner, name)
+        except AttributeError as error:
+            return error  # A property's own, which Python has dropped.
     advice = next((ADVICE[key] for base in type(owner).__mro__ if (key := f"{base.__name__}.{name}") in ADVICE), None)
     if advice is None:
         close = difflib.get_close_matches(
@@ -66,3 +72,18 @@ def explain_missing_member(owner: object, name: str) -> AttributeError:
         )
         advice = f"The nearest: {', '.join(close)}." if close else ""
     return UnsupportedNameError(f"{kind}.{name} is not supported. {advice}".rstrip(), name=None, obj=None)
+
+
+def unexpected_keyword(function: str, name: str, known: Iterable[str]) -> TypeError:
+    close = difflib.get_close_matches(name, set(known), n=3, cutoff=0.5)
+    return TypeError(f"{function} has no argument `{name}`." + (f" The nearest: {', '.join(close)}." if close else ""))
+
+
+def expect_no_more_keywords(owner: object, left_over: Iterable[str]) -> None:
+    """For the last of a chain of constructors that pass on `**kwargs`. Python would consider only that one's names."""
+    for name in left_over:
+        signatures = (
+            inspect.signature(vars(base)["__init__"]) for base in type(owner).__mro__ if "__init__" in vars(base)
+        )
+        known = (key for each in signatures for key in each.parameters if key not in ("self", "args", "kwargs"))
+        raise unexpected_keyword(type(owner).__name__, name, known)

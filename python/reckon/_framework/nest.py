@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, MappingView
 from typing import Any
 
+_CONTAINERS = list, tuple, dict, Mapping, MappingView
+
 
 def is_nested(seq: object) -> bool:
-    return isinstance(seq, list | tuple | Mapping | MappingView)
+    return isinstance(seq, _CONTAINERS)
 
 
 def _keys(mapping: Mapping[Any, Any]) -> list[Any]:

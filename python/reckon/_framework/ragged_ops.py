@@ -5,7 +5,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, rows
-from reckon._framework.arguments import as_sizes, static_int
+from reckon._framework.arguments import as_sizes, shape_of, static_int
 from reckon._framework.ragged_tensor import RaggedTensor, dense_or_ragged, row_count
 from reckon._framework.refusal import refuse
 from reckon._framework.rows import as_int64
@@ -18,11 +18,6 @@ def require_int64_splits(dtype: Any) -> None:
         refuse(f"A RaggedTensor with row splits of {dtypes.as_dtype(dtype).name}", "Leave row_splits_dtype out.")
 
 
-def sizes_of(x: Tensor) -> list[Any]:
-    """Integers for those that are known."""
-    return [core.dimension(x, axis) if size is None else size for axis, size in enumerate(x.shape.as_list())]
-
-
 def _product(sizes: Sequence[Any]) -> Any:
     return sizes[0] * _product(sizes[1:]) if sizes else 1
 
@@ -31,7 +26,7 @@ def merge_axes(x: Any, first: int, last: int) -> Any:
     if first == last:
         return x
     if not isinstance(x, RaggedTensor):
-        sizes = sizes_of(x)
+        sizes = shape_of(x)
         return core.reshape(x, as_sizes([*sizes[:first], _product(sizes[first : last + 1]), *sizes[last + 1 :]]))
     if first == 0:
         return merge_axes(x.values, 0, last - 1)
@@ -45,7 +40,7 @@ def as_ragged(x: Any) -> RaggedTensor:
     if isinstance(x, RaggedTensor):
         return x
     x.shape.with_rank_at_least(2)
-    return RaggedTensor(merge_axes(x, 0, 1), rows.even_splits(*sizes_of(x)[:2]))
+    return RaggedTensor(merge_axes(x, 0, 1), rows.even_splits(*shape_of(x)[:2]))
 
 
 def from_dense(x: Tensor, lengths: TensorLike, padding: TensorLike, ragged_rank: int) -> RaggedTensor:
@@ -101,7 +96,7 @@ def _padded_rows(x: Any, filler: Tensor, sizes: list[Any]) -> Tensor:
     width = rows.longest(x.row_lengths()) if sizes[0] is None else sizes[0]
     places = x.row_starts()[:, None] + rows.count_up(width)
     places = core.where(places < x.row_limits()[:, None], places, row_count(values))
-    return rows.take(core.concat([values, core.broadcast_to(filler, as_sizes([1, *sizes_of(values)[1:]]))], 0), places)
+    return rows.take(core.concat([values, core.broadcast_to(filler, as_sizes([1, *shape_of(values)[1:]]))], 0), places)
 
 
 def gather(x: Any, places: Any) -> Any:
@@ -216,7 +211,7 @@ def reduce_axis(x: Any, axis: int, combine: SegmentReduction) -> Any:
     inner = reduce_axis(outer.values, axis - 1, combine)
     if isinstance(x, RaggedTensor):
         return x.with_values(inner)
-    return core.reshape(inner, as_sizes([*sizes_of(x)[:2], *sizes_of(inner)[1:]]))
+    return core.reshape(inner, as_sizes([*shape_of(x)[:2], *shape_of(inner)[1:]]))
 
 
 def reduce(x: RaggedTensor, axes: Sequence[int], keepdims: bool, combine: SegmentReduction) -> Any:

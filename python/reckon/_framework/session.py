@@ -48,12 +48,15 @@ class Session:
         self._lock = threading.RLock()
         self._contexts = ExitStack()
 
+    def _require_open(self) -> core.Session:
+        if self._open_handle is None:
+            raise RuntimeError("This Session is closed.")
+        return self._open_handle
+
     @contextmanager
     def _handle(self) -> Iterator[core.Session]:
         with self._lock:
-            if self._open_handle is None:
-                raise RuntimeError("This Session is closed.")
-            yield self._open_handle
+            yield self._require_open()
 
     def run(
         self,
@@ -62,9 +65,10 @@ class Session:
         options: object = None,
         run_metadata: object = None,
     ) -> Any:
-        refuse_if_set("Session.run", options=options, run_metadata=run_metadata)
+        refuse_if_set("RunOptions", timeout_in_ms=getattr(options, "timeout_in_ms", 0) or None)
         wanted, feeds = Fetches(fetches, self.graph), as_feeds(feed_dict, self.graph)
-        with self._handle() as handle:
+        with self._lock:
+            handle = self._require_open()
             if wanted.initializes:
                 handle.reinitialize(wanted.initializes)
             return wanted.results(handle.run(wanted.tensors, feeds))

@@ -58,6 +58,7 @@ class Operand:
 
     __slots__ = ()
     __array_priority__ = 100  # So that `array * tensor` comes here.
+    __pandas_priority__ = 5000  # And `series * tensor`.
 
     def _as_tensor(self) -> Tensor:
         raise NotImplementedError
@@ -161,7 +162,8 @@ class Operand:
     def __len__(self) -> int:
         sizes = self.shape.sizes
         if not sizes or sizes[0] is None:
-            raise TypeError(f"A tensor of shape {self.shape} has no known length. Use tf.shape(x)[0].")
+            kind = TypeError if sizes == () else OperatorNotAllowedInGraphError
+            raise kind(f"A tensor of shape {self.shape} has no known length. Use tf.shape(x)[0].")
         return sizes[0]
 
     def __iter__(self) -> Iterator[Tensor]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 from reckon._framework import dtypes, graph
 from reckon._framework.arguments import as_index
 from reckon._framework.dtypes import DType
-from reckon._framework.effects import initializing
+from reckon._framework.effects import after_earlier_effects, initializing, note_write
 from reckon._framework.graph import GraphKeys
+from reckon._framework.nearest import explain_missing_member
 from reckon._framework.refusal import refuse
 from reckon._framework.shapes import TensorShape
 from reckon._framework.slices import IndexedSlices
@@ -141,7 +142,10 @@ class Variable(Operand):
         return self.read_value()
 
     def read_value(self) -> Tensor:
-        return self._handle.read()
+        if not graph.side_effects.get():
+            return self._handle.read()
+        with after_earlier_effects():
+            return self._handle.read()
 
     value = _as_tensor = read_value
 
@@ -165,12 +169,27 @@ class Variable(Operand):
     def __bool__(self) -> bool:
         return super().__bool__() if self._is_eager else True
 
+    def __copy__(self) -> Variable:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A deep copy, too, is a new variable with the present value."""
+        if not self._is_eager:
+            raise TypeError(f"{self.name} belongs to a graph, so it cannot be copied or pickled. Use a checkpoint.")
+        return _eager_variable, (self.numpy(), self.trainable, self._handle.name, self.dtype, self.constraint)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise explain_missing_member(self, name)
+
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         return named(core.gather_from_variable(self._handle, as_index(indices), None, 0), name)
 
     def _after(self, write: Tensor, name: str | None, read_value: bool = True) -> Any:
         if core.executing_eagerly():
             return self if read_value else None
+        note_write(write)
         if not read_value:
             return Operation(named(write, name))
         with core.control_dependencies([write]):
@@ -181,22 +200,27 @@ class Variable(Operand):
     def _fitting(self, value: TensorLike) -> Tensor:
         return convert_to_tensor(value, self.dtype)
 
+    def _write(self, write: Callable[[Tensor], Tensor], value: TensorLike, name: str | None, read_value: bool) -> Any:
+        with after_earlier_effects():
+            done = write(self._fitting(value))
+        return self._after(done, name, read_value)
+
     # Writes never overlap, so `use_locking` changes nothing.
 
     def assign(
         self, value: TensorLike, use_locking: bool | None = None, name: str | None = None, read_value: bool = True
     ) -> Any:
-        return self._after(self._handle.assign(self._fitting(value)), name, read_value)
+        return self._write(self._handle.assign, value, name, read_value)
 
     def assign_add(
         self, delta: TensorLike, use_locking: bool | None = None, name: str | None = None, read_value: bool = True
     ) -> Any:
-        return self._after(self._handle.assign_add(self._fitting(delta)), name, read_value)
+        return self._write(self._handle.assign_add, delta, name, read_value)
 
     def assign_sub(
         self, delta: TensorLike, use_locking: bool | None = None, name: str | None = None, read_value: bool = True
     ) -> Any:
-        return self._after(self._handle.assign_sub(self._fitting(delta)), name, read_value)
+        return self._write(self._handle.assign_sub, delta, name, read_value)
 
     def _scatter(self, write: Callable[[Tensor, Tensor], Tensor], change: IndexedSlices, name: str | None) -> Any:
         ids, rows = as_index(change.indices), self._fitting(change.values)
@@ -215,6 +239,31 @@ class Variable(Operand):
 
     def scatter_sub(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
         return self._scatter(self._handle.scatter_sub, sparse_delta, name)
+
+    def _combine(
+        self, op: Callable[[Tensor, Tensor], Tensor], gathering: str, change: IndexedSlices, name: str | None
+    ) -> Any:
+        """The changes to one row are first made one, by a kind of tf.math.unsorted_segment_*."""
+        from reckon import math, unique
+
+        def write(ids: Tensor, rows: Tensor) -> Tensor:
+            distinct, places = unique(ids)
+            merged = getattr(math, f"unsorted_segment_{gathering}")(rows, places, core.size(distinct))
+            return self._handle.scatter_update(distinct, op(self.sparse_read(distinct), merged))
+
+        return self._scatter(write, change, name)
+
+    def scatter_mul(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        return self._combine(core.multiply, "prod", sparse_delta, name)
+
+    def scatter_div(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        return self._combine(core.divide, "prod", sparse_delta, name)
+
+    def scatter_max(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        return self._combine(core.maximum, "max", sparse_delta, name)
+
+    def scatter_min(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        return self._combine(core.minimum, "min", sparse_delta, name)
 
     def eval(self, session: Any = None, feed_dict: Any = None) -> Any:  # type: ignore[override]
         return super().eval(feed_dict, session)
@@ -246,6 +295,11 @@ class _EagerReads(dict[int, Tensor]):
             with graph.init_scope():
                 self[variable._handle.id] = variable.read_value()
         return self[variable._handle.id]
+
+
+def _eager_variable(value: Any, trainable: bool, name: str, dtype: DType, constraint: Any) -> Variable:
+    with core.eager_scope():
+        return Variable(value, trainable, name=f"{name}/", dtype=dtype, constraint=constraint)
 
 
 def wrap_variable(handle: core.Variable) -> Variable:

@@ -5,8 +5,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, rows
-from reckon._framework.arguments import as_sizes, get_static_value
-from reckon._framework.ragged_ops import sizes_of
+from reckon._framework.arguments import as_sizes, get_static_value, shape_of
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.rows import as_int64
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
@@ -33,11 +32,11 @@ def _are_known(numbers: Sequence[Any]) -> bool:
 
 
 def _sides(images: Tensor) -> list[Any]:
-    return sizes_of(images)[HEIGHT:-1]
+    return shape_of(images)[HEIGHT:-1]
 
 
 def _with_sides(images: Tensor, height: Any, width: Any) -> core.Sizes:
-    *batch, _, _, channels = sizes_of(images)
+    *batch, _, _, channels = shape_of(images)
     return as_sizes([*batch, height, width, channels])
 
 
@@ -67,7 +66,7 @@ def pad_to_bounding_box(
         return core.pad_to_bounding_box(images, *box)
     whole = _with_sides(images, *box[2:])
     for axis, offset, target in zip((HEIGHT, WIDTH), box[:2], box[2:], strict=True):
-        sizes = sizes_of(images)
+        sizes = shape_of(images)
         before, after = (
             core.zeros(as_sizes([*sizes[:axis], count, *sizes[axis + 1 :]]), images.dtype.core)
             for count in (offset, target - offset - sizes[axis])
@@ -129,7 +128,7 @@ def rot90(image: TensorLike, k: TensorLike = 1, name: str | None = None) -> Tens
     if _are_known([height, width]) and height == width:
         new_height = new_width = height
     places = first + rows.count_up(new_height)[:, None] * down + rows.count_up(new_width) * across
-    *batch, _, _, channels = sizes_of(images)
+    *batch, _, _, channels = shape_of(images)
     return named(core.gather(core.reshape(images, as_sizes([*batch, last + 1, channels])), places, len(batch), 0), name)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import _reckon as core
 import reckon
-from reckon._framework.arguments import static_ints
+from reckon._framework.arguments import reshaped, shape_of, static_ints
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._layers import initializers
 from reckon._layers.layer import Layer
-from reckon._nn.activations import as_scalar, dropout_if, reshaped, shape_of
+from reckon._nn.activations import as_scalar, dropout_if
 from reckon._nn.linear import dense
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import nest
+from reckon._framework.arguments import shape_of
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._layers import initializers
 from reckon._layers.layer import Layer
-from reckon._nn.activations import as_flag, dropout_if, shape_of
+from reckon._nn.activations import as_flag, dropout_if
 from reckon._nn.scan import zeros_for
 
 

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import _reckon as core
 from reckon._framework import graph, nest
+from reckon._framework.arguments import shape_of
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.tensor import Tensor, promote
 from reckon._framework.variable_scope import variable_scope
 from reckon._framework.variables import Variable
 from reckon._layers import activations, initializers
 from reckon._layers.legacy import Layer
-from reckon._nn.activations import dropout, shape_of
+from reckon._nn.activations import dropout
 from reckon._nn.linear import xw_plus_b
 from reckon._nn.scan import zeros_for
 

@@ -3,11 +3,12 @@
 from typing import Any, ClassVar
 
 import _reckon as core
+from reckon._framework.arguments import shape_of
 from reckon._framework.tensor import Tensor
 from reckon._layers.layer import InputSpec, Layer
 from reckon._layers.reshaping import per_axis, spatial_axes, zero_padded
 from reckon._nn import windows
-from reckon._nn.activations import as_scalar, shape_of
+from reckon._nn.activations import as_scalar
 from reckon._nn.linear import bias_add
 
 
@@ -314,3 +315,23 @@ class AveragePooling1D(_Pooling):
 
 class AveragePooling2D(_Pooling):
     rank, _kind = 2, "AVG"
+
+
+class Conv3D(_Conv):
+    rank = 3
+
+
+class MaxPooling3D(_Pooling):
+    rank, _kind = 3, "MAX"
+
+
+class AveragePooling3D(_Pooling):
+    rank, _kind = 3, "AVG"
+
+
+class GlobalMaxPooling3D(_GlobalMaxPooling):
+    rank = 3
+
+
+class GlobalAveragePooling3D(GlobalAveragePooling2D):
+    rank = 3

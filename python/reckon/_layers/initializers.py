@@ -8,11 +8,10 @@ import numpy as np
 import _reckon as core
 import reckon
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_sizes, static_ints
+from reckon._framework.arguments import as_seed, as_sizes, reshaped, static_ints
 from reckon._framework.dtypes import DType, as_dtype
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._layers.registry import Configurable, by_name, resolve
-from reckon._nn.activations import as_seed, reshaped
 from reckon._ops import draws
 
 

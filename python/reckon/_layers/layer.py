@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import _reckon as core
+from reckon._autograph.function import call_converting
 from reckon._framework import nest
 from reckon._framework.advice import ADVICE
 from reckon._framework.dtypes import as_dtype
-from reckon._framework.nearest import explain_missing_member
+from reckon._framework.nearest import expect_no_more_keywords, explain_missing_member
 from reckon._framework.refusal import refuse_if_set
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor, is_dense
@@ -62,7 +63,7 @@ class Parameters:
     """Those of a function that may or may not take `training` and `mask`."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._all = inspect.signature(function).parameters
+        self._all = dict(inspect.signature(function).parameters)
         self.positional = [name for name, each in self._all.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
         self._takes_any = any(each.kind is each.VAR_KEYWORD for each in self._all.values())
 
@@ -98,12 +99,12 @@ class Layer(WeightHolder):
     stateful = False
     input_spec: Any = None
     activity_regularizer: Any = None
-    _given: Callable[[], tuple[tuple[Any, ...], dict[str, Any]]]
+    _given: Callable[[], tuple[Any, ...]]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         layer = super().__new__(cls)
         # In a function, so that a search of the attributes passes them by.
-        layer._given = lambda: (args, kwargs)
+        layer._given = functools.partial(tuple, (args, kwargs))
         return layer
 
     def __init_subclass__(cls) -> None:
@@ -131,8 +132,10 @@ class Layer(WeightHolder):
         activity_regularizer: Any = None,
         autocast: bool = True,
         implementation: int | None = None,
+        **kwargs: object,
     ) -> None:
         """`implementation` only chose between equal ways to compute."""
+        expect_no_more_keywords(self, kwargs)
         refuse_if_set("a layer", "Write `call` with ops, or use tf.numpy_function in it.", dynamic=dynamic)
         super().__init__(trainable, dtype or "float32")
         self._name = name or self._default_name()
@@ -207,7 +210,7 @@ class Layer(WeightHolder):
         self._begin_call(call, inputs)
         with context.calling(call), self._call_scope():
             self._check_and_build(inputs)
-            outputs = self.call(inputs, *rest, **kwargs)
+            outputs = call_converting(self.call, lambda: ((inputs, *rest), kwargs))
             self._conclude(inputs, outputs, mask)
         return outputs
 
@@ -302,6 +305,8 @@ class Layer(WeightHolder):
         if self._batch_input_shape:
             config["batch_input_shape"] = self._batch_input_shape
         if type(self).get_config is Layer.get_config and not type(self).__module__.startswith("reckon."):
+            args: tuple[Any, ...]
+            kwargs: dict[str, Any]
             args, kwargs = self._given()
             takes = Parameters(self.__init__)  # type: ignore[misc]
             return (

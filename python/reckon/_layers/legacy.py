@@ -9,6 +9,7 @@ from typing import Any
 import _reckon as core
 from reckon._framework import graph, nest
 from reckon._framework.graph import GraphKeys
+from reckon._framework.nearest import unexpected_keyword
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import is_dense
 from reckon._framework.variable_scope import (
@@ -92,7 +93,7 @@ class Layer(layer.Layer):
                 name, shape if start is None or callable(start) else None, dtype, start, regularizer, **options
             )
         if regularizer is not None:
-            self._ledger.penalties.append(lambda: regularizer(variable))
+            self._ledger.penalties.append(functools.partial(regularizer, variable))
         return variable
 
     def add_update(self, updates: Any, inputs: object = None) -> None:
@@ -145,6 +146,8 @@ def _as_function(kind: Any, name: str, order: str = "", **add: Any) -> Callable[
     signature = inspect.Signature([inspect.Parameter("inputs", inspect.Parameter.POSITIONAL_OR_KEYWORD), *ordered])
 
     def apply(*args: Any, **kwargs: Any) -> Any:
+        for key in kwargs.keys() - signature.parameters.keys():
+            raise unexpected_keyword(f"tf.layers.{name}", key, signature.parameters)
         options = signature.bind(*args, **kwargs).arguments
         inputs = options.pop("inputs")
         in_call = {"training": options.pop("training", False)} if "training" in add else {}
@@ -162,6 +165,7 @@ _twin_with_weights = functools.partial(_twin, trainable=True, name=None)
 Dense = _twin_with_weights(basic.Dense)
 Conv1D = _twin_with_weights(convolutional.Conv1D, "groups")
 Conv2D = _twin_with_weights(convolutional.Conv2D, "groups")
+Conv3D = _twin_with_weights(convolutional.Conv3D, "groups")
 Conv2DTranspose = _twin_with_weights(convolutional.Conv2DTranspose, "output_padding dilation_rate")
 SeparableConv1D = _twin_with_weights(convolutional.SeparableConv1D)
 SeparableConv2D = _twin_with_weights(convolutional.SeparableConv2D)
@@ -169,6 +173,8 @@ MaxPooling1D = _twin(convolutional.MaxPooling1D, name=None)
 MaxPooling2D = _twin(convolutional.MaxPooling2D, name=None)
 AveragePooling1D = _twin(convolutional.AveragePooling1D, name=None)
 AveragePooling2D = _twin(convolutional.AveragePooling2D, name=None)
+MaxPooling3D = _twin(convolutional.MaxPooling3D, name=None)
+AveragePooling3D = _twin(convolutional.AveragePooling3D, name=None)
 Flatten = _twin(reshaping.Flatten, name=None)
 Dropout = _twin(basic.Dropout, "rate noise_shape seed", rate=0.5, noise_shape=None, seed=None, name=None)
 BatchNormalization = _twin(
@@ -187,6 +193,7 @@ BatchNormalization = _twin(
 dense = _as_function(Dense, "dense", reuse=None)
 conv1d = _as_function(Conv1D, "conv1d", reuse=None)
 conv2d = _as_function(Conv2D, "conv2d", reuse=None)
+conv3d = _as_function(Conv3D, "conv3d", reuse=None)
 conv2d_transpose = _as_function(Conv2DTranspose, "conv2d_transpose", reuse=None)
 separable_conv1d = _as_function(SeparableConv1D, "separable_conv1d", reuse=None)
 separable_conv2d = _as_function(SeparableConv2D, "separable_conv2d", reuse=None)
@@ -194,6 +201,8 @@ max_pooling1d = _as_function(MaxPooling1D, "max_pooling1d")
 max_pooling2d = _as_function(MaxPooling2D, "max_pooling2d")
 average_pooling1d = _as_function(AveragePooling1D, "average_pooling1d")
 average_pooling2d = _as_function(AveragePooling2D, "average_pooling2d")
+max_pooling3d = _as_function(MaxPooling3D, "max_pooling3d")
+average_pooling3d = _as_function(AveragePooling3D, "average_pooling3d")
 flatten = _as_function(Flatten, "flatten", "name data_format")
 dropout = _as_function(Dropout, "dropout", "training name", training=False)
 batch_normalization = _as_function(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -269,15 +270,15 @@ class Model(Layer):
     def save_weights(self, filepath: Any, overwrite: bool = True, save_format: str | None = None) -> None:
         checkpoint = self._checkpoint(filepath, save_format)
         refuse_if_set("save_weights", "Look for the file first.", overwrite=None if overwrite else True)
-        checkpoint.write(str(filepath))
+        checkpoint.write(os.fsdecode(filepath))
 
     def load_weights(self, filepath: Any) -> Any:
-        return self._checkpoint(filepath, None).read(str(filepath))
+        return self._checkpoint(filepath, None).read(os.fsdecode(filepath))
 
     def _checkpoint(self, filepath: Any, save_format: str | None) -> Any:
         from reckon import train
 
-        if save_format not in (None, "tf") or str(filepath).endswith((".h5", ".hdf5", ".keras")):
+        if save_format not in (None, "tf") or os.fsdecode(filepath).endswith((".h5", ".hdf5", ".keras")):
             refuse("A file in one of Keras's own formats", "Give a path without that ending, for a checkpoint.")
         return train.Checkpoint(root=self)
 

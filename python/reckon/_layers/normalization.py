@@ -7,14 +7,14 @@ import numpy as np
 
 import _reckon as core
 from reckon._framework import nest
-from reckon._framework.arguments import static_ints
+from reckon._framework.arguments import reshaped, static_ints
 from reckon._framework.effects import as_result
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor, promote
 from reckon._layers import context, values
 from reckon._layers.layer import Layer
-from reckon._nn.activations import as_flag, reshaped
+from reckon._nn.activations import as_flag
 
 
 class _AlongAxes(Layer):

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import _reckon as core
 from reckon._framework import nest
+from reckon._framework.arguments import reshaped, shape_of
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor
@@ -15,7 +16,6 @@ from reckon._layers import cells
 from reckon._layers.layer import Layer
 from reckon._layers.model import Model
 from reckon._layers.registry import snake_case
-from reckon._nn.activations import reshaped, shape_of
 from reckon._nn.scan import scan, zeros_for
 
 

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 import _reckon as core
-from reckon._framework.arguments import as_sizes, static_ints
+from reckon._framework.arguments import as_sizes, reshaped, shape_of, static_ints
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._layers.layer import InputSpec, Layer
-from reckon._nn.activations import reshaped, shape_of
 from reckon._nn.windows import as_format
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import graph
-from reckon._framework.arguments import as_index
+from reckon._framework.arguments import as_index, shape_of
 from reckon._framework.effects import as_result, control_dependencies
 from reckon._framework.graph import GraphKeys
 from reckon._framework.refusal import refuse_if_set
@@ -68,6 +68,10 @@ def _collected(y: Tensor, alias: str, collections: Any) -> Tensor:
         vars(y).setdefault("aliases", []).append(alias)
         graph.get_default_graph().add_to_collections(collections, y)
     return y
+
+
+def collect_named_outputs(collections: Any, alias: str, outputs: Tensor) -> Tensor:
+    return _collected(outputs, alias, collections)
 
 
 def convert_collection_to_dict(collection: str, clear_collection: bool = False) -> dict[str, Tensor]:
@@ -171,7 +175,7 @@ def conv2d_transpose(
         weights = layer.variable(
             "weights", [*taps, num_outputs, layer.channels(data_format)], weights_initializer, weights_regularizer
         )
-        sizes = activations.shape_of(layer.x)
+        sizes = shape_of(layer.x)
         sizes[1 if axes[0] == 2 else -1] = num_outputs
         for axis, span, step in zip(axes, taps, strides, strict=True):
             sizes[axis] = sizes[axis] * step + (0 if padding.upper() == "SAME" else max(span - step, 0))
@@ -293,6 +297,32 @@ def layer_norm(
         if scale:
             y *= layer.variable("gamma", shape, initializers.Ones())
         return layer.finish(y if beta is None else y + beta, options)
+
+
+@add_arg_scope
+def instance_norm(
+    inputs: TensorLike,
+    center: bool = True,
+    scale: bool = True,
+    epsilon: float = 1e-6,
+    activation_fn: Any = None,
+    param_initializers: Mapping[str, Any] | None = None,
+    reuse: Any = None,
+    variables_collections: Any = None,
+    outputs_collections: Any = None,
+    trainable: bool = True,
+    data_format: str = "NHWC",
+    scope: Any = None,
+) -> Tensor:
+    with _making("InstanceNorm", options := locals()) as layer:
+        axes, starts = spatial_axes(len(layer.x.shape) - 2, data_format), param_initializers or {}
+        each_channel = (slice(None), *[None] * len(axes)) if axes[0] == 2 else ...
+        shape = [layer.size(1 if axes[0] == 2 else -1)]
+        beta = layer.variable("beta", shape, starts.get("beta", _ZEROS)) if center else None
+        y = core.standardize(layer.x, axes, epsilon)
+        if scale:
+            y *= layer.variable("gamma", shape, starts.get("gamma", initializers.Ones()))[each_channel]
+        return layer.finish(y if beta is None else y + beta[each_channel], options)
 
 
 @add_arg_scope

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
@@ -135,7 +136,7 @@ class WeightHolder(Module):
             raise ValueError(f"The weight {name!r} of {self.name} needs a fully known shape, not {shape}.")
         variable = Variable(lambda: initial_value(initializers.get(initializer), shape, dtype), name=name, **options)
         if regularizer is not None:
-            self._ledger.penalties.append(lambda: regularizer(variable))
+            self._ledger.penalties.append(functools.partial(regularizer, variable))
         return variable
 
     def _track(self, name: str, variable: Variable, *, trainable: bool) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 import _reckon as core
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_sizes, get_static_value, static_int
+from reckon._framework.arguments import as_seed, as_sizes, get_static_value, shape_of, static_int
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
 
 
@@ -80,10 +80,6 @@ def log_softmax(logits: TensorLike, axis: int | None = None, name: str | None = 
     return named(core.log_softmax(x) if along == -1 else core.log_softmax_along(x, along), name)
 
 
-def as_seed(seed: Any) -> int | None:
-    return None if seed is None else static_int(seed, "a seed") % 2**64
-
-
 def as_scalar(value: TensorLike, like: Tensor) -> Tensor:
     """A rate or a factor, in the dtype of what it applies to."""
     return core.cast(convert_to_tensor(value, dtype_hint=like.dtype), like.dtype.core)
@@ -122,15 +118,6 @@ def if_training(training: Any, amount: TensorLike, like: Tensor) -> TensorLike:
     if isinstance(flag, bool):
         return amount if flag else 0.0
     return as_scalar(amount, like) * as_scalar(flag, like)
-
-
-def shape_of(x: Tensor) -> list[Any]:
-    """Each size as an int if it is known, and otherwise as an int64 tensor."""
-    return [core.dimension(x, axis) if size is None else size for axis, size in enumerate(x.shape.as_list())]
-
-
-def reshaped(x: Tensor, sizes: list[Any]) -> Tensor:
-    return core.reshape(x, as_sizes(sizes))
 
 
 def local_response_normalization(

@@ -5,12 +5,12 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_index, static_int, static_ints
+from reckon._framework.arguments import as_index, reshaped, shape_of, static_int, static_ints
 from reckon._framework.composites import RaggedTensor
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
 from reckon._framework.variables import Variable
-from reckon._nn.activations import relu, reshaped, shape_of
+from reckon._nn.activations import relu
 from reckon._nn.windows import as_format
 
 

@@ -9,10 +9,9 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import nest
-from reckon._framework.arguments import as_index
+from reckon._framework.arguments import as_index, shape_of
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._framework.variable_scope import variable_scope
-from reckon._nn.activations import shape_of
 from reckon._nn.scan import Step, masked_step, scan
 
 

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import _reckon as core
 from reckon._framework import dtypes
+from reckon._framework.arguments import reshaped
+from reckon._framework.refusal import refuse_if_set
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
-from reckon._nn.activations import as_scalar, reshaped
+from reckon._nn.activations import as_scalar
 from reckon._nn.linear import embedding_lookup
 from reckon._ops import draws
 
@@ -88,6 +91,43 @@ def uniform_candidate_sampler(
         seed,
         lambda ids: core.ones_like(ids) / range_max,
         lambda share: share * range_max,
+    )
+
+
+def fixed_unigram_candidate_sampler(
+    true_classes: TensorLike,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    vocab_file: str = "",
+    distortion: float = 1.0,
+    num_reserved_ids: int = 0,
+    num_shards: int = 1,
+    shard: int = 0,
+    unigrams: Any = (),
+    seed: int | None = None,
+    name: str | None = None,
+) -> Candidates:
+    from reckon import gather, searchsorted
+
+    refuse_if_set("fixed_unigram_candidate_sampler", num_shards=num_shards != 1, shard=shard != 0)
+    if vocab_file:
+        unigrams = [float(line.rpartition(",")[2]) for line in Path(vocab_file).read_text().splitlines() if line]
+    weights = np.concatenate([np.zeros(num_reserved_ids), np.asarray(unigrams, np.float64) ** distortion])
+    if len(weights) != range_max:
+        raise ValueError(f"range_max is {range_max}, and there are {len(weights)} unigrams and reserved ids.")
+    if unique and num_sampled > np.count_nonzero(weights):
+        raise ValueError(f"Fewer than {num_sampled} classes have a weight. Lower num_sampled.")
+    chances = weights / weights.sum()
+    return _sample(
+        true_classes,
+        num_sampled,
+        unique,
+        range_max,
+        seed,
+        lambda ids: gather(chances, core.cast(ids, core.DType.int64)),
+        lambda share: searchsorted(np.cumsum(chances)[:-1], share, "right"),
     )
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import _reckon as core
 import reckon
 from reckon._framework import nest
-from reckon._framework.arguments import as_sizes
+from reckon._framework.arguments import as_sizes, reshaped, shape_of
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor
-from reckon._nn.activations import reshaped, shape_of
 
 type Step = Callable[[Any, Any], tuple[Any, Any]]
 

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import _reckon as core
-from reckon._framework.arguments import as_sizes, static_ints
+from reckon._framework.arguments import as_sizes, reshaped, shape_of, static_ints
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
-from reckon._nn.activations import reshaped, shape_of
 
 _CHANNELS_FIRST = ("NCW", "NCHW", "NCDHW", "channels_first")
 _CHANNELS_LAST = (None, "NWC", "NHWC", "NDHWC", "NC", "N...C", "channels_last")
@@ -24,7 +23,7 @@ class _Layout:
 
     def __init__(self, rank: int, data_format: str | None) -> None:
         if rank not in (1, 2):
-            refuse(f"A window over {rank} axes", "Convolutions and poolings work on sequences and on images.")
+            refuse(f"A window over {rank} axes", "Fold an axis into the batch or the channels.")
         self.rank, self.format = rank, as_format(data_format)
         self.first = 2 if self.format is core.DataFormat.CHANNELS_FIRST else 1
 
@@ -92,6 +91,10 @@ def convolve(
     dilations: Any,
     op: _Convolve | None = None,
 ) -> Tensor:
+    if rank == 3:
+        from reckon._nn import volumes
+
+        return volumes.conv3d(input, filters, strides, padding, data_format, dilations)
     layout = _Layout(rank, data_format)
     x, weights = promote(input, filters)
     x, mode = layout.padded(x, padding)
@@ -203,6 +206,10 @@ def pooled(
 ) -> Tensor:
     if kind not in ("MAX", "AVG"):
         raise ValueError(f'The pooling_type must be "MAX" or "AVG", not {kind!r}.')
+    if rank == 3:
+        from reckon._nn import volumes
+
+        return volumes.pooled(kind, convert_to_tensor(input), ksize, strides, padding, data_format)
     layout, x = _Layout(rank, data_format), convert_to_tensor(input)
     x, mode = layout.padded(x, padding, -float("inf")) if kind == "MAX" else (x, _padding(padding))
     op = core.max_pool2d if kind == "MAX" else core.avg_pool2d
@@ -233,6 +240,7 @@ def _pooling(title: str, kind: str, rank: int | None) -> Callable[..., Tensor]:
 max_pool, avg_pool = _pooling("max_pool", "MAX", None), _pooling("avg_pool", "AVG", None)
 max_pool1d, avg_pool1d = _pooling("max_pool1d", "MAX", 1), _pooling("avg_pool1d", "AVG", 1)
 max_pool2d, avg_pool2d = _pooling("max_pool2d", "MAX", 2), _pooling("avg_pool2d", "AVG", 2)
+max_pool3d, avg_pool3d = _pooling("max_pool3d", "MAX", 3), _pooling("avg_pool3d", "AVG", 3)
 
 
 def pool(

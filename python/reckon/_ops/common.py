@@ -61,10 +61,6 @@ def sizes_of(x: Tensor, op: str) -> list[Tensor]:
     return [core.dimension(x, axis) for axis in range(rank_of(x, op))]
 
 
-def reshaped(x: Tensor, sizes: TensorLike) -> Tensor:
-    return core.reshape(x, as_sizes(sizes))
-
-
 def like(number: TensorLike, x: Tensor) -> Tensor:
     """A number of the dtype of `x`."""
     return convert_to_tensor(number, x.dtype)

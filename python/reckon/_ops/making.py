@@ -8,7 +8,7 @@ import numpy as np
 
 import _reckon as core
 from reckon._framework import arrays, dtypes
-from reckon._framework.arguments import as_index, as_sizes, static_int, static_ints
+from reckon._framework.arguments import as_index, as_sizes, reshaped, static_int, static_ints
 from reckon._framework.composites import RaggedTensor, as_int64
 from reckon._framework.dtypes import DType, as_dtype
 from reckon._framework.effects import control_dependencies, group
@@ -16,7 +16,7 @@ from reckon._framework.nest import map_structure
 from reckon._framework.refusal import refuse_if_set
 from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
-from reckon._ops.common import elementwise, like, reshaped, sizes_of
+from reckon._ops.common import elementwise, like, sizes_of
 from reckon._ops.elementwise import cast
 
 _NARROW_TO_WIDE = [dtypes.uint8, dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]

@@ -4,12 +4,12 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_sizes, static
+from reckon._framework.arguments import as_sizes, reshaped, static
 from reckon._framework.composites import as_int64
 from reckon._framework.refusal import refuse
 from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
-from reckon._ops.common import like, rank_of, reshaped, sizes_of, zero_like
+from reckon._ops.common import like, rank_of, sizes_of, zero_like
 from reckon._ops.elementwise import cast
 
 

@@ -4,14 +4,14 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, ragged_ops
-from reckon._framework.arguments import as_index, as_sizes, get_static_value, static_int, static_ints
+from reckon._framework.arguments import as_index, as_sizes, get_static_value, reshaped, static_int, static_ints
 from reckon._framework.composites import RaggedTensor, as_int64, splits_from_lengths
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.rows import count_up
 from reckon._framework.slicing import subscript
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
 from reckon._framework.variables import Variable
-from reckon._ops.common import axis_of, like, over_values, reshaped, sizes_of, with_rank
+from reckon._ops.common import axis_of, like, over_values, sizes_of, with_rank
 from reckon._ops.elementwise import cast
 
 

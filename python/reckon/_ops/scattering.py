@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import _reckon as core
-from reckon._framework.arguments import as_index, as_sizes, static_int
+from reckon._framework.arguments import as_index, as_sizes, reshaped, static_int
 from reckon._framework.composites import as_int64, longest
 from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
-from reckon._ops.common import called, rank_of, reshaped, sizes_of
+from reckon._ops.common import called, rank_of, sizes_of
 
 # (rows, places, updates): the rows, after each update has come to the row at its place.
 type Merge = Callable[[Tensor, Tensor, Tensor], Tensor]

@@ -5,13 +5,13 @@ from typing import Any, Protocol
 
 import _reckon as core
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_index
+from reckon._framework.arguments import as_index, reshaped
 from reckon._framework.composites import as_int64, longest
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse
 from reckon._framework.rows import count_up, flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
-from reckon._ops.common import called, like, rank_of, reshaped, zero_like
+from reckon._ops.common import called, like, rank_of, zero_like
 from reckon._ops.elementwise import cast, truncatediv
 from reckon._ops.scattering import scatter_nd
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes
-from reckon._framework.arguments import as_index, as_sizes, get_static_value, static_ints
+from reckon._framework.arguments import as_index, as_sizes, get_static_value, reshaped, static_ints
 from reckon._framework.composites import RaggedTensor, SparseTensor, as_int64
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse
 from reckon._framework.rows import checked, count_up, flat
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named
-from reckon._ops.common import axis_of, like, over_values, reshaped, sizes_of, with_rank
+from reckon._ops.common import axis_of, like, over_values, sizes_of, with_rank
 from reckon._ops.making import fill
 
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import rows
-from reckon._framework.arguments import as_sizes
+from reckon._framework.arguments import as_sizes, shape_of
 from reckon._framework.composites import RaggedTensor, SparseTensor
-from reckon._framework.ragged_ops import sizes_of
 from reckon._framework.rows import as_int64
 from reckon._framework.tensor import Tensor, TensorLike, named
 from reckon._nn.linear import embedding_lookup
@@ -97,7 +96,7 @@ def safe_embedding_lookup_sparse_v1(
         result = core.where(is_empty[:, *[None] * (len(result.shape) - 1)], core.zeros_like(result), result)
     known = sparse.shape.with_rank(sparse._known_rank()).as_list()[:-1]
     sizes = [outer[axis] if size is None else size for axis, size in enumerate(known)]
-    return named(core.reshape(result, as_sizes([*sizes, *sizes_of(result)[1:]])), name)
+    return named(core.reshape(result, as_sizes([*sizes, *shape_of(result)[1:]])), name)
 
 
 def safe_embedding_lookup_sparse(

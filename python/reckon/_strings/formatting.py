@@ -3,8 +3,8 @@
 from typing import Any
 
 import _reckon as core
-from reckon._framework import dtypes, ragged_ops, rows
-from reckon._framework.arguments import as_sizes
+from reckon._framework import dtypes, rows
+from reckon._framework.arguments import as_sizes, shape_of
 from reckon._framework.rows import as_int64
 from reckon._framework.tensor import Tensor, convert_to_tensor, named
 
@@ -18,7 +18,7 @@ def _joined(*parts: Any) -> Tensor:
 
 def _bracketed(cells: Tensor, separator: str, summarize: int) -> Tensor:
     """Joins the last axis, of which `summarize` entries at each end are shown."""
-    *outer, count = ragged_ops.sizes_of(cells)
+    *outer, count = shape_of(cells)
     count = as_int64(count)
     if summarize >= 0:
         places = rows.count_up(core.minimum(count, as_int64(2 * summarize + 1)))

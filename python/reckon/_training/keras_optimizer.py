@@ -13,7 +13,7 @@ import reckon as tf
 from reckon._framework.effects import control_dependencies, group
 from reckon._framework.gradients import GradientTape
 from reckon._framework.log import logger
-from reckon._framework.nearest import explain_missing_member
+from reckon._framework.nearest import expect_no_more_keywords, explain_missing_member
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor
@@ -75,7 +75,9 @@ class Optimizer(OptimizerBase):
         ema_momentum: float = 0.99,
         ema_overwrite_frequency: int | None = None,
         jit_compile: bool = True,
+        **kwargs: object,
     ) -> None:
+        expect_no_more_keywords(self, kwargs)
         refuse_if_set("an optimizer", "Use tf.train.ExponentialMovingAverage.", use_ema=use_ema)
         refuse_if_set("an optimizer", gradient_aggregator=gradient_aggregator)
         if clipnorm is not None and global_clipnorm is not None:

@@ -2,13 +2,16 @@
 
 import numbers
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import reckon as v2
 from reckon._framework.namespace import namespace
 from reckon._framework.shapes import Dimension, TensorShape, dimension_value
+
+if TYPE_CHECKING:
+    from reckon.compat import v1 as v1
 
 __all__ = [
     "as_bytes",

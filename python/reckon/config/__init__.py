@@ -1,5 +1,7 @@
 """tf.config."""
 
+from typing import TYPE_CHECKING
+
 from reckon._estimator.devices import (
     LogicalDevice,
     PhysicalDevice,
@@ -13,6 +15,11 @@ from reckon._estimator.devices import (
 from reckon._estimator.devices import changes_no_result as experimental_run_functions_eagerly
 from reckon._estimator.devices import changes_no_result as run_functions_eagerly
 from reckon._framework.namespace import namespace
+
+if TYPE_CHECKING:
+    from reckon.config import experimental as experimental
+    from reckon.config import optimizer as optimizer
+    from reckon.config import threading as threading
 
 __all__ = [
     "LogicalDevice",

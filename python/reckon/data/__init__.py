@@ -1,5 +1,7 @@
 """tf.data. Its `Iterator` is TF 1's, since TF 2's cannot be made directly."""
 
+from typing import TYPE_CHECKING
+
 from reckon._data.counts import AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY
 from reckon._data.dataset import Dataset
 from reckon._data.elements import DatasetSpec
@@ -14,6 +16,9 @@ from reckon._data.transformations import (
     make_one_shot_iterator,
 )
 from reckon._framework.namespace import namespace
+
+if TYPE_CHECKING:
+    from reckon.data import experimental as experimental
 
 __all__ = [
     "AUTOTUNE",

@@ -1,5 +1,7 @@
 """tf.distribute."""
 
+from typing import TYPE_CHECKING
+
 from reckon._estimator.strategies import (
     CrossDeviceOps,
     InputContext,
@@ -16,6 +18,10 @@ from reckon._estimator.strategies import CrossDeviceOps as HierarchicalCopyAllRe
 from reckon._estimator.strategies import CrossDeviceOps as NcclAllReduce
 from reckon._estimator.strategies import CrossDeviceOps as ReductionToOneDevice
 from reckon._framework.namespace import namespace
+
+if TYPE_CHECKING:
+    from reckon.distribute import cluster_resolver as cluster_resolver
+    from reckon.distribute import experimental as experimental
 
 __all__ = [
     "CrossDeviceOps",

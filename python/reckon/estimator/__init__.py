@@ -1,5 +1,7 @@
 """tf.estimator."""
 
+from typing import TYPE_CHECKING
+
 from reckon._estimator.estimator import Estimator
 from reckon._estimator.exporters import BestExporter, Exporter, FinalExporter, LatestExporter
 from reckon._estimator.extenders import add_metrics
@@ -52,6 +54,10 @@ from reckon._estimator.training import EvalSpec, TrainSpec, train_and_evaluate
 from reckon._estimator.warm_start import VocabInfo, WarmStartSettings
 from reckon._framework.namespace import namespace
 from reckon.errors import NanLossDuringTrainingError
+
+if TYPE_CHECKING:
+    from reckon.estimator import experimental as experimental
+    from reckon.estimator import export as export
 
 __all__ = [
     "BaselineClassifier",

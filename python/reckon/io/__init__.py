@@ -1,5 +1,7 @@
 """tf.io."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
 from reckon._image.codecs import (
     decode_and_crop_jpeg,
@@ -35,6 +37,9 @@ from reckon._io.parsing import (
 )
 from reckon._io.parsing import matching_files as match_filenames_once
 from reckon._io.records import TFRecordOptions, TFRecordWriter
+
+if TYPE_CHECKING:
+    from reckon.io import gfile as gfile
 
 __all__ = [
     "FixedLenFeature",

@@ -5,6 +5,7 @@ from typing import Any
 
 import reckon as tf
 from reckon import math, nn, random
+from reckon._framework.arguments import shape_of
 from reckon._framework.graph import name_scope
 from reckon._framework.namespace import namespace
 from reckon._framework.refusal import refuse
@@ -24,7 +25,7 @@ from reckon._layers.values import (
     set_session,
     set_value,
 )
-from reckon._nn.activations import as_flag, shape_of
+from reckon._nn.activations import as_flag
 from reckon._nn.linear import bias_add
 from reckon.keras import losses
 

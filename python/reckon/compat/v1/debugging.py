@@ -1,5 +1,7 @@
 """tf.compat.v1.debugging, where it differs from tf.debugging."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
 from reckon._ops.checks import assert_rank_at_least_v1 as assert_rank_at_least
 from reckon._ops.checks import assert_rank_in_v1 as assert_rank_in
@@ -45,5 +47,8 @@ __all__ = [
     "is_non_decreasing",
     "is_strictly_increasing",
 ]
+
+if TYPE_CHECKING:
+    from reckon.debugging import *  # type: ignore[assignment]
 
 namespace(__name__)

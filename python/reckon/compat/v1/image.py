@@ -1,9 +1,10 @@
 """tf.compat.v1.image, whose resizing lines up the images' first pixels, where TF 2's lines up their edges."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
+from reckon._image.measures import extract_image_patches
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike, named
 from reckon._image import augmentation
@@ -11,7 +12,7 @@ from reckon._image.geometry import as_images, fit_and_pad, new_sides, resize_on
 from reckon._image.geometry import resize_with_crop_or_pad as resize_image_with_crop_or_pad
 from reckon._image.geometry import transpose as transpose_image
 
-__all__ = [
+__all__ = ["extract_image_patches", 
     "ResizeMethod",
     "resize",
     "resize_area",
@@ -102,5 +103,8 @@ def sample_distorted_bounding_box(
         image_size, bounding_boxes, (seed or 0) + ((seed2 or 0) << 32), *args, **kwargs
     )
 
+
+if TYPE_CHECKING:
+    from reckon.image import *  # type: ignore[assignment]
 
 namespace(__name__)

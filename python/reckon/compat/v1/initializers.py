@@ -1,5 +1,7 @@
 """tf.initializers, as TF 1 had it."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
 from reckon._framework.variables import global_variables_initializer as global_variables
 from reckon._framework.variables import local_variables_initializer as local_variables
@@ -30,5 +32,8 @@ __all__ = [
     "variance_scaling",
     "zeros",
 ]
+
+if TYPE_CHECKING:
+    from reckon.initializers import *  # type: ignore[assignment]
 
 namespace(__name__)

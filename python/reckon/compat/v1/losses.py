@@ -1,6 +1,6 @@
 """tf.compat.v1.losses. In a graph, each loss also joins the collection that `get_total_loss` adds up."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 import reckon as tf
@@ -242,5 +242,8 @@ def get_total_loss(
         raise ValueError("The graph has no losses yet. Use a function of tf.losses, or tf.losses.add_loss.")
     return add_n(losses, name=name)
 
+
+if TYPE_CHECKING:
+    from reckon.losses import *  # type: ignore[assignment]
 
 namespace(__name__)

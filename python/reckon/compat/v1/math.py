@@ -1,5 +1,7 @@
 """tf.compat.v1.math, where it differs from tf.math."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
 from reckon._ops.v1 import (
     argmax,
@@ -36,5 +38,8 @@ __all__ = [
     "reduce_sum",
     "softmax",
 ]
+
+if TYPE_CHECKING:
+    from reckon.math import *  # type: ignore[assignment]
 
 namespace(__name__)

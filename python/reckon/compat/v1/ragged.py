@@ -1,7 +1,7 @@
 """tf.compat.v1.ragged."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 from reckon import ragged
@@ -31,5 +31,8 @@ def placeholder(dtype: Any, ragged_rank: int, value_shape: Any = None, name: str
     splits = [framework_v1.placeholder("int64", [None], f"{prefix}row_splits_{level}") for level in range(ragged_rank)]
     return RaggedTensor.from_nested_row_splits(values, splits, validate=False)
 
+
+if TYPE_CHECKING:
+    from reckon.ragged import *
 
 namespace(__name__)

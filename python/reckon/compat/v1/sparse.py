@@ -1,13 +1,13 @@
 """tf.compat.v1.sparse."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 from reckon import sparse
 from reckon._framework import rows
 from reckon._framework.arguments import as_sizes
-from reckon._framework.composites import SparseTensor
+from reckon._framework.composites import SparseTensor as SparseTensor
 from reckon._framework.namespace import namespace
 from reckon._framework.refusal import either
 from reckon._framework.rows import as_int64
@@ -119,5 +119,8 @@ reduce_max_sparse = _reduction(sparse.reduce_max, is_sparse=True)
 segment_sum = _with_name_first(sparse.segment_sum)
 segment_mean = _with_name_first(sparse.segment_mean)
 segment_sqrt_n = _with_name_first(sparse.segment_sqrt_n)
+
+if TYPE_CHECKING:
+    from reckon.sparse import *  # type: ignore[assignment]
 
 namespace(__name__)

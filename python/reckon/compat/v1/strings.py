@@ -1,6 +1,6 @@
 """tf.compat.v1.strings."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 from reckon import strings
@@ -87,5 +87,8 @@ def to_number(
 ) -> Any:
     return strings.to_number(either(input, string_tensor, "input or string_tensor"), out_type, name)
 
+
+if TYPE_CHECKING:
+    from reckon.strings import *  # type: ignore[assignment]
 
 namespace(__name__)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _reckon as core
 from reckon._framework import graph
@@ -95,5 +95,8 @@ def initialize(graph: object = None, session: object = None) -> Operation | None
     """A writer is ready when it is made."""
     return no_op()
 
+
+if TYPE_CHECKING:
+    from reckon.summary import *  # type: ignore[assignment]
 
 namespace(__name__)

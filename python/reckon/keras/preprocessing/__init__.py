@@ -1,5 +1,11 @@
 """tf.keras.preprocessing."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
+
+if TYPE_CHECKING:
+    from reckon.keras.preprocessing import sequence as sequence
+    from reckon.keras.preprocessing import text as text
 
 namespace(__name__)

@@ -1,6 +1,6 @@
 """tf.keras.initializers, as TF 1 had it: TF 1's initializers, with Keras's narrow defaults."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reckon._framework.dtypes import float32
 from reckon._framework.namespace import namespace
@@ -51,5 +51,8 @@ zeros, ones, constant, identity, orthogonal = Zeros, Ones, Constant, Identity, O
 glorot_normal, glorot_uniform, truncated_normal = v1.GlorotNormal, v1.GlorotUniform, TruncatedNormal
 normal = random_normal = RandomNormal
 uniform = random_uniform = RandomUniform
+
+if TYPE_CHECKING:
+    from reckon.keras.initializers import *  # type: ignore[assignment]
 
 namespace(__name__)

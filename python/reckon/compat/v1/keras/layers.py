@@ -1,6 +1,6 @@
 """The layers that had other defaults in TF 1."""
 
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from reckon._framework.namespace import namespace
 from reckon._layers import cells, normalization, recurrent
@@ -44,5 +44,8 @@ class GRUCell(cells.GRUCell):
         kwargs.setdefault("reset_after", False)
         super().__init__(units, activation, recurrent_activation, *args, **kwargs)
 
+
+if TYPE_CHECKING:
+    from reckon.keras.layers import *  # type: ignore[assignment]
 
 namespace(__name__)

@@ -1,9 +1,17 @@
 """tf.nn, as TF 1 had it."""
 
+from typing import TYPE_CHECKING
+
 from reckon._framework.namespace import namespace
+from reckon._nn.ctc import ctc_loss as ctc_loss_v2
+from reckon._nn.ctc import ctc_loss_v1 as ctc_loss
 from reckon._nn.linear import fused_batch_norm, relu_layer, xw_plus_b
 from reckon._nn.rnn import bidirectional_dynamic_rnn, dynamic_rnn, static_bidirectional_rnn, static_rnn
-from reckon._nn.sampling import log_uniform_candidate_sampler, uniform_candidate_sampler
+from reckon._nn.sampling import (
+    fixed_unigram_candidate_sampler,
+    log_uniform_candidate_sampler,
+    uniform_candidate_sampler,
+)
 from reckon._nn.v1 import (
     avg_pool,
     conv1d,
@@ -38,6 +46,9 @@ from reckon._sparse.embedding import safe_embedding_lookup_sparse_v1 as safe_emb
 
 avg_pool2d = avg_pool
 
+if TYPE_CHECKING:
+    from reckon.compat.v1.nn import rnn_cell as rnn_cell
+
 __all__ = [
     "avg_pool",
     "avg_pool2d",
@@ -48,6 +59,8 @@ __all__ = [
     "conv2d_transpose",
     "convolution",
     "crelu",
+    "ctc_loss",
+    "ctc_loss_v2",
     "depth_to_space",
     "depthwise_conv2d",
     "depthwise_conv2d_native",
@@ -55,6 +68,7 @@ __all__ = [
     "dynamic_rnn",
     "embedding_lookup",
     "embedding_lookup_sparse",
+    "fixed_unigram_candidate_sampler",
     "fused_batch_norm",
     "in_top_k",
     "log_softmax",
@@ -79,5 +93,8 @@ __all__ = [
     "weighted_moments",
     "xw_plus_b",
 ]
+
+if TYPE_CHECKING:
+    from reckon.nn import *  # type: ignore[assignment]
 
 namespace(__name__)
