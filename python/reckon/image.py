@@ -49,6 +49,23 @@ from reckon._image.geometry import (
     rot90,
     transpose,
 )
+from reckon._image.measures import (
+    crop_and_resize,
+    extract_patches,
+    image_gradients,
+    non_max_suppression,
+    sobel_edges,
+    ssim,
+)
+from reckon._image.stateless import (
+    stateless_random_brightness,
+    stateless_random_contrast,
+    stateless_random_crop,
+    stateless_random_flip_left_right,
+    stateless_random_flip_up_down,
+    stateless_random_hue,
+    stateless_random_saturation,
+)
 
 __all__ = [
     "ResizeMethod",
@@ -59,6 +76,7 @@ __all__ = [
     "adjust_saturation",
     "central_crop",
     "convert_image_dtype",
+    "crop_and_resize",
     "crop_to_bounding_box",
     "decode_and_crop_jpeg",
     "decode_image",
@@ -67,11 +85,14 @@ __all__ = [
     "encode_jpeg",
     "encode_png",
     "extract_jpeg_shape",
+    "extract_patches",
     "flip_left_right",
     "flip_up_down",
     "grayscale_to_rgb",
     "hsv_to_rgb",
+    "image_gradients",
     "is_jpeg",
+    "non_max_suppression",
     "pad_to_bounding_box",
     "per_image_standardization",
     "psnr",
@@ -89,6 +110,15 @@ __all__ = [
     "rgb_to_hsv",
     "rot90",
     "sample_distorted_bounding_box",
+    "sobel_edges",
+    "ssim",
+    "stateless_random_brightness",
+    "stateless_random_contrast",
+    "stateless_random_crop",
+    "stateless_random_flip_left_right",
+    "stateless_random_flip_up_down",
+    "stateless_random_hue",
+    "stateless_random_saturation",
     "total_variation",
     "transpose",
 ]

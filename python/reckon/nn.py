@@ -19,6 +19,7 @@ from reckon._nn.activations import (
     swish,
     tanh,
 )
+from reckon._nn.ctc import ctc_greedy_decoder, ctc_loss
 from reckon._nn.linear import (
     batch_normalization,
     bias_add,
@@ -39,11 +40,13 @@ from reckon._nn.losses import (
     weighted_cross_entropy_with_logits,
 )
 from reckon._nn.sampling import nce_loss, sampled_softmax_loss
+from reckon._nn.volumes import conv3d
 from reckon._nn.windows import (
     atrous_conv2d,
     avg_pool,
     avg_pool1d,
     avg_pool2d,
+    avg_pool3d,
     conv1d,
     conv2d,
     conv_transpose,
@@ -53,6 +56,7 @@ from reckon._nn.windows import (
     max_pool,
     max_pool1d,
     max_pool2d,
+    max_pool3d,
     pool,
     separable_conv2d,
     space_to_depth,
@@ -69,6 +73,7 @@ __all__ = [
     "avg_pool",
     "avg_pool1d",
     "avg_pool2d",
+    "avg_pool3d",
     "batch_normalization",
     "bias_add",
     "compute_average_loss",
@@ -76,9 +81,12 @@ __all__ = [
     "conv1d_transpose",
     "conv2d",
     "conv2d_transpose",
+    "conv3d",
     "conv_transpose",
     "convolution",
     "crelu",
+    "ctc_greedy_decoder",
+    "ctc_loss",
     "depth_to_space",
     "depthwise_conv2d",
     "dropout",
@@ -97,6 +105,7 @@ __all__ = [
     "max_pool",
     "max_pool1d",
     "max_pool2d",
+    "max_pool3d",
     "moments",
     "nce_loss",
     "pool",

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import _reckon as core
+from reckon._autograph.function import call_converting
 from reckon._framework import dtypes, graph
 from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.effects import after_side_effects
@@ -131,8 +132,11 @@ def of_element[R](spec: Any, function: Callable[..., Any], finish: Callable[[Any
         raise TypeError(f"A function of an element is needed, not {function!r:.100}.")
 
     def call(encoded: Any) -> R:
-        element = decode(spec, encoded)
-        return finish(after_side_effects(function(*element) if type(element) is tuple else function(element)))
+        def arguments() -> tuple[Any, dict[str, Any]]:
+            element = decode(spec, encoded)
+            return element if type(element) is tuple else (element,), {}
+
+        return finish(after_side_effects(call_converting(function, arguments)))
 
     return graph.traced(call)
 

@@ -28,6 +28,7 @@ from reckon._estimator.monitored_session import (
 )
 from reckon._estimator.saving_hooks import CheckpointSaverHook, StepCounterHook, SummarySaverHook
 from reckon._estimator.scaffold import Scaffold
+from reckon._estimator.supervisor import Supervisor
 from reckon._estimator.warm_start import VocabInfo
 from reckon.errors import NanLossDuringTrainingError
 
@@ -57,6 +58,7 @@ __all__ = [
     "StepCounterHook",
     "StopAtStepHook",
     "SummarySaverHook",
+    "Supervisor",
     "VocabInfo",
     "replica_device_setter",
     "start_queue_runners",

@@ -1,7 +1,7 @@
 """Ops that are run for what they do, and the order in which they run."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import _reckon as core
@@ -53,6 +53,29 @@ def after_side_effects(result: Any) -> Any:
         return map_structure(
             lambda x: core.identity(x, "") if isinstance(x, Tensor) else x, result, expand_composites=True
         )
+
+
+class _InOrder(list[Tensor]):
+    """The side effects of a tf.function, among which are its writes to variables."""
+
+
+@contextmanager
+def in_order() -> Iterator[list[Tensor]]:
+    outer = graph.side_effects.set(pending := _InOrder())
+    try:
+        yield pending
+    finally:
+        graph.side_effects.reset(outer)
+
+
+def after_earlier_effects() -> AbstractContextManager[None]:
+    pending = graph.side_effects.get()
+    return core.control_dependencies(pending) if pending and isinstance(pending, _InOrder) else nullcontext()
+
+
+def note_write(write: Tensor) -> None:
+    if isinstance(pending := graph.side_effects.get(), _InOrder):
+        pending.append(write)
 
 
 def operation_of(tensor: Tensor, owner: graph.Graph) -> Operation:

@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import _reckon as core
+from reckon._framework.device_spec import DeviceSpec, NodeDef
 from reckon._framework.refusal import refuse
 from reckon._framework.shapes import TensorShape
 from reckon.errors import NotFoundError
@@ -299,9 +300,14 @@ def _claim(counts: Counter[str], name: str) -> str:
 
 
 def device(device_name: Any) -> AbstractContextManager[None]:
-    """The job and task in a name are passed over, since a cluster places its variables itself."""
+    """The job and task in a name are passed over, since a cluster places its variables itself.
+
+    A function is asked once, for all ops.
+    """
     if callable(device_name):
-        refuse("A function in place of a device's name", 'Give a name such as "/cpu:0". A cluster needs neither.')
+        device_name = device_name(NodeDef())
+    if isinstance(device_name, DeviceSpec):
+        device_name = device_name.to_string()
     found = re.search(r"(?i)(cpu|gpu|tpu|sim)(:\d+)?", device_name or "")
     if device_name and found is None and not re.fullmatch(r"(/(job|replica|task):\w+)+", device_name):
         raise ValueError(f'{device_name!r} is no device. Use a name such as "/cpu:0" or "/gpu:0".')

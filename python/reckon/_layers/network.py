@@ -87,6 +87,9 @@ def _conformed(value: Any, symbol: KerasTensor) -> Any:
             x = core.expand_dims(x, -1)
         known = TensorShape([None]) + symbol.shape[1:]
         if not x.shape.is_compatible_with(known):
+            # TF 1 let any shape through, as to a first layer that reshapes.
+            if TensorShape.gives_dimensions:
+                return x
             raise ValueError(
                 f"The input {symbol.name!r} has the shape {symbol.shape}, and was given one of shape {x.shape}."
             )

@@ -1,13 +1,14 @@
 """Types, variables, gradients and scopes."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from enum import Enum
 from typing import Any
 
+from reckon._autograph.function import function
 from reckon._framework import graph
 from reckon._framework.arguments import get_static_value
 from reckon._framework.composites import RaggedTensor, SparseTensor
+from reckon._framework.device_spec import DeviceSpec
 from reckon._framework.dtypes import (
     DType,
     as_dtype,
@@ -33,6 +34,7 @@ from reckon._framework.dtypes import float64 as double
 from reckon._framework.effects import control_dependencies, group, no_op
 from reckon._framework.gradients import GradientTape, UnconnectedGradients, gradients
 from reckon._framework.graph import Graph, device, executing_eagerly, init_scope
+from reckon._framework.graph import get_name_scope as get_current_name_scope
 from reckon._framework.log import get_logger
 from reckon._framework.shapes import TensorShape
 from reckon._framework.slices import IndexedSlices
@@ -41,7 +43,9 @@ from reckon._framework.tensor import Operand, Operation, Tensor, convert_to_tens
 from reckon._framework.variables import Variable
 
 __all__ = [
+    "AggregationMethod",
     "DType",
+    "DeviceSpec",
     "GradientTape",
     "Graph",
     "IndexedSlices",
@@ -72,6 +76,7 @@ __all__ = [
     "float32",
     "float64",
     "function",
+    "get_current_name_scope",
     "get_logger",
     "get_static_value",
     "gradients",
@@ -86,6 +91,7 @@ __all__ = [
     "name_scope",
     "newaxis",
     "no_op",
+    "recompute_grad",
     "string",
     "uint8",
     "uint16",
@@ -95,6 +101,9 @@ __all__ = [
 
 newaxis = None
 
+AggregationMethod = Enum(
+    "AggregationMethod", {"ADD_N": 0, "DEFAULT": 0, "EXPERIMENTAL_TREE": 1, "EXPERIMENTAL_ACCUMULATE_N": 2}
+)
 VariableAggregation = Enum("VariableAggregation", "NONE SUM MEAN ONLY_FIRST_REPLICA", start=0)
 VariableSynchronization = Enum("VariableSynchronization", "AUTO NONE ON_WRITE ON_READ", start=0)
 
@@ -107,9 +116,6 @@ def name_scope(name: str) -> AbstractContextManager[str]:
     return graph.name_scope(name)
 
 
-def function(func: Callable[..., Any] | None = None, input_signature: object = None, **compiling: object) -> Any:
-    """Gives the function back: it runs eagerly, or adds its ops to the graph that is being built.
-
-    So the results are TensorFlow's, but Python's `if` and `while` need values, and do not become ops.
-    """
-    return (lambda decorated: decorated) if func is None else func
+def recompute_grad[F](f: F) -> F:
+    """What the gradient needs is kept, which gives the same results."""
+    return f

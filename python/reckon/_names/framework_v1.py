@@ -8,7 +8,7 @@ import _reckon as core
 from reckon._framework import graph, tensor
 from reckon._framework.arguments import as_index
 from reckon._framework.composites import SparseTensor, SparseTensorValue
-from reckon._framework.config import ConfigProto, GPUOptions, GraphOptions, OptimizerOptions
+from reckon._framework.config import ConfigProto, GPUOptions, GraphOptions, OptimizerOptions, RunMetadata, RunOptions
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.effects import group
 from reckon._framework.graph import (
@@ -39,6 +39,7 @@ from reckon._framework.variables import global_variables as all_variables
 from reckon._framework.variables import global_variables_initializer as initialize_all_variables
 from reckon._framework.variables import local_variables_initializer as initialize_local_variables
 from reckon._framework.variables import variables_initializer as initialize_variables
+from reckon.errors import OpError
 
 __all__ = [
     "AUTO_REUSE",
@@ -48,7 +49,10 @@ __all__ = [
     "GraphKeys",
     "GraphOptions",
     "InteractiveSession",
+    "OpError",
     "OptimizerOptions",
+    "RunMetadata",
+    "RunOptions",
     "Session",
     "SparseTensorValue",
     "VariableScope",
@@ -60,6 +64,9 @@ __all__ = [
     "assign_sub",
     "colocate_with",
     "convert_to_tensor",
+    "convert_to_tensor_or_indexed_slices",
+    "convert_to_tensor_or_sparse_tensor",
+    "dimension_at_index",
     "dimension_value",
     "disable_control_flow_v2",
     "disable_eager_execution",
@@ -92,10 +99,16 @@ __all__ = [
     "model_variables",
     "moving_average_variables",
     "name_scope",
+    "no_regularizer",
+    "op_scope",
     "placeholder",
     "placeholder_with_default",
     "reset_default_graph",
     "scatter_add",
+    "scatter_div",
+    "scatter_max",
+    "scatter_min",
+    "scatter_mul",
     "scatter_sub",
     "scatter_update",
     "sparse_placeholder",
@@ -115,6 +128,27 @@ def convert_to_tensor(
 
 def name_scope(name: str | None, default_name: str | None = None, values: object = None) -> AbstractContextManager[str]:
     return graph.name_scope(default_name if name is None else name)
+
+
+def op_scope(values: object, name: str | None, default_name: str | None = None) -> AbstractContextManager[str]:
+    return name_scope(name, default_name)
+
+
+def convert_to_tensor_or_sparse_tensor(value: Any, dtype: Any = None, name: str | None = None) -> Any:
+    is_sparse = isinstance(value, SparseTensor | SparseTensorValue)
+    return SparseTensor.from_value(value) if is_sparse else convert_to_tensor(value, dtype, name)
+
+
+def convert_to_tensor_or_indexed_slices(value: Any, dtype: Any = None, name: str | None = None) -> Any:
+    return value if isinstance(value, IndexedSlices) else convert_to_tensor(value, dtype, name)
+
+
+def dimension_at_index(shape: TensorShape, index: int) -> Dimension:
+    return Dimension(None if shape.sizes is None else shape.sizes[index])
+
+
+def no_regularizer(_: object) -> None:
+    """Keeps a variable scope's regularizer from a variable."""
 
 
 def _require_graph() -> None:
@@ -211,6 +245,19 @@ def scatter_sub(
     ref: Variable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
     return ref.scatter_sub(IndexedSlices(updates, as_index(indices)), name=name)
+
+
+def _scattering(method: str) -> Any:
+    def scatter(
+        ref: Variable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return getattr(ref, method)(IndexedSlices(updates, as_index(indices)), name=name)
+
+    return scatter
+
+
+scatter_mul, scatter_div = _scattering("scatter_mul"), _scattering("scatter_div")
+scatter_max, scatter_min = _scattering("scatter_max"), _scattering("scatter_min")
 
 
 def disable_v2_tensorshape() -> None:

@@ -1,6 +1,8 @@
 """TF 1's initializers."""
 
+from reckon._image.measures import extract_image_patches
 from reckon._layers import initializers_v1 as _v1
+from reckon._nn.v1 import depth_to_space, space_to_depth
 
 zeros_initializer, ones_initializer, constant_initializer = _v1.Zeros, _v1.Ones, _v1.Constant
 random_normal_initializer, random_uniform_initializer = _v1.RandomNormal, _v1.RandomUniform
@@ -10,12 +12,15 @@ variance_scaling_initializer, uniform_unit_scaling_initializer = _v1.VarianceSca
 
 __all__ = [
     "constant_initializer",
+    "depth_to_space",
+    "extract_image_patches",
     "glorot_normal_initializer",
     "glorot_uniform_initializer",
     "ones_initializer",
     "orthogonal_initializer",
     "random_normal_initializer",
     "random_uniform_initializer",
+    "space_to_depth",
     "truncated_normal_initializer",
     "uniform_unit_scaling_initializer",
     "variance_scaling_initializer",

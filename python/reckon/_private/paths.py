@@ -13,12 +13,15 @@ from reckon._framework.namespace import V1, UnsupportedNameError
 # tf.compat.v1 itself, and one that starts with an underscore is a module of the package.
 SOURCES = {
     "core.example": ["train"],
+    "core.framework.node_def_pb2": ["_private.names"],
     "core.framework.summary_pb2": [""],
     "core.protobuf.config_pb2": [""],
     "python.client": ["", "_private.names"],
     "python.data": ["data", "data.experimental"],
     "python.eager": [""],
     "python.estimator": ["estimator", "estimator.export", "estimator.inputs", "estimator.experimental"],
+    "python.estimator.canned": ["estimator", "estimator.experimental", "_private.canned"],
+    "python.estimator.head": ["estimator"],
     "python.feature_column": ["feature_column", "_columns.columns"],
     "python.framework": ["", "dtypes", "errors", "_private.names"],
     "python.layers": ["layers"],
@@ -29,7 +32,7 @@ SOURCES = {
     "python.ops.lookup_ops": ["contrib.lookup", "lookup", ""],
     "python.ops.losses": ["losses"],
     "python.ops.metrics": ["metrics"],
-    "python.ops.metrics_impl": ["metrics"],
+    "python.ops.metrics_impl": ["metrics", "_private.names"],
     "python.ops.nn": ["nn"],
     "python.ops.nn_impl": ["nn"],
     "python.ops.nn_ops": ["nn"],
@@ -43,7 +46,7 @@ SOURCES = {
     "python.saved_model": ["saved_model"],
     "python.summary": ["summary", "train"],
     "python.tpu": ["tpu", "estimator.tpu"],
-    "python.training": ["train"],
+    "python.training": ["train", "_private.names"],
     "python.util": ["nest", "compat"],
 }
 
@@ -55,11 +58,13 @@ MODULES = {
     "python.data.ops": "dataset_ops iterator_ops readers",
     "python.eager": "backprop context",
     "python.estimator": "canned estimator export exporter inputs model_fn run_config training",
-    "python.estimator.canned": "baseline dnn dnn_linear_combined linear",
+    "python.estimator.canned": "baseline dnn dnn_linear_combined head linear metric_keys optimizers prediction_keys",
     "python.estimator.export": "export export_lib export_output",
+    "python.estimator.head": "base_head binary_class_head multi_class_head multi_head multi_label_head regression_head",
     "python.estimator.inputs": "numpy_io pandas_io",
     "python.feature_column": "feature_column feature_column_lib feature_column_v2",
-    "python.framework": "constant_op dtypes errors errors_impl ops random_seed sparse_tensor tensor_shape",
+    "python.framework": "constant_op device dtypes errors errors_impl ops random_seed smart_cond sparse_tensor "
+    "tensor_shape tensor_util",
     "python.layers": "base convolutional core normalization pooling",
     "python.lib.io": "file_io tf_record",
     "python.ops": "array_ops check_ops clip_ops control_flow_ops embedding_ops functional_ops gradients math_ops "
@@ -68,7 +73,8 @@ MODULES = {
     "python.ops.losses": "losses",
     "python.saved_model": "signature_constants tag_constants",
     "python.summary": "summary summary_iterator",
-    "python.training": "adagrad adam basic_session_run_hooks checkpoint_utils ftrl gradient_descent momentum "
+    "python.training": "adagrad adam basic_session_run_hooks checkpoint_utils device_setter ftrl gradient_descent "
+    "momentum "
     "learning_rate_decay monitored_session moving_averages optimizer rmsprop saver session_run_hook training "
     "training_util",
     "python.util": "compat nest",
@@ -93,7 +99,9 @@ class PrivatePath(ModuleType):
         while here and here not in SOURCES:
             here = here.rpartition(".")[0]
         for source in map(_source, [] if name.startswith("__") else SOURCES.get(here, [])):
-            if hasattr(source, name):
-                return getattr(source, name)
+            # Many names lost a leading underscore when they became public.
+            for spelling in (name, name.removeprefix("_")):
+                if hasattr(source, spelling):
+                    return getattr(source, spelling)
         message = f"tensorflow.{inner} is private to TensorFlow, and is not supported. Use its name in tf.compat.v1."
         raise UnsupportedNameError(message, name=None, obj=None)

@@ -7,11 +7,27 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.effects import group
 from reckon._framework.graph import GraphKeys, get_default_graph
-from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Operation, Reference, TensorLike, convert_to_tensor
-from reckon._framework.variable_scope import get_variable_scope
+from reckon._framework.variable_scope import get_variable, get_variable_scope, variable_scope
 from reckon._framework.variables import Variable, global_variables, trainable_variables
 from reckon._training.dense import cast
+
+
+def assign_moving_average(
+    variable: Variable, value: TensorLike, decay: TensorLike, zero_debias: bool = True, name: str | None = None
+) -> Any:
+    """With `zero_debias` it keeps the plain average beside the variable, which gets that less its pull towards 0."""
+    rate = cast(1 - convert_to_tensor(decay, dtype_hint=variable.dtype), variable.dtype)
+    if not zero_debias:
+        return variable.assign_sub((variable - value) * rate, name=name)
+    with variable_scope(None, variable.op.name) as scope:
+        scope.set_regularizer(None)
+        biased, count = (
+            get_variable(part, shape, variable.dtype, tf.zeros_initializer(), trainable=False)
+            for part, shape in (("biased", variable.shape), ("local_step", []))
+        )
+    unbiased = biased.assign_sub((biased - value) * rate) / (1 - (1 - rate) ** count.assign_add(1))
+    return variable.assign(unbiased, name=name)
 
 
 class ExponentialMovingAverage:
@@ -38,7 +54,8 @@ class ExponentialMovingAverage:
             if source.ref() not in self._averages:
                 self._averages[source.ref()] = self._make_average(source)
             average = self._averages[source.ref()]
-            moves.append(average.assign_sub((average - source) * cast(1 - decay, source.dtype), read_value=False))
+            debiases = self._zero_debias and not isinstance(source, Variable)
+            moves.append(assign_moving_average(average, source, decay, debiases))
         return group(moves, name=self.name)
 
     def _make_average(self, source: Any) -> Variable:
@@ -49,8 +66,6 @@ class ExponentialMovingAverage:
             if not core.executing_eagerly():
                 get_default_graph().add_to_collection(GraphKeys.MOVING_AVERAGE_VARIABLES, source)
             return Variable(source.read_value, False, name=name)
-        if self._zero_debias:
-            refuse("zero_debias", "Leave it out, and pass num_updates so that the average leaves 0 sooner.")
         return Variable(lambda: tf.zeros(source.shape, source.dtype), False, name=name)
 
     def average(self, var: Any) -> Variable | None:

@@ -51,6 +51,9 @@ class FileWriter:
     def add_graph(self, graph: object, global_step: Any = None, graph_def: object = None) -> None:
         pass
 
+    def add_run_metadata(self, run_metadata: object, tag: str, global_step: Any = None) -> None:
+        """There is nothing in it."""
+
     def flush(self) -> None:
         self._handle.flush()
 

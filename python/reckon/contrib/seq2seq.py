@@ -1,4 +1,4 @@
-"""tf.contrib.seq2seq: only its loss."""
+"""tf.contrib.seq2seq."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +7,53 @@ import reckon as tf
 from reckon import math, nn
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike, named
+from reckon._seq2seq.attention import (
+    AttentionMechanism,
+    AttentionWrapper,
+    AttentionWrapperState,
+    BahdanauAttention,
+    LuongAttention,
+)
+from reckon._seq2seq.beam_search import (
+    BeamSearchDecoder,
+    BeamSearchDecoderOutput,
+    BeamSearchDecoderState,
+    FinalBeamSearchDecoderOutput,
+    tile_batch,
+)
+from reckon._seq2seq.decoding import BasicDecoder, BasicDecoderOutput, Decoder, dynamic_decode
+from reckon._seq2seq.helpers import (
+    CustomHelper,
+    GreedyEmbeddingHelper,
+    Helper,
+    SampleEmbeddingHelper,
+    ScheduledEmbeddingTrainingHelper,
+    TrainingHelper,
+)
 
-__all__ = ["sequence_loss"]
+__all__ = [
+    "AttentionMechanism",
+    "AttentionWrapper",
+    "AttentionWrapperState",
+    "BahdanauAttention",
+    "BasicDecoder",
+    "BasicDecoderOutput",
+    "BeamSearchDecoder",
+    "BeamSearchDecoderOutput",
+    "BeamSearchDecoderState",
+    "CustomHelper",
+    "Decoder",
+    "FinalBeamSearchDecoderOutput",
+    "GreedyEmbeddingHelper",
+    "Helper",
+    "LuongAttention",
+    "SampleEmbeddingHelper",
+    "ScheduledEmbeddingTrainingHelper",
+    "TrainingHelper",
+    "dynamic_decode",
+    "sequence_loss",
+    "tile_batch",
+]
 
 
 def sequence_loss(

@@ -113,6 +113,26 @@ class CategoricalVocabulary:
         return self._reverse_mapping[class_id]
 
 
+class ByteProcessor:
+    """Turns each text into `max_document_length` bytes, padded with zeros."""
+
+    def __init__(self, max_document_length: int) -> None:
+        self.max_document_length = max_document_length
+
+    def fit(self, x: object) -> None:
+        """There is nothing to learn."""
+
+    def transform(self, x: Iterable[str | bytes]) -> Iterator[NDArray[np.uint8]]:
+        size = self.max_document_length
+        for text in x:
+            yield np.frombuffer((text.encode() if isinstance(text, str) else text)[:size].ljust(size, b"\0"), np.uint8)
+
+    fit_transform = transform
+
+    def reverse(self, x: Iterable[Any]) -> Iterator[str]:
+        return (bytes(map(int, row)).rstrip(b"\0").decode(errors="ignore") for row in x)
+
+
 class VocabularyProcessor:
     """Turns each text into `max_document_length` word ids, padded with zeros."""
 

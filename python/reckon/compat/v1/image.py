@@ -4,16 +4,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import _reckon as core
-from reckon._image.measures import extract_image_patches
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike, named
 from reckon._image import augmentation
 from reckon._image.geometry import as_images, fit_and_pad, new_sides, resize_on
 from reckon._image.geometry import resize_with_crop_or_pad as resize_image_with_crop_or_pad
 from reckon._image.geometry import transpose as transpose_image
+from reckon._image.measures import extract_image_patches
 
-__all__ = ["extract_image_patches", 
+__all__ = [
     "ResizeMethod",
+    "extract_image_patches",
     "resize",
     "resize_area",
     "resize_bicubic",

@@ -1,8 +1,8 @@
 """tf.contrib.learn.preprocessing."""
 
-from reckon._estimator.learn.data import CategoricalVocabulary, VocabularyProcessor, tokenizer
+from reckon._estimator.learn.data import ByteProcessor, CategoricalVocabulary, VocabularyProcessor, tokenizer
 from reckon._framework.namespace import namespace
 
-__all__ = ["CategoricalVocabulary", "VocabularyProcessor", "tokenizer"]
+__all__ = ["ByteProcessor", "CategoricalVocabulary", "VocabularyProcessor", "tokenizer"]
 
 namespace(__name__)

@@ -1,0 +1,5 @@
+"""tf.contrib.tensorboard."""
+
+from reckon._framework.namespace import namespace
+
+namespace(__name__)
