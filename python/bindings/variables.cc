@@ -24,7 +24,6 @@ void bind_variable(nb::module_& m) {
       .def_prop_ro("role", &Variable::role)
       .def_prop_ro("initial_value", binding::initial_value, nb::sig("def initial_value(self) -> Tensor | None"))
       .def("read", &Variable::read)
-      .def("gather_rows", &Variable::gather_rows)
       .def("assign", &Variable::assign)
       .def("assign_add", &Variable::assign_add)
       .def("assign_sub", &Variable::assign_sub)

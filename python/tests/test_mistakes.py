@@ -81,3 +81,14 @@ def test_paths_may_be_bytes_or_mixed(tmp_path):
 
 def test_a_series_times_a_tensor_is_a_tensor():
     assert (pd.Series([1.0, 2.0]) * tf.constant([3.0, 4.0])).numpy().tolist() == [3, 8]
+
+
+def test_a_graphs_seed_can_be_set_as_an_attribute():
+    def draw(seed):
+        graph = tf.Graph()
+        graph.seed = seed
+        with graph.as_default():
+            assert graph.seed == seed
+            return v1.Session().run(tf.random.normal([]))
+
+    assert draw(3) == draw(3) != draw(4)

@@ -56,6 +56,7 @@ class GraphData:
         self.scope_counts: Counter[str] = Counter()
         self.graph: Callable[[], Graph | None] = lambda: None
         self.is_finalized = False
+        self.seed: int | None = None
         # A function that eager code has had traced, as for Dataset.map.
         self.is_eager_function = False
         self._locals: dict[type, Any] = {}
@@ -95,6 +96,17 @@ class Graph:
     @property
     def finalized(self) -> bool:
         return self._data.is_finalized
+
+    @property
+    def seed(self) -> int | None:
+        return self._data.seed
+
+    @seed.setter
+    def seed(self, seed: int | None) -> None:
+        from reckon._ops.draws import set_seed
+
+        with self.as_default():
+            set_seed(seed)
 
     @property
     def collections(self) -> list[Any]:

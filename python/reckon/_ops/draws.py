@@ -10,6 +10,7 @@ from reckon._framework import dtypes
 from reckon._framework.arguments import as_index, as_sizes, static_int
 from reckon._framework.composites import as_int64
 from reckon._framework.dtypes import DType, as_dtype
+from reckon._framework.graph import current_data
 from reckon._framework.rows import checked
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
 from reckon._ops.common import like, with_rank
@@ -27,6 +28,8 @@ _eager_uses: Counter[int] = Counter()
 def set_seed(seed: int | None) -> None:
     if core.executing_eagerly():
         _eager_uses.clear()
+    else:
+        current_data().seed = seed
     core.set_random_seed(secrets.randbits(63) if seed is None else int(seed) % (_SEEDS // 2))
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from reckon.contrib import signal as signal
     from reckon.contrib import slim as slim
     from reckon.contrib import summary as summary
+    from reckon.contrib import tensorboard as tensorboard
     from reckon.contrib import tpu as tpu
     from reckon.contrib import training as training
 

@@ -23,6 +23,7 @@ from reckon._data.readers import *
 from reckon.version import VERSION as VERSION, VERSION as __version__  # noqa: F401
 
 if TYPE_CHECKING:
+    from reckon.compat.v1 import distributions as distributions
     from reckon.compat.v1 import app as app
     from reckon.compat.v1 import debugging as debugging
     from reckon.compat.v1 import dtypes as dtypes
