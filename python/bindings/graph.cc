@@ -34,6 +34,8 @@ void bind_graph(nb::module_& m) {
       .def("operations", binding::operations)
       .def("has", [](const Graph& self, const Tensor& tensor) { return binding::belongs_to(tensor, self); });
   m.def("outermost_graph", binding::outermost_graph);
+  m.def("innermost_graph", get_default_graph);
+  m.def("recompute", binding::recompute);
   m.def("executing_eagerly", executing_eagerly);
   m.def("disable_eager_execution", disable_eager_execution);
   m.def("enable_eager_execution", enable_eager_execution);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "graph/function.h"
 #include "graph/graph_state.h"
 #include "graph/traversal.h"
 #include "ops/sizes.h"
@@ -90,6 +91,27 @@ Tensors operations(const Graph& graph) {
   for (const auto& [name, node] : graph.state().nodes) firsts.emplace_back(node, 0);
   std::ranges::sort(firsts, {}, [](const Tensor& first) { return first.node()->sequence; });
   return firsts;
+}
+
+Tensors recompute(const Tensors& results, const Tensors& from, const Tensors& to) {
+  if (from.size() != to.size()) fail("{} tensors cannot take the place of {}.", to.size(), from.size());
+  std::map<TensorId, Tensor> copies;
+  for (size_t i = 0; i < from.size(); ++i) copies[id_of(from[i])] = to[i];
+  const auto copied = [&](Tensors tensors) {
+    for (Tensor& tensor : tensors) {
+      if (const auto found = copies.find(id_of(tensor)); found != copies.end()) tensor = found->second;
+    }
+    return tensors;
+  };
+  const auto is_given = [&](const Tensor& x) {
+    return x.has_value() || x.node()->is(kPlaceholder) || copies.contains(id_of(x));
+  };
+  for (const NodePtr& node : ancestors(results, is_given)) {
+    const ControlDependencies after(copied(node->control_inputs));
+    const Tensors made = outputs_of(make_node(*node->op, copied(node->inputs), node->attrs, node->resources));
+    for (int i = 0; i < std::ssize(made); ++i) copies.try_emplace({node.get(), i}, made[i]);
+  }
+  return copied(results);
 }
 
 bool belongs_to(const Tensor& tensor, const Graph& graph) {

@@ -1,5 +1,5 @@
-// What a binding for another language needs beyond the rest: arrays in and out with one copy at most, scopes that do not
-// follow C++'s blocks, and a look at the graph. A C++ program has no use for it.
+// What a binding for another language needs beyond the rest: arrays in and out with one copy at most, scopes that do
+// not follow C++'s blocks, and a look at the graph. A C++ program has no use for it.
 #pragma once
 
 #include <cstddef>
@@ -35,6 +35,9 @@ Tensors op_inputs(const Tensor& tensor);
 Tensors op_outputs(const Tensor& tensor);
 /// The first result of each of the graph's ops, in the order in which they were made.
 Tensors operations(const Graph& graph);
+/// Makes the ops that lead to `results` again, in the graph that is being built, with `to` in the place of `from`.
+/// Placeholders are shared, not made again.
+Tensors recompute(const Tensors& results, const Tensors& from, const Tensors& to);
 /// True also of a constant.
 bool belongs_to(const Tensor& tensor, const Graph& graph);
 

@@ -1,5 +1,6 @@
 """tf.compat.v1.train."""
 
+from reckon._data.queues import *
 from reckon._estimator.session_names import *
 from reckon._framework.namespace import namespace
 from reckon._training.decays import *
