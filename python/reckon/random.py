@@ -1,7 +1,11 @@
 """tf.random."""
 
 from reckon._framework.namespace import namespace
-from reckon._nn.sampling import log_uniform_candidate_sampler, uniform_candidate_sampler
+from reckon._nn.sampling import (
+    fixed_unigram_candidate_sampler,
+    log_uniform_candidate_sampler,
+    uniform_candidate_sampler,
+)
 from reckon._ops.draws import (
     categorical,
     fold_in,
@@ -20,6 +24,7 @@ from reckon._ops.draws import (
 
 __all__ = [
     "categorical",
+    "fixed_unigram_candidate_sampler",
     "fold_in",
     "gamma",
     "log_uniform_candidate_sampler",

@@ -220,7 +220,6 @@ def test_host_call_runs_in_each_step(tmp_path):
         (lambda: tf.estimator.tpu.TPUEstimator(line, config=tf.estimator.tpu.RunConfig()), "use_tpu=False"),
         (lambda: tf.estimator.tpu.RunConfig(master="tpu"), "`master`"),
         (lambda: tf.estimator.RunConfig(device_fn=print), "`device_fn`"),
-        (lambda: tf.estimator.FinalExporter("final", print, as_text=True), "`as_text`"),
         (lambda: tf.train.MonitoredTrainingSession(is_chief=False), "TF_CONFIG"),
         (lambda: tf.distribute.MirroredStrategy(["cpu:0", "cpu:1"]).run(print), "RunConfig"),
         (lambda: tf.saved_model.builder, "simple_save"),

@@ -5,6 +5,7 @@
 #include "base/messages.h"
 #include "columns/column.h"
 #include "ops/ids.h"
+#include "reckon/ops/math.h"
 
 namespace reckon {
 namespace {
@@ -21,6 +22,14 @@ std::string cross_name(const std::vector<CrossKey>& leaves) {
   return fmt::format("{}", fmt::join(names, "_X_"));
 }
 
+// As in TF, a cross drops the fraction of a float.
+Nest raw_keys(const Nest& features, const std::string& key) {
+  const Nest& feature = find_feature(features, key);
+  Tensors tensors = feature.flatten();
+  if (tensors[0].dtype() != DType::kString) tensors[0] = cast(tensors[0], DType::kInt64);
+  return feature.with_tensors(tensors);
+}
+
 class CrossedColumn : public Column {
  public:
   CrossedColumn(std::vector<CrossKey> leaves, int64_t buckets, uint64_t hash_key)
@@ -33,7 +42,7 @@ class CrossedColumn : public Column {
     for (const CrossKey& leaf : leaves_) {
       if (const auto* column = std::get_if<FeatureColumn>(&leaf)) {
         keys.push_back(column->column().ids(features).ids);
-      } else if (const Nest raw = find_keys(features, std::get<std::string>(leaf)); raw.kind() == Nest::Kind::kRagged) {
+      } else if (const Nest raw = raw_keys(features, std::get<std::string>(leaf)); raw.kind() == Nest::Kind::kRagged) {
         keys.push_back(raw.ragged());
       } else {
         dense_keys.push_back(to_ragged(raw));

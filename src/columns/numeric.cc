@@ -25,7 +25,7 @@ class NumericColumn : public Column {
     if (const Tensor& fallback = options_.default_value; fallback.defined() && is_floating(x.dtype())) {
       x = where(is_nan(x), cast(fallback.shape().rank() == 0 ? fallback : reshape(fallback, shape()), x.dtype()), x);
     }
-    x = cast(x, options_.dtype);
+    if (is_floating(options_.dtype) || !is_floating(x.dtype())) x = cast(x, options_.dtype);
     if (options_.normalizer_fn) x = options_.normalizer_fn(x);
     return reshape(cast(x, DType::kFloat32), {-1, *description().width});
   }

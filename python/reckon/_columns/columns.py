@@ -69,6 +69,9 @@ class FeatureColumn:
     def _asdict(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
+    def __lt__(self, other: FeatureColumn) -> bool:
+        return self.name < other.name
+
     def __getstate__(self) -> dict[str, Any]:
         return self._asdict()
 

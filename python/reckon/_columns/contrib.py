@@ -175,3 +175,11 @@ def weighted_sum_from_feature_columns(
             columns_to_tensors, set(feature_columns), num_outputs, "sum", weight_collections, trainable, weights
         )
     return sums, weights, weights.pop("bias")[0]
+
+
+def dense_to_sparse(tensor: Any, eos_token: Any = 0, scope: object = None) -> Any:
+    import reckon as tf
+
+    dense = tf.convert_to_tensor(tensor)
+    places = tf.where(tf.not_equal(dense, eos_token))
+    return tf.SparseTensor(places, tf.gather_nd(dense, places), tf.shape(dense, out_type=tf.int64))

@@ -46,18 +46,24 @@ def cond_v1(
         return _unwrapped(yes() if as_predicate(pred) else no(), strict)
 
     results: list[Any] = []
+    makes_ops: list[bool] = []
 
     def trace(branch: Branch) -> Any:
         result = _unwrapped(branch(), strict)
         if results:
             assert_same_structure(results[0], result, check_types=False)
         results.append(with_tensors(result, *results))
-        return to_leaves(results[-1])
+        leaves = to_leaves(results[-1])
+        makes_ops.append(bool(core.innermost_graph().operations()))
+        return leaves
 
     with graph.name_scope(name or graph.name_prefix()):
-        outputs = core.cond(
-            as_predicate(pred), *(graph.traced(functools.partial(trace, branch)) for branch in (yes, no))
-        )
+        predicate = as_predicate(pred)
+        outputs = core.cond(predicate, *(graph.traced(functools.partial(trace, branch)) for branch in (yes, no)))
+        # A constant that chooses between tensors made outside need not wait for the other one. That is often batch
+        # normalization in its training form, which an export could not hold.
+        if predicate._handle.has_value and not makes_ops[chosen := 0 if predicate.numpy() else 1]:
+            outputs = [core.identity(leaf, "") for leaf in to_leaves(results[chosen])]
     return Operation(outputs) if isinstance(outputs, Tensor) else from_leaves(results[0], outputs)
 
 

@@ -389,6 +389,18 @@ class Dataset(HasElements):
             with_count(buffer_size, lambda n: self._handle.shuffle(_LARGEST if n == UNKNOWN else n, chosen, anew))
         )
 
+    def rejection_resample(
+        self,
+        class_func: Function,
+        target_dist: TensorLike,
+        initial_dist: TensorLike = None,
+        seed: TensorLike = None,
+        name: str | None = None,
+    ) -> Dataset:
+        from reckon._data.resampling import rejection_resample
+
+        return rejection_resample(self, class_func, target_dist, initial_dist, seed)
+
     def repeat(self, count: TensorLike = None, name: str | None = None) -> Dataset:
         count = -1 if count is None else count
         handle = with_count(count, lambda n: self._handle.repeat(max(n, -1)))

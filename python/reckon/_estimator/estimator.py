@@ -27,7 +27,7 @@ from reckon._estimator.spec import EstimatorSpec, ModeKeys
 from reckon._estimator.warm_start import WarmStartSettings, as_warm_start_settings
 from reckon._framework.log import NOTICE, logger
 from reckon._framework.nearest import explain_missing_member
-from reckon._framework.refusal import refuse, refuse_if_set
+from reckon._framework.refusal import refuse
 
 type Hooks = Iterable[SessionRunHook] | None
 type Files = Mapping[str, PathLike] | None
@@ -44,7 +44,8 @@ def copy_of_params(params: Any) -> Any:
 
 
 def extra_files(assets_extra: Files, as_text: bool) -> dict[str, str]:
-    refuse_if_set("an export", "Leave it out. `reckon inspect` describes the export.", as_text=as_text or None)
+    if as_text:  # Whatever loads the one form loads the other.
+        logger.warning("Despite as_text, the export has a saved_model.pb. `reckon inspect` describes it.")
     return {name: path_text(source) for name, source in (assets_extra or {}).items()}
 
 

@@ -72,6 +72,10 @@ class BestExporter(LibraryExporter):
         as_text: bool = False,
         exports_to_keep: int | None = 5,
     ) -> None:
+        # For the many subclasses whose `export` copies the best checkpoints instead.
+        self._compare_fn = compare_fn
+        self._best_eval_result: EvalResult | None = None
+
         def compare(best: core.EvaluateResult, current: core.EvaluateResult) -> bool:
             return bool(compare_fn(best_eval_result=metrics_of(best), current_eval_result=metrics_of(current)))
 

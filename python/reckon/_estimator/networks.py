@@ -8,9 +8,11 @@ from typing import Any
 import _reckon as core
 from reckon._columns.library import features_for_columns, to_library_columns
 from reckon._estimator.calling import Function, call_by_names
-from reckon._estimator.head import Head, encoded
+from reckon._estimator.head import Head, LibraryHead, encoded
+from reckon._estimator.heads import MultiHead, RegressionHead
 from reckon._estimator.spec import EstimatorSpec
-from reckon._framework.tensor import Tensor, convert_to_tensor
+from reckon._framework import graph
+from reckon._framework.tensor import Tensor, convert_to_tensor, named
 from reckon._framework.variable_scope import library_scope
 from reckon._training.library import to_library_optimizer
 from reckon.nn import relu
@@ -102,13 +104,32 @@ class Baseline:
 type Body = Linear | Deep | Combined | Baseline
 
 
+def _name_losses(scope: str, head: LibraryHead, features: Any, logits: Tensor, loss: Tensor) -> None:
+    """Hooks find the loss in its collection, and the summed and the average loss by the names of TF 1's ops."""
+    import reckon as tf
+
+    graph.get_default_graph().add_to_collection(graph.GraphKeys.LOSSES, loss)
+    if head.loss_reduction != "weighted_sum" or isinstance(head, MultiHead):
+        return
+    named(loss, f"{scope}/weighted_loss/Sum")
+    weights = features[head._weight_column] if isinstance(head._weight_column, str) else head._weight_column or 1.0
+    if isinstance(weights, Tensor | float):
+        count = tf.size(logits) if isinstance(head, RegressionHead) else tf.shape(logits)[0]
+        total = tf.reduce_mean(tf.cast(weights, loss.dtype)) * tf.cast(count, loss.dtype)
+        named(loss / total, f"{scope}/truediv")
+
+
 def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:
-    def model_fn(features: Any, labels: Any, mode: str) -> EstimatorSpec:
+    def model_fn(features: Any, labels: Any, mode: str, config: object = None) -> EstimatorSpec:
         with library_scope():
             network = body.build(features, core.Mode[mode], int(head.logits_dimension), v1=v1)
-        return head.create_estimator_spec(
+        spec = head.create_estimator_spec(
             features=features, mode=mode, labels=labels, logits=network.logits, train_op_fn=network.train_op
         )
+        if v1 and spec.loss is not None and isinstance(head, LibraryHead):
+            scope = {Linear: "linear/", Deep: "dnn/"}.get(type(body), "")
+            _name_losses(f"{scope}head", head, features, network.logits, spec.loss)
+        return spec
 
     return model_fn
 

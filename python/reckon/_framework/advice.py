@@ -5,7 +5,6 @@ A key is a path without "tf." and "compat.v1.", which stands for all that is und
 
 _GRAPH_FILES = "Reckon reads no GraphDef. Build the model in code, and restore its checkpoint with tf.train.Saver."
 _STORED_DATASETS = "Write the elements with tf.io.TFRecordWriter, or keep them in memory with cache()."
-_RESAMPLING = "Filter a dataset for each class, and mix them with sample_from_datasets."
 _PICTURES = "Reckon reads PNG and JPEG files. Convert the images to one of those."
 _UNINITIALIZED = "Run the variable, and catch tf.errors.FailedPreconditionError."
 _QUEUES = "Of the queues, there are only the producers and batches of tf.train. Use tf.data."
@@ -71,8 +70,9 @@ ADVICE = {
     "data.experimental.load": _STORED_DATASETS,
     "data.experimental.snapshot": _STORED_DATASETS,
     "data.experimental.TFRecordWriter": _STORED_DATASETS,
-    "Dataset.rejection_resample": _RESAMPLING,
-    "data.experimental.rejection_resample": _RESAMPLING,
+    "Dataset.unique": "Batch the elements and use tf.unique, or gather them in a Python set.",
+    "data.experimental.from_list": "Use Dataset.from_tensor_slices or from_generator.",
+    "nn.compute_accidental_hits": "Give remove_accidental_hits to nce_loss or sampled_softmax_loss.",
     "Dataset.sparse_batch": "Use ragged_batch, and to_sparse() in a map.",
     "data.experimental.dense_to_sparse_batch": "Use ragged_batch, and to_sparse() in a map.",
     "data.experimental.SqlDataset": "Read the rows with sqlite3 or pandas, and use from_generator.",

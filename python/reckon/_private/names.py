@@ -22,6 +22,7 @@ __all__ = [
     "FileIO",
     "NodeDef",
     "_RoundRobinStrategy",
+    "_get_or_create_global_step_read",
     "_streaming_confusion_matrix",
     "assign_moving_average",
     "constant_value",
@@ -37,6 +38,10 @@ __all__ = [
 class DeviceAttributes:
     name: str
     device_type: str
+
+
+def _get_or_create_global_step_read(graph: Any = None) -> Any:
+    return v1.train.get_global_step(graph)
 
 
 def list_local_devices() -> list[DeviceAttributes]:

@@ -72,7 +72,8 @@ MODULES = {
     "variable_scope variables",
     "python.ops.losses": "losses",
     "python.saved_model": "signature_constants tag_constants",
-    "python.summary": "summary summary_iterator",
+    "python.summary": "summary summary_iterator writer",
+    "python.summary.writer": "writer writer_cache",
     "python.training": "adagrad adam basic_session_run_hooks checkpoint_utils device_setter ftrl gradient_descent "
     "momentum "
     "learning_rate_decay monitored_session moving_averages optimizer rmsprop saver session_run_hook training "

@@ -1,5 +1,7 @@
 """tf.contrib.estimator."""
 
+import sys
+
 from reckon._estimator.contrib_heads import poisson_regression_head, regression_head
 from reckon._estimator.early_stopping import (
     InMemoryEvaluatorHook,
@@ -51,5 +53,8 @@ __all__ = [
     "stop_if_no_decrease_hook",
     "stop_if_no_increase_hook",
 ]
+
+# Scripts import names from where they were defined, such as tensorflow.contrib.estimator.python.estimator.head.
+python = estimator = early_stopping = extenders = head = sys.modules[__name__]
 
 namespace(__name__)

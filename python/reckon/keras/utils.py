@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reckon import random as tf_random
+from reckon._data.series import timeseries_dataset_from_array
 from reckon._framework.namespace import namespace
 from reckon._layers.legacy import track_tf1_style_variables
 
@@ -16,6 +17,7 @@ __all__ = [
     "pad_sequences",
     "register_keras_serializable",
     "set_random_seed",
+    "timeseries_dataset_from_array",
     "to_categorical",
     "track_tf1_style_variables",
 ]

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from reckon._data.series import timeseries_dataset_from_array as timeseries_dataset_from_array
 from reckon._framework.namespace import namespace
 
 if TYPE_CHECKING:
