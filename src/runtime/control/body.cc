@@ -1,6 +1,7 @@
 #include "runtime/control/body.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "autodiff/backward.h"
@@ -16,8 +17,22 @@ namespace {
 
 using Copies = std::map<TensorId, Tensor>;
 
+// Drops those of `nodes`, which are in order, that `roots` only wait for.
+void keep_those_with_data_for(const Tensors& roots, std::vector<NodePtr>& nodes) {
+  std::set<const Node*> used;
+  for (const Tensor& root : roots) used.insert(root.node().get());
+  for (const NodePtr& node : std::views::reverse(nodes)) {
+    if (!used.contains(node.get())) continue;
+    for (const Tensor& input : node->inputs) used.insert(input.node().get());
+  }
+  std::erase_if(nodes, [&](const NodePtr& node) { return !used.contains(node.get()); });
+}
+
+enum class Edges : uint8_t { kAll, kDataOnly };
+
 // Builds `roots` again in the current graph, from the tensors in `copies` on. `special` may stand in for a node.
-Tensors copy_nodes(const Tensors& roots, Copies copies, FunctionRef<Tensor(const Node&, const Tensors&)> special) {
+Tensors copy_nodes(const Tensors& roots, Copies copies, Edges edges,
+                   FunctionRef<Tensor(const Node&, const Tensors&)> special) {
   const auto mapped = [&](Tensors tensors) {
     for (Tensor& tensor : tensors) {
       if (const auto found = copies.find(id_of(tensor)); found != copies.end()) tensor = found->second;
@@ -27,9 +42,10 @@ Tensors copy_nodes(const Tensors& roots, Copies copies, FunctionRef<Tensor(const
   std::vector<NodePtr> nodes =
       ancestors(roots, [&](const Tensor& tensor) { return tensor.has_value() || copies.contains(id_of(tensor)); });
   std::ranges::sort(nodes, {}, &Node::sequence);  // Writes keep their order.
+  if (edges == Edges::kDataOnly) keep_those_with_data_for(roots, nodes);
   const std::string prefix = std::exchange(current_graph()->name_prefix, "");
   for (const NodePtr& node : nodes) {
-    const ControlDependencies after(mapped(node->control_inputs));
+    const ControlDependencies after(edges == Edges::kAll ? mapped(node->control_inputs) : Tensors());
     const Tensors inputs = mapped(node->inputs);
     const Tensor stand_in = special(*node, inputs);
     const Tensors outputs = stand_in.defined()
@@ -149,8 +165,8 @@ Body Body::enclose(const Function& function, const Resources& written) {
     const Tensor& whole = body.inputs[place_of[&node]];
     return inputs.empty() ? whole : gather(whole, inputs[0]);
   };
-  const Nest copy =
-      function.results.with_tensors(copy_nodes(function.results.flatten(), pair_up(given, body.inputs), read_outside));
+  const Nest copy = function.results.with_tensors(
+      copy_nodes(function.results.flatten(), pair_up(given, body.inputs), Edges::kAll, read_outside));
   body.results = copy.at(0);
   body.assignments = copy.at(1).flatten();
   return body;
@@ -177,7 +193,9 @@ Tensors Body::pull_back(const Tensors& arguments, const std::vector<bool>& neede
   // Each argument gets a node of its own, in case two are the same tensor or one depends on another.
   Tensors distinct = arguments;
   for (Tensor& argument : distinct) argument = is_floating(argument.dtype()) ? identity(argument) : argument;
-  const Tensors outputs = copy_nodes(only_floats(results.flatten()), pair_up(inputs, distinct), refuse_effects);
+  // What the results only wait for, such as the update of a moving average, has run already.
+  const Tensors outputs =
+      copy_nodes(only_floats(results.flatten()), pair_up(inputs, distinct), Edges::kDataOnly, refuse_effects);
   Tensors sources;
   for (size_t i = 0; i < distinct.size(); ++i) {
     if (needed[i]) sources.push_back(distinct[i]);
