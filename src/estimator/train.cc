@@ -17,7 +17,6 @@ namespace {
 
 // Looks for the mistakes that would train without an error, and to no purpose.
 void check_train_op(const ModelGraph& model) {
-  std::set<const Node*> writes;
   std::set<std::shared_ptr<Resource>> written;
   const Resource* outsider = nullptr;
   for (const NodePtr& node : ancestors({model.spec.train_op})) {
@@ -29,7 +28,6 @@ void check_train_op(const ModelGraph& model) {
       }
     }
     if (node->op->effect != Effect::kWrites) continue;
-    writes.insert(node.get());
     written.insert(node->resources.begin(), node->resources.end());
   }
   if (!written.contains(model.step.resource())) {
@@ -42,9 +40,10 @@ void check_train_op(const ModelGraph& model) {
         quote(outsider->name()));
   }
   for (const Tensor& update : get_collection(kUpdateOps)) {
-    if (update.node()->op->effect != Effect::kWrites || writes.contains(update.node().get())) continue;
+    // Of several towers, one may update for all.
+    if (update.node()->op->effect != Effect::kWrites || written.contains(update.node()->resources[0])) continue;
     return warn(
-        "The train_op leaves out {}, so that moving average will not move. Group it with get_collection(kUpdateOps).",
+        "The train_op leaves out {}, so that moving average will not move. Group it with the collection of update ops.",
         quote(update.node()->resources[0]->name()));
   }
 }
