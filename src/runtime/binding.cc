@@ -46,8 +46,9 @@ Tensor from_strings(const Shape& shape, std::span<const std::string_view> elemen
 }
 
 std::span<const std::byte> bytes_of(const Tensor& tensor) {
-  if (tensor.dtype() != DType::kBool && !is_number(tensor.dtype()))
+  if (tensor.dtype() != DType::kBool && !is_number(tensor.dtype())) {
     fail("A tensor of {} has no bytes.", tensor.dtype());
+  }
   return value_of(tensor).bytes();
 }
 
