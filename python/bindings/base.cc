@@ -12,7 +12,7 @@ nb::handle log_receiver;
 
 // A message may quote a user's bytes.
 nb::object as_text(std::string_view message) {
-  return nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
+  return nb::steal(PyUnicode_DecodeUTF8(message.data(), static_cast<Py_ssize_t>(message.size()), "backslashreplace"));
 }
 
 template <class Kind>
@@ -38,8 +38,9 @@ void translate(const std::exception_ptr& thrown, void*) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     // A daemon thread that was turned away ends without a word, as it would in Python's own code.
-    if (is_shutting_down() && nb::bool_(nb::module_::import_("threading").attr("current_thread")().attr("daemon")))
+    if (is_shutting_down() && nb::bool_(nb::module_::import_("threading").attr("current_thread")().attr("daemon"))) {
       return PyErr_SetNone(PyExc_SystemExit);
+    }
     const nb::object type = nb::module_::import_("reckon.errors").attr(class_for(error));
     PyErr_SetObject(type.ptr(), type("message"_a = as_text(error.what())).ptr());
   }

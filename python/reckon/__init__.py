@@ -16,6 +16,7 @@ from reckon._names.training import *
 from reckon.version import VERSION as __version__  # noqa: F401
 
 if TYPE_CHECKING:
+    from reckon import audio as audio
     from reckon import autograph as autograph
     from reckon import bitwise as bitwise
     from reckon import compat as compat

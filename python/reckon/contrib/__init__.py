@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from reckon.contrib import estimator as estimator
     from reckon.contrib import feature_column as feature_column
     from reckon.contrib import framework as framework
+    from reckon.contrib import image as image
+    from reckon.contrib import keras as keras
     from reckon.contrib import layers as layers
     from reckon.contrib import learn as learn
     from reckon.contrib import legacy_seq2seq as legacy_seq2seq
