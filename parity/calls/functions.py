@@ -86,12 +86,14 @@ def case_functions_and_layers_in_a_graph():
 
     class Gate(tf.keras.layers.Layer):
         def call(self, x):
+            self.add_loss(tf.reduce_sum(x))
             if tf.reduce_sum(x) > 0:
                 x = super().call(x) * 2.0
             return x
 
     x = v1.placeholder_with_default(0.5, [])
-    return huber(x), huber(x * 6), tf.gradients(huber(x), x), Gate()(x[None]), Gate()(-x[None])
+    gate = Gate()
+    return huber(x), huber(x * 6), tf.gradients(huber(x), x), gate(x[None]), gate(-x[None]), gate.losses
 
 
 def case_writes_keep_their_order():

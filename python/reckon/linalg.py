@@ -4,6 +4,7 @@ from reckon._framework.namespace import namespace
 from reckon._ops.clipping import global_norm
 from reckon._ops.making import eye
 from reckon._ops.matrices import (
+    LinearOperatorLowerTriangular,
     adjoint,
     band_part,
     det,
@@ -21,6 +22,7 @@ from reckon._ops.products import cross, einsum, matmul, matvec, norm, normalize,
 from reckon._ops.reductions import l2_normalize
 
 __all__ = [
+    "LinearOperatorLowerTriangular",
     "adjoint",
     "band_part",
     "cross",

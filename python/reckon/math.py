@@ -118,6 +118,7 @@ from reckon._ops.segments import (
     unsorted_segment_sum,
 )
 from reckon._ops.sorting import in_top_k, top_k
+from reckon._ops.spectra import angle, conj, imag, real
 
 __all__ = [
     "abs",
@@ -126,6 +127,7 @@ __all__ = [
     "acosh",
     "add",
     "add_n",
+    "angle",
     "argmax",
     "argmin",
     "asin",
@@ -136,6 +138,7 @@ __all__ = [
     "bincount",
     "ceil",
     "confusion_matrix",
+    "conj",
     "cos",
     "cosh",
     "count_nonzero",
@@ -155,6 +158,7 @@ __all__ = [
     "floormod",
     "greater",
     "greater_equal",
+    "imag",
     "in_top_k",
     "invert_permutation",
     "is_finite",
@@ -185,6 +189,7 @@ __all__ = [
     "not_equal",
     "polyval",
     "pow",
+    "real",
     "reciprocal",
     "reciprocal_no_nan",
     "reduce_all",

@@ -16,7 +16,7 @@ _LIBRARIES = {"reckon", "numpy", "pandas", "absl", *sys.stdlib_module_names}
 
 def _definition(code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
     def first_line(node: ast.FunctionDef) -> int:
-        return min(each.lineno for each in (node, *node.decorator_list))
+        return node.decorator_list[0].lineno if node.decorator_list else node.lineno
 
     def holds_code(node: ast.Lambda) -> bool:
         start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)

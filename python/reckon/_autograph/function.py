@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import MethodType
 from typing import Any
 
@@ -17,23 +19,48 @@ from reckon._framework.structure import TensorSpec
 from reckon._framework.tensor import convert_to_tensor, is_dense
 from reckon.errors import OperatorNotAllowedInGraphError
 
+# The lists that the calls under way have appended to, once for each item.
+_appended: ContextVar[list[list[Any]] | None] = ContextVar("appended", default=None)
+
+
+def append_tentatively(items: list[Any], item: object) -> None:
+    """It is taken back if the call around it has to be made again."""
+    items.append(item)
+    if (log := _appended.get()) is not None:
+        log.append(items)
+
+
+@contextmanager
+def logging_to(log: list[list[Any]] | None) -> Iterator[None]:
+    outer = _appended.set(log)
+    try:
+        yield
+    finally:
+        _appended.reset(outer)
+
 
 def call_converting(function: Callable[..., Any], fresh: Callable[[], tuple[Any, dict[str, Any]]]) -> Any:
     """Calls it with `fresh` arguments, and if it asks a graph's tensor for its value, calls its converted twin."""
-    pending = graph.side_effects.get()
-    earlier = len(pending or ())
     args, kwargs = fresh()
-    try:
+    if core.executing_eagerly():
         return function(*args, **kwargs)
-    except OperatorNotAllowedInGraphError:
-        from reckon._autograph.conversion import convert
+    pending, log = graph.side_effects.get(), _appended.get()
+    log = [] if log is None else log
+    effect_count, log_length = len(pending or ()), len(log)
+    with logging_to(log):
+        try:
+            return function(*args, **kwargs)
+        except OperatorNotAllowedInGraphError:
+            from reckon._autograph.conversion import convert
 
-        if (twin := convert(function)) == function:
-            raise
-    if pending:
-        del pending[earlier:]
-    args, kwargs = fresh()
-    return twin(*args, **kwargs)
+            if (twin := convert(function)) == function:
+                raise
+        if pending:
+            del pending[effect_count:]
+        while len(log) > log_length:
+            log.pop().pop()
+        args, kwargs = fresh()
+        return twin(*args, **kwargs)
 
 
 def _as_argument(value: Any) -> Any:
@@ -82,7 +109,7 @@ class Function:
             args, kwargs = (*bound.args[:own], *declared, *bound.args[own + len(declared) :]), bound.kwargs
 
         def run() -> Any:
-            if self._converts and not core.executing_eagerly():
+            if self._converts:
                 result = call_converting(self.python_function, lambda: _as_argument((args, kwargs)))
             else:
                 result = self.python_function(*_as_argument(args), **_as_argument(kwargs))

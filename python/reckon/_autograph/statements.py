@@ -149,7 +149,7 @@ def _loop(goes_on: Callable[[Tensor], Any], body: Callable[[Tensor], Any], state
             state.set(entered := before | dict(zip(places, values, strict=True)))
             return entered
 
-        def decide(_: Tensor, rest: Any) -> Tensor:
+        def decide(_: Tensor, rest: Any) -> Any:
             count, has_stopped, values = rest
             enter(values)
             return ~has_stopped & as_predicate(goes_on(count))

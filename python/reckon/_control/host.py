@@ -156,3 +156,13 @@ def custom_gradient(f: Function | None = None) -> Any:
 
 def _as_input(value: Any) -> Any:
     return convert_to_tensor(value) if hasattr(value, "__array__") or isinstance(value, int | float) else value
+
+
+def grad_pass_through(f: Function) -> Function:
+    """Its gradient is that of the identity."""
+
+    def passing(x: TensorLike, **kwargs: Any) -> Tensor:
+        tensor = convert_to_tensor(x)
+        return core.stop_gradient(convert_to_tensor(f(tensor, **kwargs))) + (tensor - core.stop_gradient(tensor))
+
+    return passing

@@ -120,6 +120,13 @@ class TensorArray:
             changed._items = dict(enumerate(whole))
         return changed
 
+    def scatter(self, indices: TensorLike, value: TensorLike, name: str | None = None) -> TensorArray:
+        from reckon._control.loops import foldl
+
+        pairs = as_index(indices), convert_to_tensor(value, self.dtype)
+        written: TensorArray = foldl(lambda array, pair: array.write(*pair), pairs, self)
+        return written
+
     def size(self, name: str | None = None) -> Tensor:
         return named(core.cast(self._size, core.DType.int32), name)
 

@@ -62,7 +62,7 @@ class Supervisor:
             self._scaffold = Scaffold(
                 init_op=chosen(init_op),
                 init_feed_dict=init_feed_dict,
-                init_fn=init_fn and (lambda _, session: init_fn(session)),
+                init_fn=None if init_fn is None else lambda _, session: init_fn(session),
                 local_init_op=chosen(local_init_op),
                 saver=self.saver,
             )

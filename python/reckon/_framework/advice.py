@@ -29,7 +29,7 @@ ADVICE = {
         f"linalg.{name}": _DECOMPOSITIONS
         for name in ("cholesky", "eig", "eigh", "logdet", "lstsq", "pinv", "qr", "svd")
     },
-    **dict.fromkeys(["complex", "real", "imag", "math.real", "math.imag", "math.angle", "math.conj"], _COMPLEX),
+    "complex": _COMPLEX,
     **dict.fromkeys(
         ["signal", "spectral", "fft"], "Call np.fft through tf.numpy_function, or transform the data first."
     ),
@@ -154,12 +154,15 @@ ADVICE = {
     "Model.fit_generator": "Give the generator to fit.",
     **dict.fromkeys(["nn.conv3d_transpose", "layers.conv3d_transpose", "keras.layers.Conv3DTranspose"], _VOLUMES),
     "nn.raw_rnn": "Call the cell in a tf.while_loop.",
+    "contrib.rnn.GRUBlockCell": "Use GRUCell.",
+    "contrib.rnn.AttentionCellWrapper": "Use tf.contrib.seq2seq.AttentionWrapper.",
+    "contrib.gan": "Write the two losses and their optimizers in a model_fn.",
+    "Graph.gradient_override_map": "Use tf.custom_gradient or tf.grad_pass_through.",
     "contrib.cudnn_rnn": "Use tf.contrib.rnn.LSTMBlockFusedCell, or tf.keras.layers.LSTM.",
     "contrib.seq2seq": "Use dynamic_decode with a BasicDecoder or a BeamSearchDecoder.",
     "contrib.legacy_seq2seq": "Use tf.contrib.seq2seq.",
     "nn.ctc_beam_search_decoder": "Use tf.nn.ctc_greedy_decoder.",
     "autograph.experimental.set_loop_options": "Write the loop with tf.while_loop, which takes shape_invariants.",
-    "contrib.slim.learning": "Train with an Estimator, or with tf.train.MonitoredTrainingSession.",
     "is_variable_initialized": _UNINITIALIZED,
     "report_uninitialized_variables": _UNINITIALIZED,
     "variable_creator_scope": "Give a custom_getter to tf.compat.v1.variable_scope.",

@@ -57,6 +57,11 @@ class VariableScope:
     def set_custom_getter(self, custom_getter: Any) -> None:
         self.custom_getter = custom_getter
 
+    caching_device = None
+
+    def set_caching_device(self, caching_device: object) -> None:
+        """Where a value is read changes no result."""
+
     def set_dtype(self, dtype: Any) -> None:
         self.dtype = as_dtype(dtype)
 

@@ -39,7 +39,7 @@ def ssim(
     k1: float = 0.01,
     k2: float = 0.03,
     return_index_map: bool = False,
-) -> Tensor:
+) -> Any:
     first = convert_to_tensor(img1)
     x, y, peak = (convert_image_dtype(each, tf.float32) for each in (first, img2, tf.cast(max_val, first.dtype)))
     bell = np.exp(-0.5 * ((np.arange(filter_size) - (filter_size - 1) / 2) / filter_sigma) ** 2)

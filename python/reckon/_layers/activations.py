@@ -4,6 +4,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, promote
+from reckon._layers.registry import CUSTOM_OBJECTS
 from reckon._nn import activations as ops
 
 
@@ -104,6 +105,8 @@ def get(identifier: Any) -> Any:
         return linear
     if callable(identifier):
         return identifier
+    if identifier in CUSTOM_OBJECTS:
+        return CUSTOM_OBJECTS[identifier]
     if identifier not in _KNOWN:
         raise ValueError(
             f"There is no activation {identifier!r}. Give a function, or one of: {', '.join(sorted(_KNOWN))}."

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import _reckon as core
 from reckon._framework.tensor import Tensor, convert_to_tensor
 from reckon._framework.variable_scope import get_variable_scope
+from reckon._layers import activations, initializers
 from reckon._layers.cells_v1 import LSTMCell, LSTMStateTuple, RNNCell
+from reckon._nn.activations import dropout
 from reckon._nn.linear import dense
 from reckon._nn.rnn import backwards, dynamic_rnn
 
@@ -84,3 +87,50 @@ class OutputProjectionWrapper(RNNCell):
     def call(self, inputs: Tensor, state: Any) -> tuple[Tensor, Any]:
         output, state = self._cell(inputs, state)
         return dense(output, self._kernel, self._bias, self._activation), state
+
+
+class LayerNormBasicLSTMCell(RNNCell):
+    def __init__(
+        self,
+        num_units: int,
+        forget_bias: float = 1.0,
+        input_size: object = None,  # It was never used.
+        activation: Any = "tanh",
+        layer_norm: bool = True,
+        norm_gain: float = 1.0,
+        norm_shift: float = 0.0,
+        dropout_keep_prob: Any = 1.0,
+        dropout_prob_seed: int | None = None,
+        reuse: Any = None,
+    ) -> None:
+        super().__init__(_reuse=reuse)
+        self.state_size, self.output_size = LSTMStateTuple(num_units, num_units), num_units
+        self._forget_bias, self._activation = forget_bias, activations.get(activation)
+        self._starts = {"gamma": norm_gain, "beta": norm_shift} if layer_norm else {}
+        self._keep_prob, self._seed = dropout_keep_prob, dropout_prob_seed
+
+    def build(self, input_shape: Any) -> None:
+        units = self.output_size
+        self._kernel = self.add_weight("kernel", [self._known_size(input_shape) + units, 4 * units])
+        self._bias = None if self._starts else self.add_weight("bias", [4 * units], initializer="zeros")
+        self._norms = [
+            [
+                self.add_weight(f"{part}/{key}", [units], None, initializers.Constant(x))
+                for key, x in self._starts.items()
+            ]
+            for part in ("input", "transform", "forget", "output", "state")
+        ]
+
+    def _normalized(self, part: int, x: Tensor) -> Tensor:
+        if not self._starts:
+            return x
+        gamma, beta = self._norms[part]
+        return core.standardize(x, [1], 1e-12) * gamma + beta
+
+    def call(self, inputs: Tensor, state: Any) -> tuple[Tensor, LSTMStateTuple]:
+        gates = core.split_evenly(dense(core.concat([inputs, state[1]], 1), self._kernel, self._bias, None), 4, 1)
+        admit, news, forget, emit = map(self._normalized, range(4), gates)
+        news = dropout(self._activation(news), 1 - self._keep_prob, seed=self._seed)
+        memory = self._normalized(4, state[0] * core.sigmoid(forget + self._forget_bias) + core.sigmoid(admit) * news)
+        output = self._activation(memory) * core.sigmoid(emit)
+        return output, LSTMStateTuple(memory, output)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import _reckon as core
-from reckon._autograph.function import call_converting
+from reckon._autograph.function import call_converting, logging_to
 from reckon._framework import nest
 from reckon._framework.advice import ADVICE
 from reckon._framework.dtypes import as_dtype
@@ -98,7 +98,7 @@ class Layer(WeightHolder):
     supports_masking = False
     stateful = False
     input_spec: Any = None
-    activity_regularizer: Any = None
+    _activity_regularizer: Any = None
     _given: Callable[[], tuple[Any, ...]]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -149,6 +149,15 @@ class Layer(WeightHolder):
         if batch_input_shape is None and input_shape is not None:
             batch_input_shape = (batch_size, *TensorShape(input_shape).as_list())
         self._batch_input_shape = batch_input_shape and tuple(batch_input_shape)
+
+    @property
+    def activity_regularizer(self) -> Any:
+        """Subclasses use the attribute behind it too."""
+        return self._activity_regularizer
+
+    @activity_regularizer.setter
+    def activity_regularizer(self, regularizer: Any) -> None:
+        self._activity_regularizer = regularizer
 
     def _default_name(self) -> str:
         return context.unique_name(snake_case(type(self).__name__))
@@ -243,7 +252,7 @@ class Layer(WeightHolder):
             if spec is not None and not spec._admits(x):
                 raise ValueError(f"{self.name} needs an input with {spec}. It was given {x.dtype.name} {x.shape}.")
         if not self.built:
-            with context.lifted():
+            with context.lifted(), logging_to(None):
                 self._build_for(shapes_of(inputs))
             self.built = True
 

@@ -29,6 +29,8 @@ def resolve(identifier: Any, known: Mapping[str, Any], kind: str) -> Any:
     if isinstance(identifier, Mapping):
         identifier, config = identifier["class_name"], identifier.get("config", {})
     if isinstance(identifier, str):
+        identifier = CUSTOM_OBJECTS.get(identifier, identifier)
+    if isinstance(identifier, str):
         if snake_case(identifier) not in known:
             raise ValueError(
                 f"There is no {kind} {identifier!r}. Give a function, or one of: {', '.join(sorted(known))}."
@@ -49,3 +51,7 @@ def serialize(instance: Any) -> Any:
     if isinstance(instance, Configurable):
         return {"class_name": type(instance).__name__, "config": instance.get_config()}
     return instance
+
+
+# What a script has given names of its own to.
+CUSTOM_OBJECTS: dict[str, Any] = {}

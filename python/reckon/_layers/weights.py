@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import _reckon as core
+from reckon._autograph.function import append_tentatively
 from reckon._framework import deferred, graph, nest
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.effects import as_effects
@@ -228,14 +229,14 @@ class WeightHolder(Module):
             if callable(loss):
                 self._ledger.penalties.append(loss)
             elif loss is not None:
-                self._byproducts().losses.append(convert_to_tensor(loss))
+                append_tentatively(self._byproducts().losses, convert_to_tensor(loss))
 
     def add_update(self, updates: Any, inputs: object = None) -> None:
         for update in nest.flatten(updates):
             if callable(update):
                 update = None if context.current_call().is_frozen else update()
             if update is not None and not core.executing_eagerly():
-                self._byproducts().updates.append(update)
+                append_tentatively(self._byproducts().updates, update)
 
     def _penalties(self) -> list[Tensor]:
         stored = self._ledger.store.regularization_losses() if self._ledger.store else []

@@ -65,6 +65,7 @@ from reckon._ops.segments import (
     unsorted_segment_sqrt_n,
     unsorted_segment_sum,
 )
+from reckon._ops.spectra import angle, conj, imag, real
 from reckon._ops.v1 import (
     arg_max,
     arg_min,
@@ -104,6 +105,7 @@ from reckon._ops.v1 import assert_all_finite as verify_tensor_all_finite
 __all__ = [
     "Print",
     "accumulate_n",
+    "angle",
     "arg_max",
     "arg_min",
     "argmax",
@@ -131,6 +133,7 @@ __all__ = [
     "check_numerics",
     "clip_by_average_norm",
     "confusion_matrix",
+    "conj",
     "count_nonzero",
     "cross",
     "cumprod",
@@ -146,6 +149,7 @@ __all__ = [
     "floordiv",
     "floormod",
     "global_norm",
+    "imag",
     "invert_permutation",
     "is_finite",
     "is_inf",
@@ -175,6 +179,7 @@ __all__ = [
     "random_normal",
     "random_shuffle",
     "random_uniform",
+    "real",
     "reciprocal",
     "reduce_all",
     "reduce_any",

@@ -13,6 +13,7 @@ from reckon._framework.refusal import refuse
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, plus, promote, true_divide
 from reckon._ops.common import called, elementwise, like, on_stored_values
+from reckon._ops.spectra import Spectrum
 
 
 class Unary(Protocol):
@@ -53,7 +54,7 @@ def _normal_quantile(x: Tensor) -> Tensor:
     return core.cast(core.erfinv(core.cast(x, core.DType.float64) * 2 - 1) * math.sqrt(2), x.dtype.core)
 
 
-abs_ = unary("abs", core.abs, takes_sparse=True)
+_abs = unary("abs", core.abs, takes_sparse=True)
 negative = unary("negative", core.negative, takes_sparse=True)
 sign = unary("sign", core.sign, takes_sparse=True)
 square = unary("square", core.square, takes_sparse=True)
@@ -197,3 +198,10 @@ def saturate_cast(value: TensorLike, dtype: Any, name: str | None = None) -> Any
         return core.clip_by_value(x, like(lowest, x), like(highest, x))
 
     return cast(elementwise(clipped, value), wanted, name)
+
+
+def abs_(x: TensorLike, name: str | None = None) -> Any:
+    return named(abs(x), name) if isinstance(x, Spectrum) else _abs(x, name)
+
+
+abs_.__name__ = abs_.__qualname__ = "abs"

@@ -131,3 +131,13 @@ def solve(matrix: TensorLike, rhs: TensorLike, adjoint: bool = False, name: str 
     """By the inverse, in float64."""
     a, b = promote(matrix, rhs)
     return cast(inv(cast(a, dtypes.float64), adjoint) @ cast(b, dtypes.float64), a.dtype, name)
+
+
+class LinearOperatorLowerTriangular:
+    """Scripts make causal masks with it."""
+
+    def __init__(self, tril: TensorLike, *, name: str | None = None) -> None:
+        self._matrix = band_part(tril, -1, 0)
+
+    def to_dense(self, name: str | None = None) -> Tensor:
+        return named(self._matrix, name)

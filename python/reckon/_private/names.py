@@ -10,6 +10,7 @@ import reckon.compat.v1 as v1
 from reckon import cond
 from reckon import get_static_value as constant_value
 from reckon._framework.device_spec import NodeDef
+from reckon._framework.shapes import TensorShape
 from reckon._framework.variable_scope import EagerVariableStore
 from reckon._training.moving_average import assign_moving_average
 from reckon.io.gfile import GFile as FileIO
@@ -26,6 +27,10 @@ __all__ = [
     "_streaming_confusion_matrix",
     "assign_moving_average",
     "constant_value",
+    "deprecated",
+    "deprecated_args",
+    "deprecated_endpoints",
+    "enabled",
     "file_exists",
     "get_matching_files",
     "list_local_devices",
@@ -68,3 +73,16 @@ def _streaming_confusion_matrix(
     rows, columns, counts = (None if x is None else v1.reshape(x, [-1]) for x in (labels, predictions, weights))
     counts = None if counts is None else v1.cast(counts, v1.float64)
     return total, total.assign_add(v1.confusion_matrix(rows, columns, num_classes, v1.float64, weights=counts))
+
+
+def deprecated[F](*reasons: object, **options: object) -> Callable[[F], F]:
+    """No warning is printed."""
+    return lambda function: function
+
+
+deprecated_args = deprecated_endpoints = deprecated
+
+
+def enabled() -> bool:
+    """Whether TF 2's behaviour is."""
+    return not TensorShape.gives_dimensions

@@ -45,9 +45,10 @@ SOURCES = {
     "python.pywrap_tensorflow": ["train"],
     "python.saved_model": ["saved_model"],
     "python.summary": ["summary", "train"],
+    "python.tf2": ["_private.names"],
     "python.tpu": ["tpu", "estimator.tpu"],
     "python.training": ["train", "_private.names"],
-    "python.util": ["nest", "compat"],
+    "python.util": ["nest", "compat", "_private.names"],
 }
 
 # The modules in each of those. Any other name there is looked up in the sources.
@@ -78,7 +79,7 @@ MODULES = {
     "momentum "
     "learning_rate_decay monitored_session moving_averages optimizer rmsprop saver session_run_hook training "
     "training_util",
-    "python.util": "compat nest",
+    "python.util": "compat deprecation nest",
 }
 
 

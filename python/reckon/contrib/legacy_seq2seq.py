@@ -37,7 +37,7 @@ def sequence_loss(
     name: str | None = None,
 ) -> Tensor:
     losses = sequence_loss_by_example(logits, targets, weights, average_across_timesteps, softmax_loss_function)
-    return (tf.reduce_mean if average_across_batch else tf.reduce_sum)(losses, name=name)
+    return named(tf.reduce_mean(losses) if average_across_batch else tf.reduce_sum(losses), name)
 
 
 def rnn_decoder(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from reckon._framework.namespace import namespace
 from reckon._framework.tensor import Tensor, TensorLike
+from reckon._training import triplets as metric_learning
 from reckon.compat.v1 import losses
 from reckon.compat.v1.losses import add_loss, get_losses, get_regularization_losses, get_total_loss
 
@@ -15,6 +16,7 @@ __all__ = [
     "get_total_loss",
     "log_loss",
     "mean_squared_error",
+    "metric_learning",
     "sigmoid_cross_entropy",
     "softmax_cross_entropy",
     "sparse_softmax_cross_entropy",

@@ -14,6 +14,7 @@ from reckon._layers.cells_v1 import (
     RNNCell,
 )
 from reckon._layers.contrib_cells import (
+    LayerNormBasicLSTMCell,
     LSTMBlockCell,
     LSTMBlockFusedCell,
     OutputProjectionWrapper,
@@ -33,6 +34,7 @@ __all__ = [
     "LSTMBlockFusedCell",
     "LSTMCell",
     "LSTMStateTuple",
+    "LayerNormBasicLSTMCell",
     "LayerRNNCell",
     "MultiRNNCell",
     "OutputProjectionWrapper",

@@ -26,7 +26,6 @@ from reckon._layers.values import (
     set_value,
 )
 from reckon._nn.activations import as_flag
-from reckon._nn.linear import bias_add
 from reckon.keras import losses
 
 __all__ = [
@@ -50,8 +49,11 @@ __all__ = [
     "clip",
     "concatenate",
     "constant",
+    "conv1d",
+    "conv2d",
     "cos",
     "count_params",
+    "ctc_batch_cost",
     "cumsum",
     "dot",
     "dropout",
@@ -68,6 +70,7 @@ __all__ = [
     "get_session",
     "get_uid",
     "get_value",
+    "gradients",
     "greater",
     "greater_equal",
     "hard_sigmoid",
@@ -92,6 +95,7 @@ __all__ = [
     "ones",
     "ones_like",
     "permute_dimensions",
+    "pool2d",
     "pow",
     "prod",
     "random_normal",
@@ -126,6 +130,7 @@ __all__ = [
     "tanh",
     "tile",
     "transpose",
+    "truncated_normal",
     "var",
     "variable",
     "zeros",
@@ -135,15 +140,7 @@ __all__ = [
 abs, sign, round, square, exp, log, sin, cos = tf.abs, tf.sign, tf.round, tf.square, tf.exp, math.log, tf.sin, tf.cos
 equal, not_equal, maximum, minimum = tf.equal, tf.not_equal, tf.maximum, tf.minimum
 less, less_equal, greater, greater_equal = tf.less, tf.less_equal, tf.greater, tf.greater_equal
-cast, shape, stop_gradient, zeros_like, ones_like = tf.cast, tf.shape, tf.stop_gradient, tf.zeros_like, tf.ones_like
-transpose, gather, stack, reshape, reverse, one_hot = (
-    tf.transpose,
-    tf.gather,
-    tf.stack,
-    tf.reshape,
-    tf.reverse,
-    tf.one_hot,
-)
+cast = tf.cast
 l2_normalize, cumsum = math.l2_normalize, tf.cumsum
 eval = get_value
 
@@ -359,6 +356,94 @@ def sparse_categorical_crossentropy(
     target: TensorLike, output: TensorLike, from_logits: bool = False, axis: int = -1
 ) -> Any:
     return losses.sparse_categorical_crossentropy(target, output, from_logits, axis=axis)
+
+
+def shape(x: TensorLike) -> Any:
+    return tf.shape(x)
+
+
+def reshape(x: TensorLike, shape: Any) -> Any:
+    return tf.reshape(x, shape)
+
+
+def transpose(x: TensorLike) -> Any:
+    return tf.transpose(x)
+
+
+def reverse(x: TensorLike, axes: Any) -> Any:
+    return tf.reverse(x, [axes] if isinstance(axes, int) else axes)
+
+
+def stack(x: Any, axis: int = 0) -> Any:
+    return tf.stack(x, axis)
+
+
+def gather(reference: TensorLike, indices: TensorLike) -> Any:
+    return tf.gather(reference, indices)
+
+
+def one_hot(indices: TensorLike, num_classes: int) -> Any:
+    return tf.one_hot(indices, num_classes)
+
+
+def zeros_like(x: TensorLike, dtype: Any = None, name: str | None = None) -> Any:
+    return tf.zeros_like(x, dtype, name)
+
+
+def ones_like(x: TensorLike, dtype: Any = None, name: str | None = None) -> Any:
+    return tf.ones_like(x, dtype, name)
+
+
+def stop_gradient(variables: Any) -> Any:
+    return tf.nest.map_structure(tf.stop_gradient, variables)
+
+
+def gradients(loss: TensorLike, variables: Any) -> Any:
+    return tf.gradients(loss, variables)
+
+
+def bias_add(x: TensorLike, bias: TensorLike, data_format: str | None = None) -> Any:
+    return nn.bias_add(x, bias, data_format)
+
+
+def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: int | None = None) -> Any:
+    return random.truncated_normal(shape, mean, stddev, dtype or floatx(), seed)
+
+
+def conv2d(
+    x: TensorLike,
+    kernel: TensorLike,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: str | None = None,
+    dilation_rate: Any = 1,
+) -> Any:
+    return nn.convolution(x, kernel, strides, padding, data_format, dilation_rate)
+
+
+def pool2d(
+    x: TensorLike,
+    pool_size: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: str | None = None,
+    pool_mode: str = "max",
+) -> Any:
+    return nn.pool(x, pool_size, pool_mode.upper(), strides, padding, data_format)
+
+
+def ctc_batch_cost(y_true: TensorLike, y_pred: TensorLike, input_length: TensorLike, label_length: TensorLike) -> Any:
+    return nn.ctc_loss(
+        y_true,
+        log(y_pred + epsilon()),
+        flatten(label_length),
+        cast(flatten(input_length), "int32"),
+        False,
+        blank_index=-1,
+    )[:, None]
+
+
+conv1d = conv2d
 
 
 namespace(__name__)

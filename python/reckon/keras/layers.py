@@ -1,5 +1,7 @@
 """tf.keras.layers."""
 
+from types import SimpleNamespace
+
 from reckon._columns.dense_features import DenseFeatures
 from reckon._framework.namespace import namespace
 from reckon._layers.attention import AdditiveAttention, Attention, MultiHeadAttention
@@ -69,7 +71,7 @@ from reckon._layers.merging import (
 )
 from reckon._layers.network import Input, InputLayer
 from reckon._layers.normalization import BatchNormalization, LayerNormalization, Normalization
-from reckon._layers.pictures import RandomFlip, Resizing
+from reckon._layers.pictures import CenterCrop, RandomFlip, RandomRotation, RandomTranslation, RandomZoom, Resizing
 from reckon._layers.recurrent import GRU, LSTM, RNN, Bidirectional, SimpleRNN, TimeDistributed, Wrapper
 from reckon._layers.reshaping import (
     Cropping1D,
@@ -92,6 +94,19 @@ MaxPool3D, AvgPool3D = MaxPooling3D, AveragePooling3D
 GlobalMaxPool1D, GlobalMaxPool2D = GlobalMaxPooling1D, GlobalMaxPooling2D
 GlobalAvgPool1D, GlobalAvgPool2D = GlobalAveragePooling1D, GlobalAveragePooling2D
 
+# Where these were up to TensorFlow 2.5.
+_PREPROCESSING = (
+    CenterCrop,
+    Normalization,
+    RandomFlip,
+    RandomRotation,
+    RandomTranslation,
+    RandomZoom,
+    Rescaling,
+    Resizing,
+)
+experimental = SimpleNamespace(preprocessing=SimpleNamespace(**{each.__name__: each for each in _PREPROCESSING}))
+
 __all__ = [
     "ELU",
     "GRU",
@@ -112,6 +127,7 @@ __all__ = [
     "AvgPool3D",
     "BatchNormalization",
     "Bidirectional",
+    "CenterCrop",
     "Concatenate",
     "Conv1D",
     "Conv1DTranspose",
@@ -169,6 +185,9 @@ __all__ = [
     "PReLU",
     "Permute",
     "RandomFlip",
+    "RandomRotation",
+    "RandomTranslation",
+    "RandomZoom",
     "ReLU",
     "RepeatVector",
     "Rescaling",
@@ -196,6 +215,7 @@ __all__ = [
     "average",
     "concatenate",
     "dot",
+    "experimental",
     "maximum",
     "minimum",
     "multiply",

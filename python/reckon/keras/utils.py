@@ -11,8 +11,10 @@ from reckon import random as tf_random
 from reckon._data.series import timeseries_dataset_from_array
 from reckon._framework.namespace import namespace
 from reckon._layers.legacy import track_tf1_style_variables
+from reckon._layers.registry import CUSTOM_OBJECTS
 
 __all__ = [
+    "get_custom_objects",
     "normalize",
     "pad_sequences",
     "register_keras_serializable",
@@ -68,6 +70,11 @@ def set_random_seed(seed: int) -> None:
 def register_keras_serializable[T](package: str = "Custom", name: str | None = None) -> Callable[[T], T]:
     """No model is made from a config or a file here, so nothing needs to be found by name."""
     return lambda decorated: decorated
+
+
+def get_custom_objects() -> dict[str, Any]:
+    """What is put there can be asked for by name as an activation, an initializer, a regularizer or a constraint."""
+    return CUSTOM_OBJECTS
 
 
 namespace(__name__)

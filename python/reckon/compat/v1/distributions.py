@@ -44,7 +44,7 @@ class Distribution:
         front = (
             list(sample_shape) if isinstance(sample_shape, Iterable) and len(tf.shape(sample_shape)) else [sample_shape]
         )
-        sizes = self.batch_shape.as_list()
+        sizes = self._batch.shape.as_list()
         batch = [tf.shape(self._batch)[axis] if size is None else size for axis, size in enumerate(sizes)]
         return named(tf.cast(self._sample(front, batch, seed), self.dtype), name)
 
