@@ -108,7 +108,8 @@ Compression detect_tfrecord_compression(std::string_view start) {
 }
 
 TFRecordReader::TFRecordReader(const std::string& path, std::optional<Compression> compression_type)
-    : file_(std::make_unique<ByteReader>(path, compression_type, &detect_tfrecord_compression)) {}
+    : file_(std::make_unique<ByteReader>(path, compression_type,
+                                         [](std::string_view start) { return detect_tfrecord_compression(start); })) {}
 
 TFRecordReader::~TFRecordReader() = default;
 TFRecordReader::TFRecordReader(TFRecordReader&&) noexcept = default;

@@ -21,8 +21,8 @@ ModelFn wide_and_deep(const Optimizer& optimizer, Reduction reduction) {
 }
 
 // What a custom model has before its loss.
-struct Network {
-  Network(const Nest& features, const Nest& labels)
+struct Outputs {
+  Outputs(const Nest& features, const Nest& labels)
       : x(features.at("x")),
         ids(features.at("id")),
         weights(features.at("weight")),
@@ -36,16 +36,16 @@ struct Network {
   Tensor rows, outputs, errors;
 };
 
-Tensor descend(const Network&, const Tensor& loss) {
+Tensor descend(const Outputs&, const Tensor& loss) {
   return Momentum({.learning_rate = 0.02}).minimize(loss, global_step());
 }
 
-using LossOf = Tensor (*)(const Network&);
-using StepOf = Tensor (*)(const Network&, const Tensor& loss);
+using LossOf = Tensor (*)(const Outputs&);
+using StepOf = Tensor (*)(const Outputs&, const Tensor& loss);
 
 ModelFn custom(LossOf loss_of, StepOf step_of = descend) {
   return [=](const Nest& features, const Nest& labels, Mode mode) {
-    const Network net(features, labels);
+    const Outputs net(features, labels);
     EstimatorSpec spec{.predictions = net.outputs, .loss = loss_of(net)};
     if (mode == Mode::kTrain) spec.train_op = step_of(net, spec.loss);
     spec.eval_metric_ops = {{"error", metrics::mean(net.errors, {net.weights})},
@@ -55,14 +55,14 @@ ModelFn custom(LossOf loss_of, StepOf step_of = descend) {
   };
 }
 
-Tensor mean_error(const Network& net) { return reduce_mean(net.errors); }
+Tensor mean_error(const Outputs& net) { return reduce_mean(net.errors); }
 
-Tensor clipped_step(const Network&, const Tensor& loss) {
+Tensor clipped_step(const Outputs&, const Tensor& loss) {
   return SGD({.learning_rate = 0.5})
       .apply_gradients(clip_by_global_norm(Optimizer::compute_gradients(loss), 0.1), global_step());
 }
 
-Tensor squashed_step(const Network&, const Tensor& loss) {
+Tensor squashed_step(const Outputs&, const Tensor& loss) {
   Tensors updates{global_step().assign_add(1)};
   for (const Variable& variable : trainable_variables()) {
     updates.push_back(variable.assign_sub(0.05 * tanh(20 * gradients(loss, {variable})[0])));
@@ -70,11 +70,11 @@ Tensor squashed_step(const Network&, const Tensor& loss) {
   return group(updates);
 }
 
-Tensor scattered_step(const Network& net, const Tensor& loss) {
+Tensor scattered_step(const Outputs& net, const Tensor& loss) {
   return group({net.table.scatter_sub(net.ids, gradients(loss, {net.rows})[0]), global_step().assign_add(1)});
 }
 
-Tensor counting_step(const Network& net, const Tensor& loss) {
+Tensor counting_step(const Outputs& net, const Tensor& loss) {
   const auto state = [](const std::string& name, const Tensor& initial) {
     return Variable(initial, {name, VariableRole::kState});
   };
@@ -84,7 +84,7 @@ Tensor counting_step(const Network& net, const Tensor& loss) {
                 seen.assign_add(dimension(net.x, 0)), total.assign_add(reduce_sum(net.x, {{0}}))});
 }
 
-Tensor step_in_a_branch(const Network& net, const Tensor& loss) {
+Tensor step_in_a_branch(const Outputs& net, const Tensor& loss) {
   const Variable step = global_step();
   return cond(
       equal(floor_mod(step.read(), 2), 0), [&] { return Nest(descend(net, loss)); },
@@ -92,7 +92,7 @@ Tensor step_in_a_branch(const Network& net, const Tensor& loss) {
 }
 
 // The penalty is on the slope for each example's input.
-Tensor smoothed_error(const Network& net) {
+Tensor smoothed_error(const Outputs& net) {
   return mean_error(net) + reduce_sum(square(gradients(mean_error(net), {net.x})[0]));
 }
 
@@ -127,12 +127,12 @@ std::map<std::string, ModelFn> replica_cases() {
       {"adam", wide_and_deep(Adam({.learning_rate = 0.01}), Reduction::kSumOverBatchSize)},
       {"lazy_adam", wide_and_deep(LazyAdam({.learning_rate = 0.01}), Reduction::kSum)},
       {"sum_with_penalty",
-       custom([](const Network& net) { return 0.5 * reduce_sum(net.errors) + losses::get_regularization_loss(); })},
-      {"three_kinds_of_term", custom([](const Network& net) {
+       custom([](const Outputs& net) { return 0.5 * reduce_sum(net.errors) + losses::get_regularization_loss(); })},
+      {"three_kinds_of_term", custom([](const Outputs& net) {
          return reduce_sum(net.errors * net.weights) / (reduce_sum(net.weights) + 1e-9) -
                 0.1 * reduce_mean(net.outputs) + 0.01 * reduce_sum(square(net.rows));
        })},
-      {"divided_before_summed", custom([](const Network& net) {
+      {"divided_before_summed", custom([](const Outputs& net) {
          return reduce_sum(net.errors / cast(dimension(net.errors, 0), DType::kFloat32));
        })},
       {"smoothed", custom(smoothed_error)},

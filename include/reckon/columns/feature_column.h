@@ -45,7 +45,7 @@ using FeatureColumns = std::vector<FeatureColumn>;
 struct NumericOptions {
   Shape shape = {1};
   Tensor default_value;  ///< Takes the place of NaN. A scalar, or a tensor of `shape`.
-  /// The feature is cast to this before `normalizer_fn`, and to float32 after it.
+  /// The feature is cast to this before `normalizer_fn`, though floats never to integers, and to float32 after it.
   DType dtype = DType::kFloat32;
   std::function<Tensor(const Tensor&)> normalizer_fn;
   std::string feature;  ///< The feature to read, if it is not `key`.
