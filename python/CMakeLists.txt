@@ -24,6 +24,14 @@ endforeach()
 nanobind_add_stub(reckon_python MODULE _reckon OUTPUT _reckon.pyi PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
                   PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub.patterns DEPENDS reckon_extension ${modules})
 
+# Compiling the package takes a third of its import, and Python may have been told not to keep the result.
+file(GLOB_RECURSE package CONFIGURE_DEPENDS reckon/*.py)
+add_custom_command(OUTPUT bytecode.stamp DEPENDS ${package}
+                   COMMAND ${Python_EXECUTABLE} -m compileall -q ${CMAKE_CURRENT_SOURCE_DIR}/reckon
+                   COMMAND ${CMAKE_COMMAND} -E touch bytecode.stamp)
+add_custom_target(reckon_bytecode DEPENDS bytecode.stamp)
+add_dependencies(reckon_python reckon_bytecode)
+
 if(SKBUILD)
   set_target_properties(reckon ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN;$ENV{CONDA_PREFIX}/lib")
   set_target_properties(reckon_extension PROPERTIES INSTALL_RPATH "$ORIGIN/reckon/_libraries;$ENV{CONDA_PREFIX}/lib")
