@@ -241,3 +241,10 @@ def case_iterators_for_several_datasets():
         handles = session.run([first.string_handle(), second.string_handle()])
         session.run(second.initializer)
         return results, [session.run(number, {handle: handles[i]}) for i in (0, 1, 0, 1)]
+
+
+def case_sparse_batches_of_dense_rows():
+    rows = tf.data.Dataset.range(3).map(lambda size: tf.fill([size, 2], size - 1))
+    batches = [*rows.sparse_batch(2, [4, 3]), *rows.apply(tf.data.experimental.dense_to_sparse_batch(3, [None, 2]))]
+    too_large = raises(tf.errors.OpError, lambda: list(rows.sparse_batch(2, [1, 2])))
+    return [(batch.indices, batch.values, batch.dense_shape) for batch in batches], too_large

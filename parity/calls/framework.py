@@ -256,3 +256,42 @@ def case_nests():
     nest = collections.OrderedDict(b=Pair(1, [2, 3]), a=(4, None))
     doubled = tf.nest.map_structure(lambda x, y: x and x + y, nest, nest)
     return [tf.nest.flatten(nest), doubled, list(doubled), tf.nest.pack_sequence_as(nest, range(5))]
+
+
+def case_int64_has_numpys_own_type():
+    ids = tf.range(2, dtype=tf.int64)
+    with tf.Graph().as_default(), v1.Session() as session:
+        fetched = session.run(tf.argmax(v1.placeholder_with_default([1, 2], [2])))
+    return [isinstance(each, np.int64) for each in (ids[0].numpy(), ids.numpy()[0], np.asarray(ids)[0], fetched)]
+
+
+def case_mixed_dtypes_in_a_graph():
+    with tf.Graph().as_default():
+        x, i = tf.ones([1, 1]), tf.ones([1, 1], tf.int32)
+        ops = [tf.add, tf.matmul, lambda a, b: a * b, lambda *both: tf.concat(both, 0), lambda _, b: 1.5 * b]
+        ops += [lambda a, b: tf.where(a > 0, a, b), lambda a, b: v1.where(a > 0, a, b)]
+        return [raises(TypeError, lambda op=op: op(x, i)) for op in ops]
+
+
+def case_what_a_graph_keeps():
+    with tf.Graph().as_default() as graph:
+        x = v1.placeholder(tf.float32, [], "x")
+        y = tf.multiply(x, tf.Variable(1.0), "y")
+        step = v1.train.GradientDescentOptimizer(0.1).minimize(y)
+        found = graph.get_tensor_by_name("x:0"), graph.get_tensor_by_name("y:0")
+        return found[0] is x, found[1] is y, v1.get_collection(v1.GraphKeys.TRAIN_OP) == [step]
+
+
+def case_uninitialized_variables():
+    with tf.Graph().as_default(), v1.Session() as session:
+        a, b = tf.Variable(1.0, name="a"), tf.Variable(2, name="b")
+        asked = v1.report_uninitialized_variables(), v1.is_variable_initialized(a), v1.is_variable_initialized(b)
+        before = session.run(asked)
+        session.run(a.initializer)
+        return before, session.run(asked), v1.Session().run(asked)
+
+
+def case_error_codes():
+    kinds = [v1.errors.exception_type_from_error_code(code) for code in range(1, 17)]
+    codes = tf.errors.OK, tf.errors.OUT_OF_RANGE, v1.errors.error_code_from_exception_type(tf.errors.DataLossError)
+    return [kind.__name__ for kind in kinds], codes

@@ -148,3 +148,45 @@ def case_parsing_export():
         loaded[0].signatures["classification"](inputs=tf.constant([example.SerializeToString()])),
         loaded[1].signatures["predict"](x=tf.constant(FEATURES["x"])),
     ]
+
+
+@within(1e-4)
+def case_weights_are_not_needed_to_predict():
+    weights = fc.numeric_column("w", normalizer_fn=lambda w: 2 * w)
+    model = v1.estimator.LinearRegressor(columns()[:1], "weighted", weight_column=weights)
+    model.train(lambda: tf.data.Dataset.from_tensors((FEATURES, NUMBERS)))
+    receiver = est.export.build_parsing_serving_input_receiver_fn(fc.make_parse_example_spec(columns()[:1]))
+    model.export_saved_model("exports", receiver)
+    return next(model.predict(lambda: tf.data.Dataset.from_tensors({"x": FEATURES["x"]}))), losses_written("weighted")
+
+
+def losses_written(folder):
+    events = (event for name in tf.io.gfile.glob(f"{folder}/events*") for event in v1.train.summary_iterator(name))
+    return {value.tag: value.simple_value for event in events for value in event.summary.value if "loss" in value.tag}
+
+
+def case_named_head_and_unusable_checkpoints():
+    seeds = []
+
+    def model(folder, name, warm_start=None):
+        def model_fn(features, labels, mode):
+            seeds.append(v1.get_default_graph().seed)
+            logits = features["x"][:, :1] * v1.get_variable(name, initializer=1.0)
+            step = v1.train.get_global_step().assign_add(1)
+            head = est.RegressionHead(name="size")
+            return head.create_estimator_spec(features, mode, logits, labels, train_op_fn=lambda _: step)
+
+        return est.Estimator(model_fn, folder, est.RunConfig(tf_random_seed=4), warm_start_from=warm_start)
+
+    def input_fn():
+        return tf.data.Dataset.from_tensors((FEATURES, NUMBERS))
+
+    trained = model("named", "w").train(input_fn, steps=1)
+    return [
+        losses_written("named"),
+        seeds[0],
+        raises(tf.errors.NotFoundError, lambda: model("named", "v").train(input_fn)),
+        raises(tf.errors.NotFoundError, lambda: next(model("named", "v").predict(input_fn))),
+        raises(ValueError, lambda: model("b", "v", "named").train(input_fn)),
+        raises(ValueError, lambda: trained.evaluate(input_fn, checkpoint_path="named/none")),
+    ]

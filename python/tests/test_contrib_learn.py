@@ -132,3 +132,17 @@ def test_vocabulary_processor(tmp_path):
     learn.preprocessing.VocabularyProcessor(3, min_frequency=1).fit(texts).save(tmp_path / "words")
     restored = learn.preprocessing.VocabularyProcessor.restore(tmp_path / "words")
     assert list(restored.reverse(restored.transform(["a too b a"]))) == ["a <UNK> b"]
+
+
+def test_real_valued_columns_have_their_old_fields():
+    column = tf.contrib.layers.real_valued_column("x", dimension=3)
+    assert (column.column_name, column.dimension) == ("x", 3)
+
+
+def test_eager_metrics():
+    mean, accuracy = tf.contrib.eager.metrics.Mean(), tf.contrib.eager.metrics.Accuracy()
+    assert mean(3.0) == 3.0
+    mean([1.0, 2.0])
+    accuracy([1, 2], [1, 3], [3.0, 1.0])
+    assert (mean.result().numpy(), accuracy.result().numpy()) == (2, 0.75)
+    assert tf.contrib.eager.num_gpus() == len(tf.config.list_physical_devices("GPU"))

@@ -117,6 +117,15 @@ class NumericColumn(DenseColumn):
     def variable_shape(self) -> TensorShape:
         return TensorShape(self.shape)
 
+    @property
+    def dimension(self) -> int:
+        """What tf.contrib.layers had in place of a shape."""
+        return self.variable_shape.num_elements() or 0
+
+    @property
+    def column_name(self) -> str:
+        return self.key
+
 
 @dataclass(frozen=True)
 class BucketizedColumn(DenseColumn, CategoricalColumn):

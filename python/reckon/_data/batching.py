@@ -75,3 +75,21 @@ def as_ragged_rows(dataset: Dataset, row_splits_dtype: Any) -> Dataset:
 
     rows = dataset._map_leaves(as_ragged, spec)
     return rows._then(rows._handle, spec=walk(lambda x: RaggedTensorSpec(x.shape, x.dtype) if varies(x) else x, spec))
+
+
+def as_sparse_rows(dataset: Dataset, row_shape: Any) -> Dataset:
+    """Zeros are kept too. A size of None in `row_shape` is each element's own."""
+    import reckon as tf
+
+    if not isinstance(dataset.element_spec, TensorSpec):
+        raise TypeError(f"A sparse batch needs elements that are one dense tensor, not {dataset.element_spec}.")
+    sizes = [-1 if size is None else size for size in tf.TensorShape(row_shape).as_list()]
+
+    def as_sparse(row: Tensor) -> Any:
+        row = tf.ensure_shape(row, [None] * len(sizes))
+        own, wanted = tf.shape(row, tf.int64), as_int64(sizes)
+        shape = tf.where(wanted < 0, own, wanted)
+        tf.debugging.assert_less_equal(own, shape, "An element is larger than the row_shape of its sparse batch.")
+        return tf.SparseTensor(tf.where(tf.ones_like(row, tf.bool)), tf.reshape(row, [-1]), shape)
+
+    return dataset.map(as_sparse)

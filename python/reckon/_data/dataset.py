@@ -33,7 +33,7 @@ from reckon._framework.composites import as_int64
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.nearest import explain_missing_member
 from reckon._framework.nest import flatten, pack_sequence_as
-from reckon._framework.refusal import refuse
+from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.structure import RaggedTensorSpec, TensorSpec, decode, encode, spec_of
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 
@@ -112,6 +112,21 @@ class Dataset(HasElements):
         kind = as_dtype(dtype).core
         numbers = Dataset.range(_LARGEST).map(lambda i: core.cast(as_int64(start) + i * as_int64(step), kind))
         return numbers._then(numbers._handle, counts.INFINITE)
+
+    @staticmethod
+    def random(
+        seed: TensorLike = None, rerandomize_each_iteration: bool | None = None, name: str | None = None
+    ) -> Dataset:
+        from reckon import random
+
+        refuse_if_set(
+            "Dataset.random",
+            "Map a counter to tf.random.uniform.",
+            rerandomize_each_iteration=rerandomize_each_iteration,
+        )
+        with core.eager_scope():
+            key = int(random.uniform([], 0, 2**31, dtypes.int64)) if seed is None else static_int(seed, "a seed")
+        return Dataset.counter().map(lambda i: random.stateless_uniform([], [key, i], 0, 2**32, dtypes.int64))
 
     @staticmethod
     def list_files(
@@ -328,6 +343,11 @@ class Dataset(HasElements):
 
         return as_ragged_rows(self, row_splits_dtype).batch(batch_size, drop_remainder)
 
+    def sparse_batch(self, batch_size: TensorLike, row_shape: Any, name: str | None = None) -> Dataset:
+        from reckon._data.batching import as_sparse_rows
+
+        return as_sparse_rows(self, row_shape).batch(batch_size)
+
     def bucket_by_sequence_length(
         self,
         element_length_func: Function,
@@ -428,6 +448,11 @@ class Dataset(HasElements):
     def enumerate(self, start: TensorLike = 0, name: str | None = None) -> Dataset:
         pairs = Dataset.zip(Dataset.range(start, _LARGEST), self)
         return self._then(pairs._handle, spec=pairs.element_spec)
+
+    def unique(self, name: str | None = None) -> Dataset:
+        from reckon._data.from_python import unique
+
+        return unique(self)
 
     def ignore_errors(self, log_warning: bool = False, name: str | None = None) -> Dataset:
         return self._then(self._handle.ignore_errors(bool(log_warning)), UNKNOWN)

@@ -18,6 +18,7 @@ def _applied(method: Callable[..., Dataset]) -> Callable[..., Transformation]:
 
 bucket_by_sequence_length = _applied(Dataset.bucket_by_sequence_length)
 dense_to_ragged_batch = _applied(Dataset.ragged_batch)
+dense_to_sparse_batch = _applied(Dataset.sparse_batch)
 enumerate_dataset = _applied(Dataset.enumerate)
 group_by_window = _applied(Dataset.group_by_window)
 ignore_errors = _applied(Dataset.ignore_errors)
@@ -25,6 +26,16 @@ rejection_resample = _applied(Dataset.rejection_resample)
 scan = _applied(Dataset.scan)
 take_while = _applied(Dataset.take_while)
 unbatch = _applied(Dataset.unbatch)
+unique = _applied(Dataset.unique)
+
+
+def from_list(elements: Sequence[Any], name: str | None = None) -> Dataset:
+    if not elements:
+        raise ValueError("from_list needs at least one element.")
+    if len(elements) == 1:
+        return Dataset.from_tensors(elements[0])
+    half = len(elements) // 2
+    return from_list(elements[:half]).concatenate(from_list(elements[half:]))
 
 
 def map_and_batch(

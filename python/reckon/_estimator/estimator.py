@@ -20,7 +20,7 @@ from reckon._estimator.calling import (
 )
 from reckon._estimator.hook import CheckpointSaverListener, SessionRunHook, to_library_hooks, to_library_listeners
 from reckon._estimator.hparams import HParams
-from reckon._estimator.model_call import ModelCall, metrics_of
+from reckon._estimator.model_call import ModelCall, metrics_of, restoring
 from reckon._estimator.receivers import library_receiver_fn
 from reckon._estimator.run_config import RunConfig
 from reckon._estimator.spec import EstimatorSpec, ModeKeys
@@ -145,7 +145,8 @@ class Estimator:
         """Ctrl-C has it save a checkpoint, and then raise KeyboardInterrupt."""
         call = ModelCall(self)
         read, listeners = call.reader(input_fn, ModeKeys.TRAIN), to_library_listeners(saving_listeners)
-        call.library_estimator().train(read, to_library_hooks(hooks), whole(steps), whole(max_steps), listeners)
+        with restoring():
+            call.library_estimator().train(read, to_library_hooks(hooks), whole(steps), whole(max_steps), listeners)
         return self
 
     def evaluate(
@@ -158,7 +159,9 @@ class Estimator:
     ) -> dict[str, Any]:
         call = ModelCall(self)
         read, checkpoint = call.reader(input_fn, ModeKeys.EVAL), path_text(checkpoint_path)
-        result = call.library_estimator().evaluate(read, whole(steps), to_library_hooks(hooks), checkpoint, name or "")
+        library = call.library_estimator()
+        with restoring():
+            result = library.evaluate(read, whole(steps), to_library_hooks(hooks), checkpoint, name or "")
         return metrics_of(result, call.metric_dtypes)
 
     def predict(
@@ -171,10 +174,13 @@ class Estimator:
     ) -> Iterator[Any]:
         call = ModelCall(self, predict_keys)
         read = call.reader(input_fn, ModeKeys.PREDICT)
-        batches = call.library_estimator().predict(read, to_library_hooks(hooks), path_text(checkpoint_path))
-        while (values := batches.next()) is not None:
+        with restoring():
+            batches = call.library_estimator().predict(read, to_library_hooks(hooks), path_text(checkpoint_path))
+            values = batches.next()
+        while values is not None:
             batch = call.predictions.results(values)
             yield from rows_of(batch) if yield_single_examples else [batch]
+            values = batches.next()
 
     def export_saved_model(
         self,
@@ -190,7 +196,9 @@ class Estimator:
         receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
         warm_start = self._warm_start_settings and self._warm_start_settings.ckpt_to_initialize_from
         checkpoint = checkpoint_path or self.latest_checkpoint() or warm_start or self._require_checkpoint()
-        folder = self._library().export_saved_model(path_text(export_dir_base), receive, extra, path_text(checkpoint))
+        base = path_text(export_dir_base)
+        with restoring():
+            folder = self._library().export_saved_model(base, receive, extra, path_text(checkpoint))
         return os.fsencode(folder)
 
     def export_savedmodel(

@@ -7,6 +7,7 @@ import _reckon as core
 from reckon._estimator.outputs import output_from_library
 from reckon._estimator.spec import EstimatorSpec, ModeKeys
 from reckon._framework.effects import as_effects, as_result
+from reckon._framework.graph import name_scope
 from reckon._framework.refusal import refuse
 from reckon._framework.structure import encode, from_library, with_lists_as_tensors
 from reckon._framework.tensor import Tensor, convert_to_tensor
@@ -33,6 +34,7 @@ class Head:
     name: Any
     logits_dimension: Any
     loss_reduction: Any
+    _summarizes_losses = False  # Whether the library's head does.
 
     def loss(
         self, labels: Any, logits: Any, features: Any = None, mode: str | None = None, regularization_losses: Any = None
@@ -71,7 +73,7 @@ class Head:
             )
 
         spec = self._to_library(features, mode).create_estimator_spec(
-            self._weights_in(features),
+            {} if mode == ModeKeys.PREDICT else self._weights_in(features),
             core.Mode[mode],
             encoded(logits),
             encoded(labels),
@@ -79,6 +81,8 @@ class Head:
             None if update_ops is None else as_effects(update_ops),
             [convert_to_tensor(each) for each in regularization_losses or ()],
         )
+        if mode == ModeKeys.TRAIN and self.name and not self._summarizes_losses:
+            self._summarize("loss", spec.loss)
         return EstimatorSpec(
             mode,
             self._decode_predictions(spec.predictions),
@@ -87,6 +91,12 @@ class Head:
             from_library_metrics(spec.eval_metric_ops),
             {key: output_from_library(output) for key, output in spec.export_outputs.items()} or None,
         )
+
+    def _summarize(self, key: str, value: Tensor | None) -> None:
+        from reckon.compat.v1 import summary
+
+        with name_scope(None):
+            summary.scalar(f"{key}/{self.name}" if self.name else key, value)
 
     def _weights_in(self, features: Any) -> dict[str, Any]:
         """The features that the library's head reads."""

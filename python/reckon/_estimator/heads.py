@@ -158,6 +158,8 @@ class LogisticRegressionHead(LibraryHead):
 class MultiHead(LibraryHead):
     """The keys of its predictions are pairs of a head's name and that head's key."""
 
+    _summarizes_losses = True
+
     def __init__(self, heads: Sequence[Head], head_weights: Sequence[float] | None = None) -> None:
         self._heads = parts = list(heads)
 

@@ -128,6 +128,7 @@ class _HookDriver:
         from reckon._estimator.coordinator import Coordinator
 
         session = Session._of(handle)
+        session.graph.finalize()
         self._context = SessionRunContext(self._step, session)
         with session.graph._handle.open():
             self._hook.after_create_session(session, Coordinator())

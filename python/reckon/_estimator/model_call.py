@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +20,7 @@ from reckon._framework.effects import as_effect
 from reckon._framework.fetches import Fetches
 from reckon._framework.structure import decode, encode, spec_of
 from reckon._framework.tensor import Tensor
+from reckon.errors import FailedPreconditionError, NotFoundError, UnusableCheckpointError
 
 if TYPE_CHECKING:
     from reckon._estimator.estimator import Estimator
@@ -80,6 +84,20 @@ def metrics_of(result: core.EvaluateResult, dtypes: Mapping[str, Any] | None = N
     return {**dict(sorted((numbers | others).items())), "global_step": np.int64(result.global_step)}
 
 
+@contextmanager
+def restoring() -> Iterator[None]:
+    """Gives the library's complaints about a checkpoint the types that scripts catch. Those of user code pass."""
+    try:
+        yield
+    except (NotFoundError, FailedPreconditionError) as error:
+        frames = sum(1 for _ in traceback.walk_tb(error.__traceback__))
+        if frames > 2 or not re.search(
+            r"\b(the|no) checkpoint ", error.message, re.IGNORECASE
+        ):  # Ours and the caller's.
+            raise
+        raise UnusableCheckpointError(message=error.message) from None
+
+
 class ModelCall:
     """Keeps what is needed to give the library's results their Python form."""
 
@@ -105,6 +123,7 @@ class ModelCall:
 
     def _build(self, features: Any, labels: Any, mode: core.Mode) -> core.EstimatorSpec:
         given, estimator = graph.current_data().local(GraphInput), self._estimator
+        graph.current_data().seed = estimator._config.tf_random_seed
         spec = estimator._call_model_fn(
             given.features.decode(features), given.labels.decode(labels), mode.name, estimator.config
         )

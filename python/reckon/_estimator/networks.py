@@ -112,11 +112,16 @@ def _name_losses(scope: str, head: LibraryHead, features: Any, logits: Tensor, l
     if head.loss_reduction != "weighted_sum" or isinstance(head, MultiHead):
         return
     named(loss, f"{scope}/weighted_loss/Sum")
-    weights = features[head._weight_column] if isinstance(head._weight_column, str) else head._weight_column or 1.0
+    weights = head._weight_column or 1.0
+    if isinstance(weights, str):
+        weights = features[weights]
+    elif not isinstance(weights, float):
+        weights = (weights.normalizer_fn or tf.identity)(features[weights.key])
     if isinstance(weights, Tensor | float):
         count = tf.size(logits) if isinstance(head, RegressionHead) else tf.shape(logits)[0]
         total = tf.reduce_mean(tf.cast(weights, loss.dtype)) * tf.cast(count, loss.dtype)
-        named(loss / total, f"{scope}/truediv")
+        average = named(loss / total, f"{scope}/truediv")
+        head._summarize("average_loss", average)
 
 
 def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:

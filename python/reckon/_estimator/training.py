@@ -10,7 +10,7 @@ from reckon._estimator.calling import Function, parameters_of, whole
 from reckon._estimator.estimator import Estimator, Hooks
 from reckon._estimator.exporters import Exporter, LibraryExporter
 from reckon._estimator.hook import CheckpointSaverListener, checked_hooks, to_library_hooks, to_library_listeners
-from reckon._estimator.model_call import ModelCall, metrics_of
+from reckon._estimator.model_call import ModelCall, metrics_of, restoring
 from reckon._estimator.spec import ModeKeys
 
 
@@ -104,7 +104,8 @@ def train_and_evaluate(estimator: Estimator, train_spec: TrainSpec, eval_spec: E
         eval_spec.start_delay_secs if estimator.config.cluster_spec else 0,
         eval_spec.throttle_secs,
     )
-    result, folders = call.library_estimator().train_and_evaluate(training, evaluation)
+    with restoring():
+        result, folders = call.library_estimator().train_and_evaluate(training, evaluation)
     if result is None:
         return None, None
     made = zip(eval_spec.exporters, folders, strict=False)

@@ -117,12 +117,18 @@ def from_value(value: Any, dtype: DType | None = None, hint: DType | None = None
     return core.from_array(np.asarray(array, dtype.as_numpy_dtype, order="C"), kind)
 
 
+def _with_usual_type(array: Any) -> NDArray[Any]:
+    """The bindings give int64 as C's `long long`, whose scalars NumPy does not count as instances of np.int64."""
+    usual: NDArray[Any] = array.view(np.int64) if array.dtype.char == "q" else array
+    return usual
+
+
 def view_of(handle: core.TensorHandle) -> NDArray[Any]:
     """Numbers are not copied, so the array cannot be written to."""
     if handle.dtype is core.DType.string:
         strings = handle.strings()
         return np.fromiter(strings, object, len(strings)).reshape(handle.shape)  # type: ignore[arg-type]
-    return handle.view()  # type: ignore[return-value]
+    return _with_usual_type(handle.view())
 
 
 def take_from(handle: core.TensorHandle) -> Any:
@@ -131,5 +137,5 @@ def take_from(handle: core.TensorHandle) -> Any:
     if handle.dtype is core.DType.string:
         array = view_of(handle)
     else:
-        array = handle.writable_view() if handle.is_sole_owner else view_of(handle).copy()
+        array = _with_usual_type(handle.writable_view()) if handle.is_sole_owner else view_of(handle).copy()
     return array if array.ndim else array[()]

@@ -69,6 +69,10 @@ class GraphData:
         return instance
 
 
+class _NamedTensors(weakref.WeakValueDictionary[str, "Tensor"]):
+    """The objects that the user has, so that a search by name gives those very ones."""
+
+
 class Graph:
     _handle: core.Graph
     _data: GraphData
@@ -155,9 +159,11 @@ class Graph:
             if (variable := find_variable(name.removesuffix(":0"))) is not None:
                 return variable._snapshot()
         try:
-            return self._handle.get_tensor_by_name(name)
+            found = self._handle.get_tensor_by_name(name)
         except NotFoundError as error:
             raise KeyError(error.message) from None
+        known = self._data.local(_NamedTensors).get(name)
+        return known if known is not None and known._identity() == found._identity() else found
 
     def get_operation_by_name(self, name: str) -> Operation:
         from reckon._framework.effects import operation_of
@@ -217,6 +223,11 @@ def get_default_graph() -> Graph:
 
 def current_data() -> GraphData:
     return _idle_graph._data if core.executing_eagerly() else core.outermost_graph().attachment(GraphData)
+
+
+def remembered(tensor: Tensor) -> Tensor:
+    current_data().local(_NamedTensors)[tensor.name] = tensor
+    return tensor
 
 
 def graph_of(tensor: Tensor) -> Graph:

@@ -12,6 +12,7 @@ from reckon._framework.config import ConfigProto
 from reckon._framework.fetches import Fetches, as_feeds
 from reckon._framework.graph import Graph, get_default_graph
 from reckon._framework.nearest import explain_missing_member
+from reckon._framework.readiness import answers
 from reckon._framework.refusal import refuse_if_set
 from reckon._framework.tensor import Tensor
 from reckon._framework.variables import Variable
@@ -47,6 +48,7 @@ class Session:
         self.graph = Graph(handle.graph)
         self._lock = threading.RLock()
         self._contexts = ExitStack()
+        self._ready: set[int] = set()
 
     def _require_open(self) -> core.Session:
         if self._open_handle is None:
@@ -71,6 +73,7 @@ class Session:
             handle = self._require_open()
             if wanted.initializes:
                 handle.reinitialize(wanted.initializes)
+            feeds += answers(handle, self.graph, self._ready)
             return wanted.results(handle.run(wanted.tensors, feeds))
 
     def make_callable(self, fetches: Any, feed_list: list[Any] | None = None) -> Callable[..., Any]:

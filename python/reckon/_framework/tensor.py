@@ -13,7 +13,7 @@ import _reckon as core
 from reckon._framework import arrays, dtypes, graph
 from reckon._framework.dtypes import DType, as_dtype
 from reckon._framework.shapes import Dimension, TensorShape
-from reckon.errors import OperatorNotAllowedInGraphError
+from reckon.errors import InvalidArgumentError, MixedDTypesError, OperatorNotAllowedInGraphError
 
 if TYPE_CHECKING:
     from reckon._framework.session import Session
@@ -27,13 +27,13 @@ def _forward(function: Binary) -> Callable[[Operand, TensorLike], Tensor]:
     def method(self: Operand, other: TensorLike) -> Tensor:
         if getattr(other, "__array_priority__", 0) > self.__array_priority__ and hasattr(other, "_encode"):
             return NotImplemented  # type: ignore[no-any-return]
-        return function(*promote(self, other))
+        return with_promoted(function, self, other)
 
     return method
 
 
 def _reflected(function: Binary) -> Callable[[Operand, TensorLike], Tensor]:
-    return lambda self, other: function(*promote(other, self))
+    return lambda self, other: with_promoted(function, other, self)
 
 
 def plus(x: Tensor, y: Tensor) -> Tensor:
@@ -372,11 +372,22 @@ def promote(*values: TensorLike) -> list[Tensor]:
     return [t if t.dtype is hint else convert_to_tensor(v, None, hint) for t, v in zip(tensors, values, strict=True)]
 
 
+def with_promoted(function: Callable[..., Tensor], *values: TensorLike) -> Tensor:
+    """Calls an op whose operands must share a dtype."""
+    tensors = promote(*values)
+    try:
+        return function(*tensors)
+    except InvalidArgumentError as error:
+        if len({tensor.dtype for tensor in tensors}) > 1:
+            raise MixedDTypesError(message=error.message) from None
+        raise
+
+
 def named(tensor: Tensor, name: str | None) -> Tensor:
     """An op's result under the `name` that it was given, by which a hook or a Session can find it."""
     if not name or core.executing_eagerly():
         return tensor
     if not name.endswith("/"):
-        return core.identity(tensor, name)
+        return graph.remembered(core.identity(tensor, name))
     with graph.name_scope(None):
-        return core.identity(tensor, name[:-1])
+        return graph.remembered(core.identity(tensor, name[:-1]))

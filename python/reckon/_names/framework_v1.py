@@ -21,6 +21,7 @@ from reckon._framework.graph import (
     get_default_graph,
     reset_default_graph,
 )
+from reckon._framework.readiness import is_variable_initialized, report_uninitialized_variables
 from reckon._framework.session import InteractiveSession, Session, get_default_session
 from reckon._framework.shapes import Dimension, TensorShape, dimension_value
 from reckon._framework.slices import IndexedSlices
@@ -93,6 +94,7 @@ __all__ = [
     "initialize_all_variables",
     "initialize_local_variables",
     "initialize_variables",
+    "is_variable_initialized",
     "local_variables",
     "local_variables_initializer",
     "min_max_variable_partitioner",
@@ -103,6 +105,7 @@ __all__ = [
     "op_scope",
     "placeholder",
     "placeholder_with_default",
+    "report_uninitialized_variables",
     "reset_default_graph",
     "scatter_add",
     "scatter_div",
@@ -160,11 +163,12 @@ def _require_graph() -> None:
 
 def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
     _require_graph()
-    return core.placeholder(as_dtype(dtype).core, TensorShape(shape).sizes, name or "")
+    return graph.remembered(core.placeholder(as_dtype(dtype).core, TensorShape(shape).sizes, name or ""))
 
 
 def placeholder_with_default(input: TensorLike, shape: Any, name: str | None = None) -> Tensor:
-    return core.placeholder_with_default(tensor.convert_to_tensor(input), TensorShape(shape).sizes, name or "")
+    default = tensor.convert_to_tensor(input)
+    return graph.remembered(core.placeholder_with_default(default, TensorShape(shape).sizes, name or ""))
 
 
 def sparse_placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> SparseTensor:

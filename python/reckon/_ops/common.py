@@ -7,7 +7,7 @@ import _reckon as core
 from reckon._framework.arguments import as_sizes
 from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.slices import IndexedSlices
-from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
+from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, with_promoted
 
 
 def called[F: Callable[..., Any]](name: str, function: F) -> F:
@@ -26,7 +26,7 @@ def over_values(function: Callable[..., Tensor], *operands: TensorLike, name: st
 
 def elementwise(function: Callable[..., Tensor], *operands: TensorLike, name: str | None = None) -> Any:
     """The same for a function of tensors that share a dtype."""
-    return over_values(lambda *values: function(*promote(*values)), *operands, name=name)
+    return over_values(lambda *values: with_promoted(function, *values), *operands, name=name)
 
 
 def on_stored_values(function: Callable[[Tensor], Tensor], x: TensorLike, name: str | None = None) -> Any:

@@ -1,5 +1,6 @@
 """Ops that join tensors, cut them up, and choose from them."""
 
+from functools import partial
 from typing import Any
 
 import _reckon as core
@@ -9,7 +10,7 @@ from reckon._framework.composites import RaggedTensor, as_int64, splits_from_len
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.rows import count_up
 from reckon._framework.slicing import subscript
-from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
+from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote, with_promoted
 from reckon._framework.variables import Variable
 from reckon._ops.common import axis_of, like, over_values, sizes_of, with_rank
 from reckon._ops.elementwise import cast
@@ -43,7 +44,7 @@ def concat(values: TensorLike, axis: TensorLike, name: str | None = None) -> Any
     along = static_int(axis, "`axis`")
     if any(isinstance(part, RaggedTensor) for part in parts):
         return ragged_ops.concat(parts, along)
-    return named(_join(promote(*parts), along), name)
+    return named(with_promoted(lambda *tensors: _join(list(tensors), along), *parts), name)
 
 
 def stack(values: TensorLike, axis: int = 0, name: str | None = None) -> Tensor:
@@ -51,7 +52,9 @@ def stack(values: TensorLike, axis: int = 0, name: str | None = None) -> Tensor:
     if along == 0 and not isinstance(values, list | tuple):
         return named(convert_to_tensor(values), name)
     if any(isinstance(part, RaggedTensor) for part in values):
-        refuse("tf.stack of a RaggedTensor", "Use tf.ragged.stack.")
+        from reckon import ragged
+
+        return ragged.stack(values, along, name)  # type: ignore[no-any-return]
     parts = promote(*values)
     if any(part.ndim is None for part in parts):
         return named(_join([core.expand_dims(part, along) for part in parts], along), name)
@@ -176,7 +179,11 @@ def where(condition: TensorLike, x: TensorLike = None, y: TensorLike = None, nam
     if x is None or y is None:
         raise ValueError("Give tf.where both `x` and `y`, or neither.")
     return over_values(
-        lambda mask, *both: core.where(convert_to_tensor(mask), *promote(*both)), condition, x, y, name=name
+        lambda mask, *both: with_promoted(partial(core.where, convert_to_tensor(mask)), *both),
+        condition,
+        x,
+        y,
+        name=name,
     )
 
 

@@ -9,7 +9,7 @@ from reckon._framework import dtypes
 from reckon._framework.arguments import static, static_ints
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse
-from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
+from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote, with_promoted
 from reckon._ops.common import with_rank
 from reckon._ops.elementwise import cast
 from reckon._ops.shaping import roll
@@ -21,7 +21,7 @@ def _product(multiply: Callable[..., Tensor], *operands: TensorLike) -> Tensor:
     dtype = tensors[0].dtype
     if dtype.is_integer and all(x.dtype is dtype for x in tensors):
         return core.cast(multiply(*(cast(x, dtypes.float64) for x in tensors)), dtype.core)
-    return multiply(*tensors)
+    return with_promoted(multiply, *tensors)
 
 
 def matmul(

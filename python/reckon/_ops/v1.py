@@ -10,7 +10,7 @@ import _reckon as core
 from reckon._framework import dtypes
 from reckon._framework.arguments import as_index, static_ints
 from reckon._framework.refusal import either
-from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, promote
+from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named, with_promoted
 from reckon._framework.variables import Variable
 from reckon._ops import checks, draws, making, parts, products, reductions, scattering, segments, shaping, sorting
 from reckon._ops.common import called, over_values, rank_of
@@ -248,7 +248,10 @@ def boolean_mask(tensor: TensorLike, mask: TensorLike, name: str | None = None, 
 
 
 def _select(condition: TensorLike, x: TensorLike, y: TensorLike) -> Tensor:
-    mask, (a, b) = convert_to_tensor(condition), promote(x, y)
+    return with_promoted(lambda a, b: _select_by(convert_to_tensor(condition), a, b), x, y)
+
+
+def _select_by(mask: Tensor, a: Tensor, b: Tensor) -> Tensor:
     rank = a.shape.merge_with(b.shape).rank
     if mask.ndim is None or (mask.ndim == 1 and rank is None):
         # With the axes reversed, a vector broadcasts along what were the rows.

@@ -6,7 +6,7 @@ from typing import Any
 import _reckon as core
 import reckon as tf
 from reckon._framework.effects import control_dependencies, group
-from reckon._framework.graph import name_prefix
+from reckon._framework.graph import GraphKeys, get_default_graph, name_prefix, name_scope
 from reckon._framework.refusal import refuse
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Operation, TensorLike, convert_to_tensor
@@ -86,14 +86,18 @@ class Optimizer(OptimizerBase):
         if global_step is not None and not isinstance(global_step, Variable):
             raise TypeError(f"global_step must be a variable, not {global_step!r:.100}.")
         if self._is_built_in:
-            with library_scope():
+            # The branch of a cond, or a loop's body, lends its name to no variable.
+            is_nested = not core.executing_eagerly() and not core.outermost_graph().has(pairs[0][1].read_value())
+            with library_scope(), name_scope(None if is_nested else name_prefix()):
                 update: Any = self._apply_rule(pairs, global_step)
         else:
             update = self._apply_own_rule(pairs)
             if global_step is not None:
                 with control_dependencies([update]):
                     update = global_step.assign_add(1, read_value=False)
-        return self._constrained(update, pairs, name)
+        if (step := self._constrained(update, pairs, name)) is not None:
+            get_default_graph().add_to_collection(GraphKeys.TRAIN_OP, step)
+        return step
 
     def get_slot(self, var: Variable, name: str) -> Any:
         return self._find_slot(var, name)

@@ -16,7 +16,9 @@ from reckon._data.transformations import (
     choose_from_datasets,
     copy_to_device,
     dense_to_ragged_batch,
+    dense_to_sparse_batch,
     enumerate_dataset,
+    from_list,
     get_single_element,
     get_structure,
     group_by_window,
@@ -30,6 +32,7 @@ from reckon._data.transformations import (
     shuffle_and_repeat,
     take_while,
     unbatch,
+    unique,
 )
 from reckon._framework.namespace import namespace
 
@@ -49,7 +52,9 @@ __all__ = [
     "choose_from_datasets",
     "copy_to_device",
     "dense_to_ragged_batch",
+    "dense_to_sparse_batch",
     "enumerate_dataset",
+    "from_list",
     "get_single_element",
     "get_structure",
     "group_by_window",
@@ -67,6 +72,7 @@ __all__ = [
     "shuffle_and_repeat",
     "take_while",
     "unbatch",
+    "unique",
 ]
 
 Counter = Dataset.counter
