@@ -21,8 +21,10 @@ from reckon._ops.draws import (
     truncated_normal,
     uniform,
 )
+from reckon._ops.generator import Generator
 
 __all__ = [
+    "Generator",
     "categorical",
     "fixed_unigram_candidate_sampler",
     "fold_in",

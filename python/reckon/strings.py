@@ -6,7 +6,14 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, ragged_ops, rows
-from reckon._framework.arguments import as_sizes, get_static_value, shape_of, static, static_int, static_ints
+from reckon._framework.arguments import (
+    as_sizes,
+    get_static_value,
+    shape_of,
+    static_int,
+    static_ints,
+    static_text,
+)
 from reckon._framework.composites import RaggedTensor, map_elements
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.namespace import namespace
@@ -56,9 +63,8 @@ def as_string(
     fill: str = "",
     name: str | None = None,
 ) -> Any:
-    return map_elements(
-        lambda x: core.as_string(x, precision, bool(scientific), bool(shortest), width, fill), input, name
-    )
+    digits, padding = static_int(precision, "precision"), (static_int(width, "width"), static_text(fill, "fill"))
+    return map_elements(lambda x: core.as_string(x, digits, bool(scientific), bool(shortest), *padding), input, name)
 
 
 def to_number(input: TensorLike, out_type: Any = dtypes.float32, name: str | None = None) -> Any:
@@ -96,13 +102,13 @@ def strip(input: TensorLike, name: str | None = None) -> Any:
 
 
 def regex_full_match(input: TensorLike, pattern: TensorLike, name: str | None = None) -> Any:
-    return map_elements(lambda x: core.regex_full_match(x, static(pattern, "pattern")), input, name)
+    return map_elements(lambda x: core.regex_full_match(x, static_text(pattern, "pattern")), input, name)
 
 
 def regex_replace(
     input: TensorLike, pattern: TensorLike, rewrite: TensorLike, replace_global: bool = True, name: str | None = None
 ) -> Any:
-    rule = static(pattern, "pattern"), static(rewrite, "rewrite")
+    rule = static_text(pattern, "pattern"), static_text(rewrite, "rewrite")
     return map_elements(lambda x: core.regex_replace(x, *rule, bool(replace_global)), input, name)
 
 
@@ -117,7 +123,12 @@ def substr(input: TensorLike, pos: TensorLike, len: TensorLike, unit: str = "BYT
 def join(inputs: Sequence[TensorLike], separator: str = "", name: str | None = None) -> Any:
     parts = [dense_or_ragged(part) for part in inputs]
     ragged = next((part for part in parts if isinstance(part, RaggedTensor)), None)
-    joined = named(core.string_join(parts if ragged is None else [ragged._matching(x) for x in parts], separator), name)
+    joined = named(
+        core.string_join(
+            parts if ragged is None else [ragged._matching(x) for x in parts], static_text(separator, "separator")
+        ),
+        name,
+    )
     return joined if ragged is None else ragged.with_flat_values(joined)
 
 
@@ -129,7 +140,9 @@ def unsorted_segment_join(
     width = core.reduce_prod(inner, [], False)
     cells = rows.flat(rows.flat(ids)[:, None] * width + rows.count_up(width))
     pieces = rows.take(rows.flat(strings), core.argsort(cells, -1, False))
-    joined = core.join_rows(core.Ragged(pieces, rows.splits_from_row_ids(cells, count * width)), separator)
+    joined = core.join_rows(
+        core.Ragged(pieces, rows.splits_from_row_ids(cells, count * width)), static_text(separator, "separator")
+    )
     return named(core.reshape(joined, as_sizes([count, *shape_of(strings)[ids.shape.rank :]])), name)
 
 
@@ -144,7 +157,11 @@ def reduce_join(
         return map_elements(lambda x: x, joined, name)
     if axis is None and not keepdims:
         return named(
-            core.join_rows(core.Ragged(rows.flat(strings), rows.even_splits(1, core.size(strings))), separator)[0], name
+            core.join_rows(
+                core.Ragged(rows.flat(strings), rows.even_splits(1, core.size(strings))),
+                static_text(separator, "separator"),
+            )[0],
+            name,
         )
     # The axis that is listed first is joined first.
     sizes, every = shape_of(strings), range(len(strings.shape))

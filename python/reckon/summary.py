@@ -132,9 +132,11 @@ class experimental:
         _defaults.step = step
 
 
-def _write(
-    make: Callable[[str, Tensor], Tensor], name: str, data: TensorLike, step: TensorLike, description: str | None
-) -> Tensor:
+# It takes a tag and the data, and gives a serialized Summary.
+type _Make = Callable[[str, Tensor], Tensor]
+
+
+def _write(make: _Make, name: str, data: TensorLike, step: TensorLike, description: str | None) -> Tensor:
     wanted = should_record_summaries()
     file = _defaults.writer._file if _defaults.writer else None
     if file is None or (wanted._handle.has_value and not wanted):
@@ -172,11 +174,36 @@ def scalar(name: str, data: TensorLike, step: TensorLike = None, description: st
     return _write(core.scalar_summary, name, data, step, description)
 
 
+def _of_tensor(tag: str, plugin: str, tensor: dict[str, Any], shape: list[int]) -> Tensor:
+    summary = Summary()
+    value = summary.value.add(tag=tag, tensor=tensor)
+    for size in shape:
+        value.tensor.tensor_shape.dim.add(size=size)
+    value.metadata.plugin_data.plugin_name = plugin
+    return tf.constant(summary.SerializeToString())
+
+
+def _buckets(data: Any, count: int) -> Any:
+    """A row for each: its left edge, its right edge, and how many values it holds."""
+    values, table = np.asarray(data, np.float64).ravel(), np.zeros((count, 3))
+    if values.size and count:
+        low, high = values.min(), values.max()
+        edges = np.linspace(low, high, count + 1)
+        places = np.floor((values - low) / ((high - low) / count)) if high > low else np.full(values.size, count)
+        table[:, 0], table[:, 1] = edges[:-1], edges[1:]
+        table[:, 2] = np.bincount(np.clip(places.astype(int), 0, count - 1), minlength=count)
+    return table
+
+
 def histogram(
     name: str, data: TensorLike, step: TensorLike = None, buckets: int | None = None, description: str | None = None
 ) -> Tensor:
-    """It is stored in TF 1's fine buckets, whatever `buckets` is, and TensorBoard draws it in its own."""
-    return _write(core.histogram_summary, name, data, step, description)
+    def make(tag: str, values: Tensor) -> Tensor:
+        table = _buckets(values, 30 if buckets is None else int(buckets))
+        tensor = {"dtype": tf.float64.as_datatype_enum, "tensor_content": table.tobytes()}
+        return _of_tensor(tag, "histograms", tensor, table.shape)
+
+    return _write(make, name, data, step, description)
 
 
 def text(name: str, data: TensorLike, step: TensorLike = None, description: str | None = None) -> Tensor:
@@ -191,7 +218,9 @@ def image(
     def make(tag: str, images: Tensor) -> Tensor:
         if images.dtype.is_floating:
             images = cast(tf.clip_by_value(images * 255.5, 0, 255), tf.uint8)
-        return core.image_summary(tag, images, max_outputs)
+        _, height, width, _ = images.shape
+        parts = [b"%d" % width, b"%d" % height, *(core.encode_png(each).numpy() for each in images[:max_outputs])]
+        return _of_tensor(tag, "images", {"dtype": tf.string.as_datatype_enum, "string_val": parts}, [len(parts)])
 
     return _write(make, name, data, step, description)
 

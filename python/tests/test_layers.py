@@ -195,7 +195,7 @@ def test_summary_lists_the_layers():
     [
         (lambda: L.LSTM(2, stateful=True), "initial_state"),
         (lambda: v1.layers.batch_normalization(X, renorm=True), "renorm"),
-        (lambda: tf.keras.Sequential().fit(X, callbacks=[object()]), "model_to_estimator"),
+        (lambda: tf.keras.Sequential().fit(X, callbacks=[object()]), "Callback"),
         (lambda: tf.keras.Sequential().save_weights("model.h5"), "checkpoint"),
         (lambda: tf.keras.Sequential().save, "export_saved_model"),
         (lambda: tf.keras.datasets, "downloads"),

@@ -16,8 +16,29 @@ class LogicalDevice(NamedTuple):
     device_type: str
 
 
-def _devices(device_type: str | None) -> list[tuple[str, int]]:
-    every = [("CPU", 0), *(("GPU", index) for index in range(core.gpu_count()))]
+class LogicalDeviceConfiguration(NamedTuple):
+    memory_limit: float | None = None
+    experimental_priority: int | None = None
+    experimental_device_ordinal: int | None = None
+
+
+_cpu_parts: list[LogicalDeviceConfiguration] = []
+
+
+def set_logical_device_configuration(device: PhysicalDevice, logical_devices: list[LogicalDeviceConfiguration]) -> None:
+    if device.device_type != "CPU":
+        refuse("Dividing a GPU into logical devices", "To limit its memory, use tf.compat.v1.GPUOptions.")
+    if any(part.memory_limit is not None for part in logical_devices):
+        raise ValueError("A part of the CPU has no memory_limit. Leave it out.")
+    _cpu_parts[:] = logical_devices
+
+
+def get_logical_device_configuration(device: PhysicalDevice) -> list[LogicalDeviceConfiguration] | None:
+    return list(_cpu_parts) if _cpu_parts and device.device_type == "CPU" else None
+
+
+def _devices(device_type: str | None, cpus: int = 1) -> list[tuple[str, int]]:
+    every = [*(("CPU", index) for index in range(cpus)), *(("GPU", index) for index in range(core.gpu_count()))]
     return [device for device in every if device_type in (None, device[0])]
 
 
@@ -26,7 +47,9 @@ def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice
 
 
 def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
-    return [LogicalDevice(f"/device:{kind}:{index}", kind) for kind, index in _devices(device_type)]
+    return [
+        LogicalDevice(f"/device:{kind}:{index}", kind) for kind, index in _devices(device_type, len(_cpu_parts) or 1)
+    ]
 
 
 get_visible_devices = list_physical_devices

@@ -11,6 +11,7 @@ from reckon._estimator.calling import Function, PathLike, path_text
 from reckon._estimator.estimator import Estimator, Files, extra_files
 from reckon._estimator.model_call import metrics_of
 from reckon._estimator.receivers import library_receiver_fn
+from reckon._framework.arguments import static_int
 
 type EvalResult = Mapping[str, Any]
 
@@ -93,7 +94,8 @@ class LatestExporter(LibraryExporter):
         exports_to_keep: int | None = 5,
     ) -> None:
         receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
-        super().__init__(name, core.Exporter.latest(name, receive, extra, exports_to_keep))
+        kept = None if exports_to_keep is None else static_int(exports_to_keep, "exports_to_keep")
+        super().__init__(name, core.Exporter.latest(name, receive, extra, kept))
 
 
 class FinalExporter(LibraryExporter):

@@ -12,6 +12,7 @@ from reckon._estimator.models import Columns
 from reckon._estimator.networks import listed
 from reckon._estimator.run_config import RunConfig
 from reckon._estimator.spec import EstimatorSpec, ModeKeys
+from reckon._framework.graph import name_scope
 from reckon._framework.refusal import refuse_if_set
 
 RATE, CLIP_NORM = 0.05, 5.0
@@ -31,7 +32,8 @@ def _cells(units: Sequence[int] | int, cell_type: Any) -> Any:
 def _logits(features: Any, sequences: list[Any], context: list[Any], cells: Any, units: int, training: bool) -> Any:
     from reckon.keras import experimental, layers
 
-    steps, lengths = experimental.SequenceFeatures(sequences)(features)
+    with name_scope(None):  # TensorFlow has these variables outside the model's scope.
+        steps, lengths = experimental.SequenceFeatures(sequences)(features)
     if context:
         constant = layers.DenseFeatures(context)(features)[:, None, :]
         steps = tf.concat([steps, constant + tf.zeros_like(steps[:, :, :1])], 2)

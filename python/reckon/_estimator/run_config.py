@@ -147,12 +147,12 @@ class RunConfig:
         config.tf_random_seed = None if self.tf_random_seed is None else int(self.tf_random_seed) % 2**64
         config.save_summary_steps = int(self.save_summary_steps or 0)
         config.log_step_count_steps = int(self.log_step_count_steps or 0)
-        config.save_checkpoints_secs = self.save_checkpoints_secs
+        config.save_checkpoints_secs = None if self.save_checkpoints_secs is None else float(self.save_checkpoints_secs)
         has_period = self.save_checkpoints_steps is not None or self.save_checkpoints_secs is not None
         config.save_checkpoints_steps = whole(self.save_checkpoints_steps) if has_period else 0
         config.keep_checkpoint_max = int(self.keep_checkpoint_max or 0)
         if self.keep_checkpoint_every_n_hours and self.keep_checkpoint_every_n_hours != NEVER_IN_HOURS:
-            config.keep_checkpoint_every_n_hours = self.keep_checkpoint_every_n_hours
+            config.keep_checkpoint_every_n_hours = float(self.keep_checkpoint_every_n_hours)
         if self.session_creation_timeout_secs != DEFAULT_TIMEOUT_SECS:
             config.set_cluster_timeout(self.session_creation_timeout_secs)
         session_config = self.session_config or ConfigProto(allow_soft_placement=True)

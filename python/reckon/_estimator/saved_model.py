@@ -1,5 +1,6 @@
 """Calls an export that Reckon wrote."""
 
+import functools
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from reckon._framework.session import Session
 from reckon._framework.shapes import TensorShape
 from reckon._framework.structure import TensorSpec, encode, to_tensors
 from reckon._framework.tensor import Tensor, convert_to_tensor, named
+from reckon._framework.variables import Variable
 from reckon._names.framework_v1 import placeholder
 
 
@@ -73,10 +75,20 @@ class LoadedModel:
             raise RuntimeError(f'An export has only the tag "serve", not {tags!r}.')
         if not Path(path_text(export_dir)).exists():
             raise OSError(f"There is no SavedModel at {path_text(export_dir)}.")
+        self._prefix = Path(path_text(export_dir), "variables", "variables")
         predictor = core.Predictor(path_text(export_dir))
         self.signatures = MappingProxyType(
             {key: Signature(predictor, key, each) for key, each in predictor.signatures().items()}
         )
+
+    @functools.cached_property
+    def variables(self) -> list[Variable]:
+        """Copies, which the signatures do not read."""
+        if not self._prefix.with_suffix(".index").exists():
+            return []
+        reader = core.CheckpointReader(str(self._prefix))
+        with core.eager_scope():
+            return [Variable(reader.get_tensor(name), False, name=name + "/") for name in reader.shapes()]
 
     def __getattr__(self, name: str) -> Any:
         raise explain_missing_member(self, name)

@@ -106,6 +106,18 @@ class Strategy:
         self._expect_one_replica("experimental_distribute_dataset")
         return dataset
 
+    def distribute_datasets_from_function(
+        self, dataset_fn: Callable[[InputContext], Any], options: object = None
+    ) -> Any:
+        self._expect_one_replica("distribute_datasets_from_function")
+        return dataset_fn(InputContext())
+
+    experimental_distribute_datasets_from_function = distribute_datasets_from_function
+
+    def gather(self, value: Any, axis: int) -> Any:
+        self._expect_one_replica("gather")
+        return value
+
     def experimental_local_results(self, value: Any) -> tuple[Any]:
         return (value,)
 

@@ -40,14 +40,27 @@ def static(value: TensorLike, what: str) -> Any:
     return np.asarray(known, object if isinstance(known, bytes) else None).tolist()
 
 
+def _integer(value: Any, what: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"An integer is needed as {what}, not {value!r:.100}.") from None
+
+
 def static_int(value: TensorLike, what: str) -> int:
-    return operator.index(static(value, what))
+    return _integer(static(value, what), what)
+
+
+def static_text(value: TensorLike, what: str) -> Any:
+    if not isinstance(text := static(value, what), str | bytes):
+        raise TypeError(f"A string is needed as {what}, not {value!r:.100}.")
+    return text
 
 
 def static_ints(value: TensorLike, what: str) -> list[int]:
     """From one integer or several, such as axes. None gives none."""
     given = static(value, what)
-    return [] if given is None else [operator.index(each) for each in (given if isinstance(given, list) else [given])]
+    return [] if given is None else [_integer(each, what) for each in (given if isinstance(given, list) else [given])]
 
 
 def as_index(value: TensorLike) -> Tensor:
@@ -69,7 +82,7 @@ def as_sizes(shape: TensorLike) -> core.Sizes:
         raise ValueError(f"The shape {shape} has a size that is not known yet. Use -1, or one of tf.shape(x).")
     if first_dense_in(sizes) is not None:
         return core.Sizes.of_scalars([as_index(size) for size in sizes])
-    return core.Sizes.of_numbers([operator.index(size) for size in sizes])
+    return core.Sizes.of_numbers([_integer(size, "a size") for size in sizes])
 
 
 def as_seed(seed: TensorLike) -> int | None:

@@ -5,8 +5,11 @@ from contextlib import contextmanager, suppress
 from enum import Enum
 from typing import Any, Self
 
+import numpy as np
+
 import _reckon as core
 from reckon._framework import dtypes
+from reckon._framework.arguments import reshaped, shape_of
 from reckon._framework.nest import flatten, is_nested, pack_sequence_as
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.slices import IndexedSlices
@@ -177,7 +180,44 @@ class GradientTape:
         # The library refuses a source that was not watched, where TensorFlow gives None.
         return [None] if len(tensors) == 1 else [self._for_tensors(y, [tensor])[0] for tensor in tensors]
 
-    def jacobian(self, *args: object, **kwargs: object) -> None:
-        refuse("GradientTape.jacobian", "Call gradient() of a persistent tape for each element.")
+    def jacobian(
+        self,
+        target: TensorLike,
+        sources: Any,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Any:
+        """It makes a pass for each element of the target, whatever the last two say."""
+        y = convert_to_tensor(target)
+        if not (count := y.shape.num_elements()):
+            refuse(f"The Jacobian of a tensor of shape {y.shape}", "It needs a known shape, and at least one element.")
+        was_persistent, rows = self._persistent, []
+        for index in range(count):
+            self._persistent = was_persistent or index < count - 1
+            choice = np.eye(1, count, index, y.dtype.as_numpy_dtype).reshape(y.shape.as_list())
+            rows.append(self.gradient(y, flatten(sources), choice, unconnected_gradients))
 
-    batch_jacobian = jacobian
+        def gathered(column: Sequence[Any]) -> Tensor | None:
+            if column[0] is None:
+                return None
+            parts = [convert_to_tensor(part) for part in column]
+            return reshaped(core.stack(parts, 0), [*y.shape.as_list(), *shape_of(parts[0])])
+
+        return pack_sequence_as(sources, [gathered(column) for column in zip(*rows, strict=True)])
+
+    def batch_jacobian(
+        self,
+        target: TensorLike,
+        source: TensorLike,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Tensor:
+        """Each row of the target must depend only on that row of the source."""
+        self._tape.resume_recording()
+        total = core.reduce_sum(convert_to_tensor(target), [0], False)
+        if not self._is_open:
+            self._tape.stop_recording()
+        found, rank = self.jacobian(total, source, UnconnectedGradients.ZERO), len(total.shape)
+        return core.transpose(found, [rank, *range(rank), *range(rank + 1, found.ndim)])

@@ -265,6 +265,21 @@ class Variable(Operand):
     def scatter_min(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
         return self._combine(core.minimum, "min", sparse_delta, name)
 
+    def scatter_nd_update(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        from reckon._ops.v1 import scatter_nd_update
+
+        return scatter_nd_update(self, indices, updates, name=name)
+
+    def scatter_nd_add(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        from reckon._ops.v1 import scatter_nd_add
+
+        return scatter_nd_add(self, indices, updates, name=name)
+
+    def scatter_nd_sub(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        from reckon._ops.v1 import scatter_nd_sub
+
+        return scatter_nd_sub(self, indices, updates, name=name)
+
     def eval(self, session: Any = None, feed_dict: Any = None) -> Any:  # type: ignore[override]
         return super().eval(feed_dict, session)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, rows
-from reckon._framework.arguments import static, static_int, static_ints
+from reckon._framework.arguments import static, static_int, static_ints, static_text
 from reckon._framework.composites import RaggedTensor, SparseTensor, map_elements
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.refusal import refuse_if_set
@@ -157,7 +157,8 @@ def decode_csv(
         raise ValueError(f"field_delim must be one ASCII character, not {field_delim!r}. Use tf.strings.split.")
     defaults = [convert_to_tensor(default) for default in record_defaults]
     columns = static_ints(select_cols, "select_cols")
-    fields = core.decode_csv(as_strings(records), defaults, delimiter, bool(use_quote_delim), na_value, columns)
+    missing = static_text(na_value, "na_value")
+    fields = core.decode_csv(as_strings(records), defaults, delimiter, bool(use_quote_delim), missing, columns)
     return [named(field, name) for field in fields]
 
 

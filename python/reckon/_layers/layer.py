@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -81,6 +81,14 @@ class Parameters:
 def mask_of(inputs: Any) -> Any:
     masks = [getattr(x, "_keras_mask", None) if isinstance(x, Tensor) else None for x in nest.flatten(inputs)]
     return nest.pack_sequence_as(inputs, masks) if any(mask is not None for mask in masks) else None
+
+
+def _by_name(activation: Any) -> Any:
+    """If it has one under which it can be found again."""
+    with suppress(ValueError):
+        if activation is not None and activations.get(name := activations.serialize(activation)) is activation:
+            return name
+    return activation
 
 
 def shapes_of(inputs: Any) -> Any:
@@ -309,7 +317,7 @@ class Layer(WeightHolder):
         return nest.map_structure(lambda x: x.shape.sizes, self.output)
 
     def get_config(self) -> dict[str, Any]:
-        """Initializers, activations and inner layers are in it as they are."""
+        """Initializers and inner layers are in it as they are."""
         config = {"name": self.name, "trainable": self.trainable, "dtype": self.dtype}
         if self._batch_input_shape:
             config["batch_input_shape"] = self._batch_input_shape
@@ -323,7 +331,10 @@ class Layer(WeightHolder):
                 | dict(zip(takes.positional, args, strict=False))
                 | kwargs
             )
-        return config | {key: getattr(self, key) for key in self._option_names}
+        options = {key: getattr(self, key) for key in self._option_names}
+        return config | {
+            key: _by_name(value) if key.endswith("activation") else value for key, value in options.items()
+        }
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:

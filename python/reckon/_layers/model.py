@@ -16,8 +16,8 @@ from reckon._layers.network import Input, InputLayer, Network
 from reckon._layers.weights import WeightHolder
 
 if TYPE_CHECKING:
-    from reckon._layers.fitting import History
     from reckon._layers.objective import Objective
+    from reckon.keras.callbacks import History
 
 
 class Model(Layer):
@@ -26,6 +26,7 @@ class Model(Layer):
     _keras_network: Network | None = None
     _compile_objective: Objective | None = None
     optimizer: Any = None
+    history: History | None = None
     stop_training = False
 
     def __init__(self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any) -> None:
@@ -221,8 +222,7 @@ class Model(Layer):
         """A plain eager loop. An Estimator from model_to_estimator is faster, and has hooks."""
         from reckon._layers import fitting
 
-        remedy = "Train with tf.keras.estimator.model_to_estimator, which takes hooks and sample weights."
-        refuse_if_set("Model.fit", remedy, callbacks=callbacks or None, class_weight=class_weight)
+        refuse_if_set("Model.fit", "Give a sample_weight for each row.", class_weight=class_weight)
         data = fitting.Data(x, y, sample_weight, batch_size, steps_per_epoch, shuffle)
         held_out = None
         if validation_data is not None:
@@ -230,7 +230,7 @@ class Model(Layer):
             held_out = fitting.Data(*[*parts, None, None][:3], batch_size, validation_steps)  # type: ignore[call-arg]
         elif validation_split:
             data, held_out = data.split(validation_split)
-        return fitting.fit(self, data, held_out, range(initial_epoch, epochs), is_quiet=not verbose)
+        return fitting.fit(self, data, held_out, range(initial_epoch, epochs), callbacks, verbose)
 
     def evaluate(
         self,
@@ -240,25 +240,60 @@ class Model(Layer):
         verbose: Any = "auto",
         sample_weight: Any = None,
         steps: int | None = None,
+        callbacks: Any = None,
         *,
         return_dict: bool = False,
     ) -> Any:
         from reckon._layers import fitting
 
-        results = fitting.run_epoch(self, fitting.Data(x, y, sample_weight, batch_size, steps), training=False)
+        data = fitting.Data(x, y, sample_weight, batch_size, steps)
+        audience = fitting.Audience(self, callbacks, verbose=verbose, epochs=1, steps=data.length())
+        results = fitting.evaluate(self, data, audience)
         if verbose:
             print(fitting.describe(results))
         return results if return_dict else fitting.listed(results)
 
-    def predict(self, x: Any, batch_size: int | None = None, verbose: Any = "auto", steps: int | None = None) -> Any:
+    def predict(
+        self,
+        x: Any,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        steps: int | None = None,
+        callbacks: Any = None,
+    ) -> Any:
         from reckon._layers import fitting
 
-        return fitting.predict(self, fitting.Data(x, None, None, batch_size, steps))
+        data = fitting.Data(x, None, None, batch_size, steps)
+        return fitting.predict(
+            self, data, fitting.Audience(self, callbacks, verbose=verbose, epochs=1, steps=data.length())
+        )
+
+    def train_step(self, data: Any) -> dict[str, Any]:
+        from reckon._layers import fitting
+
+        return fitting.step(self, data, training=True)
+
+    def test_step(self, data: Any) -> dict[str, Any]:
+        from reckon._layers import fitting
+
+        return fitting.step(self, data, training=False)
+
+    def predict_step(self, data: Any) -> Any:
+        return self(data[0] if isinstance(data, tuple) else data, training=False)
+
+    def reset_metrics(self) -> None:
+        from reckon.keras.metrics import Metric
+
+        compiled = self._compile_objective.metrics().values() if self._compile_objective else ()
+        own = [each for each in nest.flatten(list(vars(self).values())) if isinstance(each, Metric)]
+        for metric in (*compiled, *own):
+            metric.reset_state()
 
     def train_on_batch(self, x: Any, y: Any = None, sample_weight: Any = None, *, return_dict: bool = False) -> Any:
         from reckon._layers import fitting
 
-        results = fitting.run_epoch(self, [(x, y, sample_weight)], training=True)
+        self.stop_training = False
+        results = fitting.run_epoch(self, [(x, y, sample_weight)], fitting.Audience(self, None), training=True)
         return results if return_dict else fitting.listed(results)
 
     def test_on_batch(self, x: Any, y: Any = None, sample_weight: Any = None, *, return_dict: bool = False) -> Any:
@@ -270,7 +305,7 @@ class Model(Layer):
     def save_weights(self, filepath: Any, overwrite: bool = True, save_format: str | None = None) -> None:
         checkpoint = self._checkpoint(filepath, save_format)
         refuse_if_set("save_weights", "Look for the file first.", overwrite=None if overwrite else True)
-        checkpoint.write(os.fsdecode(filepath))
+        checkpoint._write_as_latest(os.fsdecode(filepath))
 
     def load_weights(self, filepath: Any) -> Any:
         return self._checkpoint(filepath, None).read(os.fsdecode(filepath))

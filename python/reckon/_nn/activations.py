@@ -9,7 +9,9 @@ import numpy as np
 import _reckon as core
 from reckon._framework import dtypes
 from reckon._framework.arguments import as_seed, as_sizes, get_static_value, shape_of, static_int
+from reckon._framework.composites import RaggedTensor
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named, promote
+from reckon._ops import reductions
 
 
 class Activation(Protocol):
@@ -71,6 +73,8 @@ def swish(features: TensorLike, beta: TensorLike = 1.0) -> Tensor:
 
 
 def softmax(logits: TensorLike, axis: int | None = None, name: str | None = None) -> Tensor:
+    if isinstance(logits, RaggedTensor):
+        return reductions.softmax(logits, axis, name)
     x, along = convert_to_tensor(logits), -1 if axis is None else static_int(axis, "softmax's axis")
     return named(core.softmax(x) if along == -1 else core.softmax_along(x, along), name)
 

@@ -13,6 +13,7 @@ from reckon._framework.ragged_tensor import dense_or_ragged
 from reckon._framework.refusal import either, refuse
 from reckon._framework.rows import flat
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, named
+from reckon._ops import ragged_axes
 from reckon._ops.common import called, elementwise, like, zero_like
 from reckon._ops.elementwise import cast, sqrt, square, subtract, truncatediv
 
@@ -129,6 +130,9 @@ def argmin(
 def cumsum(
     x: TensorLike, axis: TensorLike = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
 ) -> Tensor:
+    if isinstance(x, RaggedTensor):
+        summed = partial(cumsum, exclusive=exclusive, reverse=reverse)
+        return ragged_axes.along(x, static_int(axis, "`axis`"), summed)  # type: ignore[no-any-return]
     return named(core.cumsum(convert_to_tensor(x), static_int(axis, "`axis`"), bool(exclusive), bool(reverse)), name)
 
 
@@ -146,6 +150,8 @@ def l2_normalize(
 
 
 def softmax(logits: TensorLike, axis: TensorLike = None, name: str | None = None) -> Tensor:
+    if isinstance(logits, RaggedTensor):
+        return ragged_axes.along(logits, -1 if axis is None else axis, softmax, logits.dtype.min)  # type: ignore[no-any-return]
     return named(
         core.softmax_along(convert_to_tensor(logits), -1 if axis is None else static_int(axis, "`axis`")), name
     )

@@ -13,6 +13,7 @@ from reckon._framework.refusal import refuse
 from reckon._framework.rows import checked, count_up, flat
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor, is_dense, named
+from reckon._ops import ragged_axes
 from reckon._ops.common import axis_of, like, over_values, sizes_of, with_rank
 from reckon._ops.making import fill
 
@@ -123,6 +124,8 @@ def broadcast_dynamic_shape(shape_x: TensorLike, shape_y: TensorLike) -> Tensor:
 
 
 def tile(input: TensorLike, multiples: TensorLike, name: str | None = None) -> Tensor:
+    if isinstance(input, RaggedTensor):
+        return ragged_axes.tile(input, static_ints(multiples, "`multiples`"))  # type: ignore[no-any-return]
     x, counts = convert_to_tensor(input), as_sizes(multiples)
     if counts.known is None and x.ndim is not None:
         counts = as_sizes(core.ensure_shape(counts.vector(), [x.ndim]))
@@ -147,6 +150,8 @@ def repeat(input: TensorLike, repeats: TensorLike, axis: int | None = None, name
 
 
 def reverse(tensor: TensorLike, axis: TensorLike, name: str | None = None) -> Tensor:
+    if isinstance(tensor, RaggedTensor):
+        return functools.reduce(ragged_axes.reverse, static_ints(axis, "`axis`"), tensor)  # type: ignore[return-value]
     return named(core.reverse(convert_to_tensor(tensor), static_ints(axis, "`axis`")), name)
 
 

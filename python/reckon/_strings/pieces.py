@@ -5,7 +5,7 @@ from typing import Any
 
 import _reckon as core
 from reckon._framework import dtypes, ragged_ops, rows
-from reckon._framework.arguments import as_sizes, static, static_int, static_ints
+from reckon._framework.arguments import as_sizes, static_int, static_ints, static_text
 from reckon._framework.composites import RaggedTensor
 from reckon._framework.ragged_tensor import dense_or_ragged, row_count
 from reckon._framework.refusal import refuse, refuse_if_set
@@ -25,7 +25,7 @@ def cut_each(strings: TensorLike, cut: Callable[[Tensor], core.Ragged], name: st
 
 
 def split(input: TensorLike, sep: TensorLike = None, maxsplit: int = -1, name: str | None = None) -> Any:
-    separator, most = static(sep, "sep") or "", static_int(maxsplit, "maxsplit")
+    separator, most = "" if sep is None else static_text(sep, "sep"), static_int(maxsplit, "maxsplit")
     return cut_each(input, lambda x: core.string_split_v2(x, separator, most), name)
 
 

@@ -80,10 +80,15 @@ class Checkpoint:
     def _save_numbered(self, path: str, number: Any, session: Session | None, keep: int, hours: float | None) -> str:
         with core.eager_scope():
             count = self.save_counter.assign_add(1)
+        return self._write_as_latest(f"{path}-{int(count if number is None else number)}", session, keep, hours)
+
+    def _write_as_latest(
+        self, prefix: str, session: Session | None = None, keep: int = 0, hours: float | None = None
+    ) -> str:
         values = self._values(session)
         with core.eager_scope():
             holders = {key: core.make_variable(value, "value", Role.STATE) for key, value in values.items()}
-            return core.Saver(holders, keep, hours).save(None, f"{path}-{int(count if number is None else number)}")
+            return core.Saver(holders, keep, hours).save(None, prefix)
 
     def read(self, save_path: Any, options: Any = None) -> LoadStatus:
         if save_path is None:

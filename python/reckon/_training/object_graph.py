@@ -72,6 +72,8 @@ class ObjectGraph:
 
         weights = [(each, path) for each, path in self._found if isinstance(each, Variable)]
         for optimizer, own_path in [found for found in self._found if isinstance(found[0], OptimizerBase)]:
+            if optimizer._lists_its_slots:
+                continue
             slots = self.description.nodes[self._numbers[id(optimizer)]].slots
             for variable, path in weights:
                 for name, slot in optimizer._slots_of(variable, make=False).items():

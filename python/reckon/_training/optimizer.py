@@ -102,6 +102,11 @@ class OptimizerBase:
     # TensorFlow's names for the library's slots, where they differ.
     _library_slots: ClassVar[dict[str, str]] = {}
 
+    @property
+    def _lists_its_slots(self) -> bool:
+        """Whether a Checkpoint finds them among its children."""
+        return False
+
     def _make_rule(self, rate: core.LearningRate) -> core.Optimizer:
         raise NotImplementedError
 

@@ -42,7 +42,7 @@ class Restoration:
             weight_path, _, rest = key.removesuffix(VALUE).partition(SLOT)
             own_path, _, name = rest.rpartition("/")
             weight, optimizer = self._matched.get(weight_path), self._matched.get(own_path)
-            if weight is not None and optimizer is not None:
+            if weight is not None and optimizer is not None and not optimizer._lists_its_slots:
                 slot = optimizer._slots_of(weight, make=weight._is_eager).get(name)
                 if slot is not None:
                     self._load(slot, key)
@@ -60,16 +60,23 @@ class Restoration:
             name in children and self._match(children[name], f"{path}/{name}".lstrip("/"))
             for name in self._branches[path]
         ]
-        if isinstance(owner, list | tuple | dict | OptimizerBase):
-            return all(found) or isinstance(owner, OptimizerBase)
+        if isinstance(owner, list | tuple | dict):
+            return all(found)
+        if isinstance(owner, OptimizerBase) and not owner._lists_its_slots:
+            return True
         deferred.waiting.pop(owner, None)
         if not all(found):
             deferred.waiting[owner] = lambda later: self._resume(later, path)
         return True
 
     def _match_optimizer(self, optimizer: OptimizerBase, path: str) -> None:
-        if path not in self._matched and "_variables" in self._branches[path]:
-            logger.warning("%s has the slots of a newer Keras optimizer, which are not restored.", self._reader.prefix)
+        other_counter = "iter" if optimizer._lists_its_slots else "_iterations"
+        if path not in self._matched and other_counter in self._branches[path]:
+            logger.warning(
+                "The slots of %s in %s are not restored: one of the two optimizers is a legacy one.",
+                path,
+                self._reader.prefix,
+            )
         self._matched[path] = optimizer
         # Its settings are those that it was made with.
         self.unused -= {f"{path}/{name}{VALUE}" for name in ("decay", *getattr(optimizer, "_hyper", ()))}

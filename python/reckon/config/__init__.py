@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING
 
 from reckon._estimator.devices import (
     LogicalDevice,
+    LogicalDeviceConfiguration,
     PhysicalDevice,
     functions_run_eagerly,
+    get_logical_device_configuration,
     get_visible_devices,
     list_logical_devices,
     list_physical_devices,
+    set_logical_device_configuration,
     set_soft_device_placement,
     set_visible_devices,
 )
@@ -23,13 +26,16 @@ if TYPE_CHECKING:
 
 __all__ = [
     "LogicalDevice",
+    "LogicalDeviceConfiguration",
     "PhysicalDevice",
     "experimental_run_functions_eagerly",
     "functions_run_eagerly",
+    "get_logical_device_configuration",
     "get_visible_devices",
     "list_logical_devices",
     "list_physical_devices",
     "run_functions_eagerly",
+    "set_logical_device_configuration",
     "set_soft_device_placement",
     "set_visible_devices",
 ]

@@ -22,25 +22,16 @@ from reckon._columns.contrib import (
 )
 from reckon._framework.namespace import namespace
 from reckon._layers.slim import (
-    avg_pool2d,
-    batch_norm,
     bias_add,
     bow_encoder,
     conv2d_transpose,
     convolution,
-    dropout,
     embed_sequence,
-    flatten,
     fully_connected,
-    instance_norm,
-    layer_norm,
-    max_pool2d,
-    one_hot_encoding,
-    repeat,
     separable_conv2d,
-    softmax,
-    stack,
 )
+from reckon._layers.slim_normalization import batch_norm, instance_norm, layer_norm
+from reckon._layers.slim_plain import avg_pool2d, dropout, flatten, max_pool2d, one_hot_encoding, repeat, softmax, stack
 from reckon._layers.slim_weights import (
     apply_regularization,
     l1_l2_regularizer,

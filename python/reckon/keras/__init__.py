@@ -9,6 +9,7 @@ from reckon._layers.network import Input
 if TYPE_CHECKING:
     from reckon.keras import activations as activations
     from reckon.keras import backend as backend
+    from reckon.keras import callbacks as callbacks
     from reckon.keras import constraints as constraints
     from reckon.keras import estimator as estimator
     from reckon.keras import experimental as experimental

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import _reckon as core
 from reckon import strings
 from reckon._framework import dtypes
-from reckon._framework.arguments import static
+from reckon._framework.arguments import static_text
 from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.namespace import namespace
 from reckon._framework.ragged_tensor import dense_or_ragged
@@ -42,13 +42,12 @@ def string_split(
     result_type: str = "SparseTensor",
     name: str | None = None,
 ) -> Any:
-    delimiters = static(either(sep, delimiter, "sep or delimiter"), "sep")
+    given = either(sep, delimiter, "sep or delimiter")
+    delimiters = " " if given is None else static_text(given, "sep")
     x = convert_to_tensor(source, dtypes.string)
     if x.ndim not in (1, None):
         raise ValueError(f"string_split needs a vector, not shape {x.shape}. Put a single string in a list.")
-    pieces = cut_each(
-        x, lambda each: core.string_split(each, " " if delimiters is None else delimiters, bool(skip_empty)), name
-    )
+    pieces = cut_each(x, lambda each: core.string_split(each, delimiters, bool(skip_empty)), name)
     return _as_result(pieces, result_type)
 
 

@@ -2,7 +2,7 @@
 
 from reckon._framework.namespace import namespace
 from reckon._framework.shapes import TensorShape
-from reckon._layers.slim import collect_named_outputs, convert_collection_to_dict
+from reckon._layers.slim_making import collect_named_outputs, convert_collection_to_dict
 
 __all__ = ["collect_named_outputs", "convert_collection_to_dict", "last_dimension"]
 

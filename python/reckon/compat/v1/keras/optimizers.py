@@ -1,0 +1,17 @@
+"""tf.keras.optimizers, whose classes in TF 1 are the legacy ones."""
+
+from typing import TYPE_CHECKING
+
+from reckon._framework.namespace import namespace
+from reckon._training.keras_optimizers import *
+from reckon._training.keras_optimizers import deserialize as deserialize
+from reckon._training.keras_optimizers import get as get
+from reckon._training.keras_optimizers import serialize as serialize
+
+if TYPE_CHECKING:
+    from reckon.keras.optimizers import Lion as Lion
+    from reckon.keras.optimizers import experimental as experimental
+    from reckon.keras.optimizers import legacy as legacy
+    from reckon.keras.optimizers import schedules as schedules
+
+namespace(__name__)
