@@ -7,6 +7,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DECLARATION = re.compile(r"^(?:\[\[nodiscard\]\] |inline )*(?!using|return)[\w:<>]+[&*]? (\w+)\(", re.MULTILINE)
 
 WITHOUT_A_CASE = {
+    "calls/ compares it, through the Python package": {"conv2d_transpose", "depthwise_conv2d"},
     "Its effect is on a file, and calls/ checks it": {"write_to_file"},
     "Its effect is on the graph or the session, and tests/ checks it": {
         "all_variables",

@@ -225,3 +225,14 @@ def case_moving_average():
         return update
 
     return train_in_graph(make_step), names
+
+
+@in_graph
+def case_names_of_a_keras_optimizers_variables():
+    w = tf.Variable([1.0], name="w")
+    legacy.Adam().get_updates(w * w, [w])
+    with tf.name_scope("tuning"):
+        counted = legacy.SGD(momentum=0.5)
+        counted.iterations = v1.train.get_or_create_global_step()
+        counted.apply_gradients([(w * 2, w)])
+    return sorted(variable.name for variable in v1.global_variables())

@@ -2,9 +2,11 @@
 #include "reckon/nn/optimizers.h"
 
 #include "casters.h"
+#include "reckon/nn/binding.h"
 #include "reckon/nn/more_optimizers.h"
 #include "reckon/nn/schedules.h"
 #include "reckon/nn/v1_optimizers.h"
+#include "scope.h"
 
 namespace reckon::python {
 namespace {
@@ -81,6 +83,7 @@ void bind_optimizers(nb::module_& m) {
       .def("apply_gradients", &Optimizer::apply_gradients, "gradients"_a, "global_step"_a.none())
       .def("get_slot", &Optimizer::get_slot)
       .def("variables", &Optimizer::variables);
+  m.def("optimizer_prefix", OpenScope::of<binding::OptimizerPrefix, const std::string&>);
   m.def("delegating_optimizer",
         [](const DelegatingOptimizer::ApplyGradients& apply) { return Optimizer(DelegatingOptimizer(apply)); });
 

@@ -111,7 +111,7 @@ class WireReader {
   template <class T>
   void get(std::optional<T>& item) {
     item.reset();
-    if (next<bool>()) get(item.emplace());
+    if (next<bool>()) get(*(item = T{}));
   }
   template <class... T>
   void get(std::variant<T...>& choice) {

@@ -141,8 +141,9 @@ JobResult Training::run(Hooks hooks, const Observers& observers) {
   Exporting exporting(estimator, exporters, /*eval_name=*/"");
   job_.data.audit = std::make_shared<Audit>(job_.model);
   JobResult trained = run_schedule(job_, estimator, std::move(hooks), observers);
-  if (trained.evaluation && !observers.is_interrupted())
+  if (trained.evaluation && !observers.is_interrupted()) {
     evaluate_chosen(job_, estimator, observers, *trained.evaluation);
+  }
   std::exchange(job_.data.audit, nullptr)->conclude();
   if (!saver_->has_saved()) {
     // There was nothing left to train. If nothing has loaded the checkpoint into this model yet, one batch does.

@@ -1,6 +1,7 @@
 #include "nn/optimizer_workshop.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/files.h"
 #include "base/messages.h"
@@ -10,9 +11,12 @@
 #include "graph/graph_state.h"
 #include "nn/placement.h"
 #include "ops/variable_resource.h"
+#include "reckon/nn/binding.h"
 
 namespace reckon {
 namespace {
+
+thread_local std::string keras_prefix = "training/";
 
 void announce_other_form(bool is_v1) {
   const std::string& prefix = RestoringScope::checkpoint()->prefix();
@@ -44,6 +48,11 @@ void announce_other_rate(const std::string& name, const Tensor& rate) {
 
 }  // namespace
 
+binding::OptimizerPrefix::OptimizerPrefix(std::string prefix)
+    : outer_(std::exchange(keras_prefix, std::move(prefix))) {}
+
+binding::OptimizerPrefix::~OptimizerPrefix() { keras_prefix = std::move(outer_); }
+
 Optimizer::Workshop::Workshop(const std::shared_ptr<const Recipe>& recipe, const Variables& variables,
                               ReadyMadeSlots ready_made)
     : recipe_(*recipe),
@@ -60,7 +69,7 @@ Optimizer::Workshop::Workshop(const std::shared_ptr<const Recipe>& recipe, const
 Optimizer::Workshop::Made Optimizer::Workshop::choose_form(const Variables& variables) const {
   const Recipe::Form& keras = recipe_.keras;
   const Placement here(table_, table_.place);
-  const std::string own_scope = table_.place.prefix + VariableScope::name_or_unique("", "training/" + keras.name);
+  const std::string own_scope = table_.place.prefix + VariableScope::name_or_unique("", keras_prefix + keras.name);
   const std::optional<std::string> scope =
       stored_.keras_scope(keras.name, variables, keras.slots.empty() ? "" : keras.slots[0].name, own_scope);
   const bool has_v1 = std::ranges::any_of(

@@ -104,9 +104,11 @@ inline std::vector<Case> cases() {
       unary("angles", [](const Tensor& x) { return tan(x / 3) + asin(x / 3) * acos(x / 4) + atan(x); }),
       unary("hyperbolic", [](const Tensor& x) { return sinh(x) + cosh(x) * asinh(x) + acosh(x + 4) + atanh(x / 3); }),
       unary("erfc", [](const Tensor& x) { return erfc(x) + erfinv(x / 3); }),
-      unary("lgamma", [](const Tensor& x) { return lgamma(x); }, 0.5),
+      unary(
+          "lgamma", [](const Tensor& x) { return lgamma(x); }, 0.5),
       unary("sort", [](const Tensor& x) { return sort(x); }),
-      unary("cumprod", [](const Tensor& x) { return cumprod(x, {.axis = 1, .reverse = true}); }, 0.5),
+      unary(
+          "cumprod", [](const Tensor& x) { return cumprod(x, {.axis = 1, .reverse = true}); }, 0.5),
       unary("segment_max", [](const Tensor& x) { return unsorted_segment_max(x, constant<int32_t>({0, 0}), 1); }),
       unary("segment_prod", [](const Tensor& x) { return unsorted_segment_prod(x, constant<int32_t>({1, 1}), 2); }),
       unary("square_matrix",
@@ -114,7 +116,8 @@ inline std::vector<Case> cases() {
               const Tensor m = slice(x, 1, 0, 2) + cast(constant<float>({5, 0, 0, 5}, {2, 2}), x.dtype());
               return matrix_inverse(m) * matrix_determinant(m);
             }),
-      binary("atan2", [](const Tensor& y, const Tensor& x) { return atan2(y, x); }, 0.5),
+      binary(
+          "atan2", [](const Tensor& y, const Tensor& x) { return atan2(y, x); }, 0.5),
       binary("pow", pow, 0.5),
       binary("floor_mod", floor_mod, 0.5),
       binary("squared_difference", squared_difference),
@@ -151,7 +154,9 @@ inline std::vector<Case> cases() {
       {"conv2d_transpose",
        {{2, 2, 2, 2}, {2, 3, 1, 2}},
        [](const Tensors& x) { return conv2d_transpose(x[0], x[1], Shape{2, 4, 3, 1}, {2, Padding::kSame}); }},
-      {"depthwise_conv2d", {{1, 3, 3, 2}, {2, 2, 2, 2}}, [](const Tensors& x) { return depthwise_conv2d(x[0], x[1]); }},
+      {"depthwise_conv2d",
+       {{1, 3, 3, 2}, {2, 2, 2, 2}},
+       [](const Tensors& x) { return depthwise_conv2d(x[0], ensure_shape(x[1], {2, 2, 2, 2})); }},
       {"conv1d",
        {{1, 2, 5}, {2, 2, 1}},
        [](const Tensors& x) { return conv1d(x[0], x[1], {1, Padding::kValid, DataFormat::kChannelsFirst, 2}); }},

@@ -24,7 +24,8 @@ def _minimize(optimizer: Any, loss: Tensor, variables: Any) -> Any:
     from reckon.compat.v1 import train
 
     if hasattr(optimizer, "get_updates"):
-        return optimizer.get_updates(loss, trainable_variables() if variables is None else variables)
+        with name_scope("training/"):
+            return optimizer.get_updates(loss, trainable_variables() if variables is None else variables)
     return optimizer.minimize(loss, global_step=train.get_global_step(), var_list=variables)
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import _reckon as core
 import reckon as tf
+from reckon._framework import graph
 from reckon._framework.effects import control_dependencies, group
 from reckon._framework.gradients import GradientTape
 from reckon._framework.log import logger
@@ -132,7 +133,8 @@ class Optimizer(OptimizerBase):
         if state.counter is not None:
             return state.counter
         if self._is_built_in:
-            return wrap_variable(self._rule().variables([])[0])
+            with core.optimizer_prefix(graph.name_prefix()):
+                return wrap_variable(self._rule().variables([])[0])
         return self.add_weight("iter", [], tf.int64)
 
     @iterations.setter
@@ -198,7 +200,7 @@ class Optimizer(OptimizerBase):
             unused = ", ".join(variable.name for gradient, variable in given if gradient is None)
             logger.warning("The loss has no gradient for %s, which will not be trained.", unused)
         pairs = self._transformed(pairs)
-        with control_dependencies(self._decay_weights(pairs)):
+        with control_dependencies(self._decay_weights(pairs)), core.optimizer_prefix(graph.name_prefix()):
             update = self._apply_rule(pairs, self._state.counter) if self._is_built_in else self._apply_own_rule(pairs)
         return self._constrained(update, pairs, name)
 
@@ -298,13 +300,13 @@ class Optimizer(OptimizerBase):
 
     def add_slot(self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None) -> Variable:
         start = _starting_from(initializer, var.shape if shape is None else shape, var.dtype)
-        return self._add_slot(var, slot_name, start, f"training/{self._name}/{var.op.name}/{slot_name}")
+        return self._add_slot(var, slot_name, start, f"{graph.name_prefix()}{self._name}/{var.op.name}/{slot_name}")
 
     def add_weight(self, name: str, shape: Any, dtype: Any = None, initializer: Any = "zeros") -> Variable:
         scalars = self._state.scalars
         if name not in scalars:
             start = _starting_from(initializer, shape, dtype or tf.float32)
-            scalars[name] = Variable(start, False, name=f"training/{self._name}/{name}/")
+            scalars[name] = Variable(start, False, name=f"{graph.name_prefix()}{self._name}/{name}/")
         return scalars[name]
 
     def _apply_own_rule(self, pairs: Pairs) -> Any:

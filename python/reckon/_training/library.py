@@ -6,6 +6,7 @@ from typing import Any
 import _reckon as core
 from reckon._framework.effects import as_effects, as_result
 from reckon._framework.gradients import from_core
+from reckon._framework.graph import name_scope
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Operation, Tensor, convert_to_tensor, is_dense
 from reckon._framework.variables import wrap_variable
@@ -70,7 +71,8 @@ def to_library_optimizer(optimizer: Any, learning_rate: float | None = None, *, 
         if not isinstance(instance, keras_optimizers.Optimizer):
             return core.group(as_effects(instance.apply_gradients(pairs, global_step=step)))
         instance.iterations = step
-        return core.group(as_effects(instance.apply_gradients(pairs)))
+        with name_scope("training/"):
+            return core.group(as_effects(instance.apply_gradients(pairs)))
 
     return core.delegating_optimizer(apply)
 

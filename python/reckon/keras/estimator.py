@@ -6,6 +6,7 @@ from typing import Any
 
 from reckon import estimator
 from reckon._framework import effects, nest
+from reckon._framework.graph import name_scope
 from reckon._framework.namespace import namespace
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.variables import Variable
@@ -87,7 +88,8 @@ class _ModelFunction:
             return self._optimizer.minimize(loss, step, variables)
         optimizer = type(self._optimizer).from_config(self._optimizer.get_config())
         optimizer.iterations = step
-        return optimizer.get_updates(loss, variables)
+        with name_scope("training/"):
+            return optimizer.get_updates(loss, variables)
 
     def _renamed(self, metrics: dict[str, Any]) -> dict[str, Any]:
         if self._metric_names is None:

@@ -130,8 +130,9 @@ Reply<Pause> Gate::pause() {
 }
 
 Reply<Meet> Gate::meet(int64_t rank, const Meet& request) {
-  if (request.round == committed_.number() && committed_.has_held(request.index))
+  if (request.round == committed_.number() && committed_.has_held(request.index)) {
     return committed_.answer(rank, request);
+  }
   if (request.round != round_.number() || !tickets_.contains(rank) || share_of(rank) != request.batch.share) {
     return void_step();
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/function_ref.h"
 #include "ops/variable_resource.h"
 
 namespace reckon::distribute {
@@ -89,8 +90,9 @@ bool in_chunks(const Variable& variable, FunctionRef<void(const RowList&)> trans
   const auto element_bytes = static_cast<int64_t>(size_of(variable.dtype()));
   if (!is_number(variable.dtype()) || shape.num_elements() * element_bytes <= kBytesInChunk) return false;
   const int64_t count = std::max<int64_t>(kBytesInChunk / (row_width(shape) * element_bytes + 8), 1);
-  for (int64_t first = 0; first < shape[0]; first += count)
+  for (int64_t first = 0; first < shape[0]; first += count) {
     transfer(rows_from(first, std::min(first + count, shape[0])));
+  }
   return true;
 }
 

@@ -42,6 +42,7 @@ Envelope open_envelope(std::string_view message) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only if there is no memory for the refusal
 std::string Server::answer(std::string_view message) noexcept {
   try {
     const Envelope envelope = open_envelope(message);
@@ -207,8 +208,9 @@ Reply<Leave> Server::handle(const Envelope& envelope, const Leave& request) {
 Reply<End> Server::handle(const Envelope& envelope, const End& request) {
   if (!ending_) ending_ = {roster_.now(), envelope.from.job, request.failure};
   for (const Attendee& task : roster_.attendance()) {
-    if (task.is_present && task.rank != kChiefRank)
+    if (task.is_present && task.rank != kChiefRank) {
       return Setback{.text = task.name, .seconds = roster_.now() - ending_->time};
+    }
   }
   return Nothing();
 }

@@ -47,8 +47,9 @@ void Chief::open(RunContext& context) {
 
 void Chief::recover() {
   const std::optional<std::string> checkpoint = latest_checkpoint(call_->config.model_dir);
-  if (!checkpoint)
+  if (!checkpoint) {
     fail<NotFound>("A server has restarted, and {} has no checkpoint any more.", call_->config.model_dir);
+  }
   notice("A parameter server has restarted. Going back to {}.", *checkpoint);
   Session source(call_->model.graph, {terms_.seed});
   {
@@ -70,8 +71,9 @@ void Chief::fill_servers(Session& source, bool is_first) {
   for (;;) {
     try {
       link_.set_generation(fresh_seed() | 1U);
-      for (int64_t server = 0; server < link_.servers(); ++server)
+      for (int64_t server = 0; server < link_.servers(); ++server) {
         link_.ask(distribute::Reset{terms_.layout, server}, server);
+      }
       for (const Variable& variable : variables_->variables()) variables_->set(variable, runner.value(variable));
       link_.ask(distribute::Publish{terms_, mark.shares, awaits_all ? task.trainers : std::vector<std::string>()});
       break;

@@ -85,8 +85,9 @@ std::optional<Examiner::Findings> EvaluatorTask::collect() {
   for (int absences = 0; !findings && !membership_.is_interrupted() && absences < kMostAbsences;) {
     if (auto text = membership_.link().poll(distribute::Fetch{distribute::kEvaluatorRank, kFindingsKey, last_note_})) {
       last_note_ = std::move(*text);
-      if (const auto note = distribute::decode<FindingsNote>(last_note_); note.order_id == order_id_)
+      if (const auto note = distribute::decode<FindingsNote>(last_note_); note.order_id == order_id_) {
         findings = from_note(note);
+      }
     }
     absences = findings || is_present() ? 0 : absences + 1;
   }
