@@ -23,7 +23,7 @@ def oddities() -> Table:
 
     colours: list[object] = [*COLOURS, "Red", "mauve", "teal", "-1", "a,b", 'a "b"']
     codes: list[object] = [*CODES, -1, -2, 1, 99, 2**63 - 1, -(2**63)]
-    edges = np.float32(EDGES)
+    edges = np.array(EDGES, np.float32)
     around_edges = [*EDGES, *np.nextafter(edges, np.float32("inf")), *np.nextafter(edges, np.float32("-inf"))]
     numbers: list[object] = [*around_edges, -0.0, 16777219, 1e30, -1e30, None]
     tags, colour = lists(colours), draw([*colours, None])

@@ -67,16 +67,14 @@ nb::handle write_or_set_error(const T& value) noexcept {
 namespace nanobind::detail {
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming): nanobind's own names and macros
-#define RECKON_CASTER(Type, in, out)                                                \
-  template <>                                                                       \
-  struct type_caster<Type> {                                                        \
-    NB_TYPE_CASTER(Type, io_name(in, out))                                          \
-    bool from_python(handle source, uint8_t, cleanup_list*) noexcept {              \
-      return reckon::python::read(source, value);                                   \
-    }                                                                               \
-    static handle from_cpp(const Type& given, rv_policy, cleanup_list*) noexcept {  \
-      return reckon::python::write_or_set_error(given);                             \
-    }                                                                               \
+#define RECKON_CASTER(Type, in, out)                                                                                 \
+  template <>                                                                                                        \
+  struct type_caster<Type> {                                                                                         \
+    NB_TYPE_CASTER(Type, io_name(in, out))                                                                           \
+    bool from_python(handle source, uint8_t, cleanup_list*) noexcept { return reckon::python::read(source, value); } \
+    static handle from_cpp(const Type& given, rv_policy, cleanup_list*) noexcept {                                   \
+      return reckon::python::write_or_set_error(given);                                                              \
+    }                                                                                                                \
   }
 
 RECKON_CASTER(reckon::Tensor, "Tensor", "Tensor");
@@ -88,8 +86,8 @@ RECKON_CASTER(reckon::python::Text, "str | bytes", "bytes");
 template <class Result, class... Args>
 struct type_caster<std::function<Result(Args...)>> {
   using ResultCaster = make_caster<std::conditional_t<std::is_void_v<Result>, void_type, Result>>;
-  NB_TYPE_CASTER(std::function<Result(Args...)>, const_name("collections.abc.Callable[..., ") + ResultCaster::Name +
-                                                     const_name("]"))
+  NB_TYPE_CASTER(std::function<Result(Args...)>,
+                 const_name("collections.abc.Callable[..., ") + ResultCaster::Name + const_name("]"))
 
   bool from_python(handle source, uint8_t, cleanup_list*) noexcept {
     if (source.is_none()) return true;
