@@ -61,8 +61,9 @@ nb::object view_of(const Tensor& tensor) {
 
 nb::list strings_of(const TensorHandle& handle) {
   nb::list items;
-  for (const std::string_view text : binding::strings_of(handle.tensor))
+  for (const std::string_view text : binding::strings_of(handle.tensor)) {
     items.append(nb::bytes(text.data(), text.size()));
+  }
   return items;
 }
 
