@@ -76,13 +76,22 @@ void Membership::close(const std::string& failure) {
     closing_since_ = Clock::now();
     try {
       link_.ask(std::move(request), server);
+      return true;
     } catch (const PeerLost&) {
       warn("The job ends, though not all tasks have left it within {:g} s.", options_.timeout_secs);
     } catch (const std::exception& error) {
       log_message(Severity::kInfo, fmt::format("Server {} was not told of the end: {}", server, error.what()));
     }
+    return false;
   };
-  if (task_.role != Role::kChief) return say(distribute::Leave{blames_input_ ? failure : ""}, 0);
+  if (task_.role != Role::kChief) {
+    // A server that is not told keeps the chief waiting only until this task's lease is over.
+    bool is_heard = say(distribute::Leave{blames_input_ ? failure : ""}, 0);
+    for (int64_t server = 1; is_heard && server < link_.servers(); ++server) {
+      is_heard = say(distribute::Leave{}, server);
+    }
+    return;
+  }
   for (int64_t server = 0; server < link_.servers(); ++server) say(distribute::End{failure}, server);
   if (!own_server_ || !has_failed_ || task_.trainers.size() < 2) return;
   while (!own_server_->status().all_have_left && seconds_since(*closing_since_) < distribute::kLeaseSeconds) {
