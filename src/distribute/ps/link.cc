@@ -37,11 +37,13 @@ std::future<std::string> Link::dispatch(Request request, int64_t server) const {
 // A request that used up its time may be a large one, so the next try gets twice as long.
 std::string Link::reach(Call& call) {
   const Clock::time_point start = Clock::now();
+  std::string cause;
   for (Seconds timeout = kFirstTimeout;; resend(call, timeout)) {
     const Clock::time_point sent = Clock::now();
-    std::string cause;
     try {
-      return call.reply.get();
+      std::string reply = call.reply.get();
+      if (!cause.empty()) patience_.stop_waiting();  // The server is back, even if it replies with a setback.
+      return reply;
     } catch (const Unreachable& error) {
       cause = error.what();
       if (Clock::now() - sent > timeout / 2) timeout = std::min(2 * timeout, kLongestTimeout);
