@@ -37,7 +37,7 @@ function(reckon_docs_program name code)
 endfunction()
 
 # A program is the blocks up to one that has `main`: docs_PAGE_0, docs_PAGE_1, ...
-foreach(page devices library guide migrating serving gpu tpu)
+foreach(page devices library guide migrating serving gpu tpu timeseries gan recommenders keyed profiling)
   set(path ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} rest)

@@ -9,6 +9,8 @@ ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(r'^\s*#\s*include (["<])(.+)[">]')
 LAYERS = [*re.findall(r"^reckon_layer\((\w+)", (ROOT / "src/CMakeLists.txt").read_text(), re.MULTILINE), "cli"]
 ATEN_LAYERS = {"tensor", "ops", "device", "cuda"}
+# These show that the public interface is enough. Of the rest they take only the wording of errors.
+TOOLKITS = {"recommenders", "gan", "timeseries"}
 
 
 def layer_of(name: str) -> int:
@@ -22,7 +24,10 @@ def fault(name: str, included: str, *, is_ours: bool) -> str | None:
         return "a public header includes only public headers and the standard library"
     if is_ours and layer_of(included) > layer_of(name):
         return "a layer includes only those listed before it"
-    if included.startswith(("ATen/", "c10/", "torch/", "tensor/aten.h")) and name.split("/")[0] not in ATEN_LAYERS:
+    layer = name.split("/")[0]
+    if layer in TOOLKITS and is_ours and not included.startswith(("reckon/", f"{layer}/", "base/messages.h")):
+        return "a toolkit is written on the public headers, as a user's would be"
+    if included.startswith(("ATen/", "c10/", "torch/", "tensor/aten.h")) and layer not in ATEN_LAYERS:
         return "ATen is slow to compile, and stays in tensor/, ops/, device/ and cuda/"
     return None
 

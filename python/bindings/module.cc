@@ -25,6 +25,11 @@
   PART(estimator)          \
   PART(hooks)              \
   PART(models)             \
+  PART(timeseries)         \
+  PART(gan)                \
+  PART(recommenders)       \
+  PART(keyed)              \
+  PART(profiler)           \
   PART(math)               \
   PART(nn)                 \
   PART(array)
