@@ -1,6 +1,8 @@
 #include "graph/traversal.h"
 
-#include <unordered_set>
+#include <utility>
+
+#include "graph/tensor_map.h"
 
 namespace reckon {
 
@@ -11,9 +13,9 @@ std::vector<NodePtr> ancestors(const Tensors& roots, FunctionRef<bool(const Tens
   };
   std::vector<NodePtr> order;
   std::vector<Visit> stack;
-  std::unordered_set<const Node*> seen;
+  TensorMap<bool> seen;
   const auto follow = [&](const Tensor& edge) {
-    if (!stop_at(edge) && seen.insert(edge.node().get()).second) stack.push_back({&edge.node()});
+    if (!stop_at(edge) && !std::exchange(seen[{edge.node().get(), 0}], true)) stack.push_back({&edge.node()});
   };
   for (const Tensor& root : roots) {
     follow(root);
