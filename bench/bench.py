@@ -1,104 +1,34 @@
 """Runs Reckon and its peers in turn, on the same files. Exits with 1 if a target is missed."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
+import checkpointing
 import clustering
+import forecasting
+import growth
 import inferring
+import keying
 import measure
+import networking
 import predicting
 import reading
+import recommending
 import report
 import scripting
 import serving
+import training
 from report import Target
-
-HERE = Path(__file__).resolve().parent
-BIN = HERE.parent / "build/release/bin"
-CACHE = HERE.parent / "build/bench"
-DEFAULT_DATA = HERE.parent.parent / "shared/data"
-
-HALF_THE_MEMORY = Target(0.5, at_least=False, relative=True)
-
-
-@dataclass(frozen=True)
-class Workload:
-    train: Path
-    eval: Path
-    source: str
-    targets: dict[str, Target]
-    floor: Path | None = None
-
-
-def generate(script: str, rows: int, seed: int) -> Path:
-    generator, table = HERE / script, CACHE / f"{Path(script).stem.removeprefix('make_')}-{rows}-{seed}.txt"
-    if not table.exists() or table.stat().st_mtime < generator.stat().st_mtime:
-        print(f"Generating {table}", file=sys.stderr)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        partial = table.with_suffix(".partial")
-        with partial.open("w") as file:
-            subprocess.run([sys.executable, generator, str(rows), str(seed)], stdout=file, check=True)
-        partial.replace(table)
-    return table
-
-
-def census(data: Path | None) -> Workload:
-    targets = {
-        "examples_per_sec": Target(5, at_least=True, relative=True),
-        "first_step_s": Target(1, at_least=False),
-        "peak_mb": HALF_THE_MEMORY,
-    }
-    train, test = ((data or DEFAULT_DATA) / "census" / name for name in ("adult.data", "adult.test"))
-    if train.is_file() and test.is_file():
-        source = "the UCI files"
-        targets["auc"] = Target(0.9, at_least=True)
-    elif data:
-        sys.exit(f"{train} or {test} is missing. Put the UCI Adult files there, or leave out --data.")
-    else:
-        source = "a generated stand-in for the UCI files (give those with --data)"
-        train, test = generate("make_census.py", 32_561, seed=1), generate("make_census.py", 16_281, seed=2)
-    return Workload(train, test, source, targets, floor=BIN / "census_floor")
-
-
-def clicks() -> Workload:
-    train, test = generate("make_clicks.py", 400_000, seed=1), generate("make_clicks.py", 50_000, seed=2)
-    targets = {"examples_per_sec": Target(3, at_least=True, relative=True), "peak_mb": HALF_THE_MEMORY}
-    return Workload(train, test, "a generated click log", targets)
+from workloads import BIN, DEFAULT_DATA, HERE, Workload, census, clicks, generate
 
 
 def counted(name: str, rounds: int) -> Iterator[int]:
     for number in range(1, rounds + 1):
         print(f"{name}: round {number} of {rounds}", file=sys.stderr)
         yield number
-
-
-def compare_job(name: str, workload: Workload, rounds: int) -> list[str]:
-    job = HERE / f"jobs/{name}.yaml"
-    files = ["--set", f"data.train={workload.train}", "--set", f"data.eval={workload.eval}"]
-    reckon: measure.Command = [BIN / "reckon", "train", job, *files, "--json"]
-    peer: measure.Command = [HERE / "tf_wide_deep.py", name, "--train", workload.train, "--eval", workload.eval]
-
-    ours, theirs, floor = [], [], []
-    for _ in counted(name, rounds):
-        ours.append(measure.train(reckon))
-        theirs.append(measure.train([sys.executable, *peer]))
-        if workload.floor:
-            floor.append(measure.run([workload.floor]))
-
-    train = yaml.safe_load(job.read_text())["train"]
-    print(f"\n{name}: {train['max_steps']:,} steps at batch {train['batch_size']}, on {workload.source}\n")
-    missed = report.print_comparison(ours, theirs, workload.targets)
-    if floor:
-        print()
-        report.print_floor(ours, floor)
-    return missed
 
 
 def compare_records(workload: Workload, rounds: int) -> list[str]:
@@ -149,7 +79,7 @@ def compare_csv(data: Path | None, rounds: int) -> list[str]:
 
 
 def compare_cluster(workload: Workload, rounds: int) -> list[str]:
-    auc = workload.targets.get("auc")
+    auc = Target(workload.least_auc, at_least=True) if workload.least_auc else None
     return clustering.compare_speed(
         BIN / "reckon", workload.train, workload.eval, workload.source, auc, counted("cluster", rounds)
     )
@@ -166,8 +96,19 @@ def compare_serving(compare: serving.Comparison, name: str, workload: Workload, 
 
 
 BENCHMARKS: dict[str, Callable[[Path | None, int], list[str]]] = {
-    "census": lambda data, rounds: compare_job("census", census(data), rounds),
-    "clicks": lambda _, rounds: compare_job("clicks", clicks(), rounds),
+    "census": lambda data, rounds: training.compare_census(census(data), 40, counted("census", rounds)),
+    "census512": lambda data, rounds: training.compare_census(census(data), 512, counted("census512", rounds)),
+    "clicks": lambda _, rounds: training.compare_clicks(clicks(), counted("clicks", rounds)),
+    "parsed": lambda _, rounds: training.compare_parsed(counted("parsed", rounds)),
+    "linear": lambda _, rounds: training.compare_linear(clicks(), counted("linear", rounds)),
+    "buckets": lambda _, rounds: training.compare_buckets(clicks(), counted("buckets", rounds)),
+    "networks": lambda _, rounds: networking.compare(counted("networks", rounds)),
+    "checkpoint": lambda _, rounds: checkpointing.compare(clicks(), counted("checkpoint", rounds)),
+    "rows": lambda data, rounds: growth.compare_rows(census(data), counted("rows", rounds)),
+    "columns": lambda _, rounds: growth.compare_columns(counted("columns", rounds)),
+    "keyed": lambda _, rounds: keying.compare(clicks(), counted("keyed", rounds)),
+    "recommending": lambda _, rounds: recommending.compare(clicks(), counted("recommending", rounds)),
+    "forecast": lambda data, _: forecasting.compare(BIN / "reckon", data or DEFAULT_DATA),
     "cluster": lambda data, rounds: compare_cluster(census(data), rounds),
     "traffic": lambda _, rounds: clustering.compare_traffic(BIN / "reckon", clicks().train, counted("traffic", rounds)),
     "recovery": lambda data, rounds: clustering.time_recovery(

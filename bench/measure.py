@@ -17,11 +17,11 @@ Figures = dict[str, float]
 Command = Sequence[str | Path]
 
 
-def run(command: Command, environment: dict[str, str] | None = None) -> Figures:
-    """The JSON object that the program prints, if any, with `wall_s`, `cpu_s` and `peak_mb` added."""
+def run(command: Command, environment: dict[str, str] | None = None, folder: str | None = None) -> Figures:
+    """The JSON object that the program prints, if it prints one, with `wall_s`, `cpu_s` and `peak_mb` added."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment, cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -30,19 +30,33 @@ def run(command: Command, environment: dict[str, str] | None = None) -> Figures:
         if process.returncode != 0:
             sys.exit(f"{errors.read()}\n{' '.join(map(str, command))} exited with {process.returncode}.")
         used = {"wall_s": seconds, "cpu_s": usage.ru_utime + usage.ru_stime, "peak_mb": usage.ru_maxrss * 1024 / 1e6}
-        return {**json.loads(output.read() or "{}"), **used}
+        try:
+            return {**json.loads(output.read()), **used}
+        except json.JSONDecodeError:
+            return used
 
 
 def train(command: Command) -> Figures:
-    """Runs a trainer on a new model folder, and adds `first_step_s`: from its launch to the summary of step 1."""
+    """Runs a trainer on a new model folder. `first_step_s` is from its launch to the summary of step 1."""
     with tempfile.TemporaryDirectory() as folder:
         launch = time.time()
         figures = run([*command, "--model-dir", folder])
         first_step = min(event.wall_time for event in _events(Path(folder)) if event.step == 1 and event.summary.value)
+        figures["checkpoint_mb"] = checkpoint_bytes(Path(folder)) / 1e6
+    if "train_examples" in figures:
+        figures["step_ms"] = 1000 * figures["train_examples"] / figures["examples_per_sec"] / figures["global_step"]
     # A child starts with its parent's peak, which is why this process imports neither TensorFlow nor NumPy.
     if figures["peak_mb"] <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:
         sys.exit(f"The peak memory of {command[0]} is hidden by that of the benchmark itself.")
     return figures | {"first_step_s": first_step - launch}
+
+
+def checkpoint_bytes(folder: Path) -> int:
+    return max(path.stat().st_size for path in folder.glob("model.ckpt-*.data-*"))
+
+
+def only(runs: list[Figures], *keys: str) -> list[Figures]:
+    return [{key: figures[key] for key in keys} for figures in runs]
 
 
 def _events(folder: Path) -> Iterator[Event]:

@@ -1,5 +1,6 @@
 """Prints the figures of several rounds beside their targets."""
 
+import math
 import os
 import platform
 import re
@@ -23,9 +24,14 @@ FORMATS = {
     "pushed_kb": ("To the server, KB", ",.0f"),
     "chief_cpu_ms": ("Trainer's CPU time, ms", ".1f"),
     "ps_cpu_ms": ("Server's CPU time, ms", ".1f"),
+    "step_ms": ("Step, ms", ".3f"),
+    "save_s": ("Save, s", ".3f"),
+    "pause_s": ("Training waits for a save, s", ".3f"),
+    "restore_s": ("Restore, s", ".3f"),
     "import_s": ("Start and import, s", ".2f"),
     "first_step_s": ("Launch to first step, s", ".2f"),
     "wall_s": ("Whole run, s", ".1f"),
+    "checkpoint_mb": ("Weights and optimizer state, MB", ",.0f"),
     "peak_mb": ("Peak memory, MB", ",.0f"),
     "auc": ("AUC", ".4f"),
     "accuracy": ("Accuracy", ".4f"),
@@ -66,11 +72,27 @@ def print_comparison(
     for key, (title, _) in FORMATS.items():
         if key not in ours[0] and key not in targets:
             continue
-        our_median, their_median = _median(ours, key), _median(theirs, key)
+        has_both = key in theirs[0]
+        our_median, their_median = median_of(ours, key), median_of(theirs, key) if has_both else math.nan
         if key in targets and not targets[key].is_met(our_median, their_median):
             missed.append(title)
         verdict = f"{targets[key]}: {'MISSED' if title in missed else 'met'}" if key in targets else ""
-        rows.append([title, _summary(ours, key), _summary(theirs, key), f"{our_median / their_median:.2f}x", verdict])
+        beside = [_summary(theirs, key), f"{our_median / their_median:.2f}x"] if has_both else ["", ""]
+        rows.append([title, _summary(ours, key), *beside, verdict])
+    print_table(rows)
+    return missed
+
+
+def print_race(sides: dict[str, list[Figures]], key: str, targets: dict[str, Target]) -> list[str]:
+    """One figure of the first side beside each other's. Returns the sides against which it misses its target."""
+    (leader, ours), *others = sides.items()
+    rows, missed = [["", FORMATS[key][0], "First over this", "Target"], [leader, _summary(ours, key), "", ""]], []
+    for side, theirs in others:
+        our_median, their_median = median_of(ours, key), median_of(theirs, key)
+        if side in targets and not targets[side].is_met(our_median, their_median):
+            missed.append(side)
+        verdict = f"{targets[side]}: {'MISSED' if side in missed else 'met'}" if side in targets else ""
+        rows.append([side, _summary(theirs, key), f"{our_median / their_median:.2f}x", verdict])
     print_table(rows)
     return missed
 
@@ -81,15 +103,7 @@ def print_table(rows: list[list[str]]) -> None:
         print("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def print_floor(ours: list[Figures], floor: list[Figures]) -> None:
-    key = "examples_per_sec"
-    print(
-        f"The step written by hand, on one thread and with its batches in memory: {_summary(floor, key)} examples per "
-        f"second.\nReckon, from the text file, reaches {_median(ours, key) / _median(floor, key):.0%} of that."
-    )
-
-
-def _median(rounds: list[Figures], key: str) -> float:
+def median_of(rounds: list[Figures], key: str) -> float:
     return median(figures[key] for figures in rounds)
 
 

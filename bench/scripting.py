@@ -2,10 +2,8 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
@@ -21,28 +19,19 @@ ROOT = HERE.parent
 SHARE_OF_TIME = Target(1 / 3, at_least=False, relative=True)
 
 
-def _python() -> tuple[str, dict[str, str]]:
+def python() -> tuple[str, dict[str, str]]:
     """The interpreter that has the package, and its environment."""
     path = os.pathsep.join(str(ROOT / folder) for folder in ("python", "build/release/python"))
     return os.environ["RECKON_PYTHON"], {**os.environ, "PYTHONPATH": path}
 
 
-def _seconds(command: measure.Command, environment: dict[str, str] | None = None) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True)
-        if done.returncode != 0:
-            sys.exit(f"{done.stderr}\n{' '.join(map(str, command))} exited with {done.returncode}.")
-        return time.perf_counter() - start
-
-
 def compare_import(rounds: Iterable[int]) -> list[str]:
-    python, environment = _python()
+    interpreter, environment = python()
     code = "import {}.compat.v1 as tf; tf.estimator.Estimator, tf.feature_column, tf.data.Dataset, tf.keras.Model"
     ours, theirs = [], []
     for _ in rounds:
-        ours.append({"import_s": _seconds([python, "-c", code.format("reckon")], environment)})
-        theirs.append({"import_s": _seconds([sys.executable, "-c", code.format("tensorflow")])})
+        ours.append({"import_s": measure.run([interpreter, "-c", code.format("reckon")], environment)["wall_s"]})
+        theirs.append({"import_s": measure.run([sys.executable, "-c", code.format("tensorflow")])["wall_s"]})
     print("\nimport: a process that imports the package, and its estimator, feature_column, data and keras\n")
     return report.print_comparison(ours, theirs, {"import_s": Target(1, at_least=False)})
 
@@ -51,15 +40,17 @@ def compare_programs(data: Path, rounds: Iterable[int]) -> list[str]:
     """The programs beside the data, which take that folder as their argument, or else the project's own."""
     given = sorted((data.parent / "programs").glob("*.py"))
     programs = given or sorted((ROOT / "parity/scripts").glob("*.py"))
-    python, environment = _python()
+    interpreter, environment = python()
     times: dict[Path, tuple[list[float], list[float]]] = {program: ([], []) for program in programs}
     for _ in rounds:
         for program, (ours, theirs) in times.items():
             arguments = [str(data.resolve())] if given else ["--folder=model"]
             is_launcher = "TF_CONFIG" in program.read_text()  # It passes its argument on as a task's folder.
             script: measure.Command = [program, *([] if is_launcher else arguments)]
-            ours.append(_seconds([python, "-m", "reckon", "--v2", *script], environment))
-            theirs.append(_seconds([sys.executable, *script]))
+            with tempfile.TemporaryDirectory() as folder:
+                ours.append(measure.run([interpreter, "-m", "reckon", "--v2", *script], environment, folder)["wall_s"])
+            with tempfile.TemporaryDirectory() as folder:
+                theirs.append(measure.run([sys.executable, *script], folder=folder)["wall_s"])
 
     print(f"\nprograms: seconds for each whole script of {programs[0].parent}, unedited\n")
     rows, missed = [["", "Reckon", "TensorFlow 2.15", "Ratio", "At most a third"]], []
@@ -74,7 +65,7 @@ def compare_programs(data: Path, rounds: Iterable[int]) -> list[str]:
 
 
 def compare_census(reckon: Path, train: Path, test: Path, source: str, rounds: Iterable[int]) -> list[str]:
-    python, environment = _python()
+    interpreter, environment = python()
     job = HERE / "jobs/census.yaml"
     script: measure.Command = [HERE / "python_census.py", json.dumps(yaml.safe_load(job.read_text())), train, test]
     command: measure.Command = [reckon, "train", job, f"--set=data.train={train}", f"--set=data.eval={test}", "--json"]
@@ -83,7 +74,7 @@ def compare_census(reckon: Path, train: Path, test: Path, source: str, rounds: I
         # One run is too short to tell a tenth apart, so a round is several turns.
         for _ in range(5):
             with tempfile.TemporaryDirectory() as folder:
-                scripted.append(measure.run([python, "-m", "reckon", *script, f"{folder}/script"], environment))
+                scripted.append(measure.run([interpreter, "-m", "reckon", *script, f"{folder}/script"], environment))
                 commanded.append(measure.run([*command, "--model-dir", f"{folder}/command"]))
     print(f"\npython: the census job as a script, beside the command, on {source}\n")
     shown = [{key: run[key] for key in ("examples_per_sec", "wall_s", "auc")} for run in scripted]

@@ -1,4 +1,4 @@
-"""Trains and evaluates a reference job with tf.estimator 2.15, and prints one JSON object.
+"""Trains a reference job with tf.estimator 2.15, and prints one JSON object.
 
 examples_per_sec leaves out start-up, graph building, checkpoints and the first 20 steps.
 """
@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow as tf
 import yaml
 
-from tf_tasks import EVAL_BATCH_SIZE, TASKS, make_model
+from tf_tasks import TASKS, make_model
 
 WARM_UP_STEPS = 20
 
@@ -36,19 +36,18 @@ def read_job(name: str) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=TASKS)
-    for option in ("--train", "--eval", "--model-dir"):
+    for option in ("--train", "--model-dir"):
         parser.add_argument(option, required=True)
+    for option in ("--batch-size", "--steps"):
+        parser.add_argument(option, type=int, required=True)
     args = parser.parse_args()
 
     job = read_job(args.job)
-    task, train = TASKS[args.job](job), job["train"]
+    job["train"]["batch_size"] = args.batch_size
+    task, clock = TASKS[args.job](job), Clock()
     model = make_model(job, task, args.model_dir)
-
-    clock = Clock()
-    model.train(lambda: task.training_batches(args.train, job), max_steps=train["max_steps"], hooks=[clock])
-    metrics = model.evaluate(lambda: task.batches(task.lines(args.eval), EVAL_BATCH_SIZE))
-    metrics["examples_per_sec"] = clock.steps_per_sec() * train["batch_size"]
-    print(json.dumps({key: float(value) for key, value in metrics.items()}))
+    model.train(lambda: task.training_batches(args.train, job), max_steps=args.steps, hooks=[clock])
+    print(json.dumps({"examples_per_sec": clock.steps_per_sec() * args.batch_size}))
 
 
 if __name__ == "__main__":
