@@ -18,7 +18,7 @@ struct Figure {
 };
 
 std::vector<Figure> list_figures(const Results& results) {
-  const auto& [evaluation, training, export_dir, best_export_dir, report] = results;
+  const auto& [evaluation, training, export_dir, best_export_dir, report, profile] = results;
   std::vector<Figure> figures;
   if (evaluation) {
     for (const auto& [name, value] : evaluation->metrics) figures.push_back({name, static_cast<float>(value)});
@@ -35,6 +35,10 @@ std::vector<Figure> list_figures(const Results& results) {
   if (!export_dir.empty()) figures.push_back({"export_dir", export_dir});
   if (!best_export_dir.empty()) figures.push_back({"best_export_dir", best_export_dir});
   if (!report.empty()) figures.push_back({"report", report});
+  if (profile.steps > 0) {
+    figures.push_back({"profile_limit", to_string(profile.limit())});
+    figures.push_back({"profile_trace", profile.trace_path});
+  }
   return figures;
 }
 

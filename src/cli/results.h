@@ -4,6 +4,7 @@
 #include <string>
 
 #include "reckon/estimator/estimator.h"
+#include "reckon/estimator/profiler.h"
 
 namespace reckon::cli {
 
@@ -14,6 +15,7 @@ struct Results {
   std::string export_dir;
   std::string best_export_dir;
   std::string report;
+  TimeProfile profile;
 };
 
 /// One name and value a line.

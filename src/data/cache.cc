@@ -123,7 +123,7 @@ Dataset Dataset::cache(const std::string& filename) const {
         "with a TFRecordWriter.",
         quote(filename));
   }
-  return derive<CacheCursor>(stage_, stage_->structure(), std::make_shared<Shelf>());
+  return derive<CacheCursor>("cache", stage_, stage_->structure(), std::make_shared<Shelf>());
 }
 
 }  // namespace reckon

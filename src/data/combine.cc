@@ -15,6 +15,11 @@ class SeveralInputs : public Cursor {
   SeveralInputs(const Stage&, const Stages& stages) : stages_(stages) {
     for (const StagePtr& stage : stages) inputs_.push_back(stage->open());
   }
+  static int place_before(const Stages& stages) {
+    int last = 0;
+    for (const StagePtr& stage : stages) last = std::max(last, stage->place());
+    return last;
+  }
 
   void rewind(const Pass& pass) override {
     for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i]->rewind(pass.for_input(i));
@@ -130,12 +135,12 @@ class ChoosingCursor : public ZipCursor {
 };
 
 template <class C>
-Dataset combine(const Nest& structure, const Stages& stages) {
+Dataset combine(std::string_view name, const Nest& structure, const Stages& stages) {
   Tensors deferred;
   for (const StagePtr& stage : stages) {
     deferred.insert(deferred.end(), stage->deferred().begin(), stage->deferred().end());
   }
-  return make_dataset<C>(structure, stages, std::move(deferred));
+  return make_dataset<C>(name, structure, stages, std::move(deferred));
 }
 
 // The most that can be said of a shape that is either `a` or `b`.
@@ -158,7 +163,7 @@ Dataset Dataset::zip(const std::vector<Dataset>& datasets) {
     stages.push_back(dataset.stage_);
     items.push_back(dataset.stage_->structure());
   }
-  return combine<ZipCursor>(Nest::tuple(std::move(items)), stages);
+  return combine<ZipCursor>("zip", Nest::tuple(std::move(items)), stages);
 }
 
 Dataset Dataset::zip(std::initializer_list<std::pair<const std::string, Dataset>> datasets) {
@@ -169,7 +174,7 @@ Dataset Dataset::zip(std::initializer_list<std::pair<const std::string, Dataset>
     stages.push_back(dataset.stage_);
     structure.set(key, dataset.stage_->structure());
   }
-  return combine<ZipCursor>(structure, stages);
+  return combine<ZipCursor>("zip", structure, stages);
 }
 
 Dataset Dataset::enumerate(int64_t start) const {
@@ -186,7 +191,7 @@ Dataset Dataset::concatenate(const Dataset& other) const {
   for (size_t i = 0; i < types.size(); ++i) {
     types[i].shape = either_shape(types[i].shape, other.stage_->types()[i].shape);
   }
-  return combine<ConcatenateCursor>(with_types(first, types), {stage_, other.stage_});
+  return combine<ConcatenateCursor>("concatenate", with_types(first, types), {stage_, other.stage_});
 }
 
 Dataset choose_from_datasets(const std::vector<Dataset>& datasets, const Dataset& choices,
@@ -202,8 +207,9 @@ Dataset choose_from_datasets(const std::vector<Dataset>& datasets, const Dataset
     stages.push_back(dataset.stage());
   }
   stages.push_back(choices.stage());
-  return options.stop_on_empty_dataset ? combine<ChoosingCursor<true>>(all.element_spec(), stages)
-                                       : combine<ChoosingCursor<false>>(all.element_spec(), stages);
+  return options.stop_on_empty_dataset
+             ? combine<ChoosingCursor<true>>("choose_from_datasets", all.element_spec(), stages)
+             : combine<ChoosingCursor<false>>("choose_from_datasets", all.element_spec(), stages);
 }
 
 }  // namespace reckon

@@ -182,7 +182,7 @@ Dataset traced_interleave(std::string_view name, const StagePtr& input, const El
     const Tensors& deferred = settings.traced->deferred();
     return Nest::tuple({deferred.begin(), deferred.end()});
   });
-  return derive<InterleaveCursor>(input, settings.traced->structure(), settings,
+  return derive<InterleaveCursor>(name, input, settings.traced->structure(), settings,
                                   deferred_among(settings.arguments->captured));
 }
 
@@ -199,7 +199,7 @@ Dataset Dataset::flat_map(const ElementFn<Dataset>& fn) const {
 Dataset Dataset::host_interleave(const ElementFn<Dataset>& fn, const Nest& output_signature,
                                  const InterleaveOptions& options) const {
   return derive<InterleaveCursor>(
-      stage_, output_signature,
+      options.cycle_length == 1 ? "flat_map" : "interleave", stage_, output_signature,
       InterleaveSettings{.options = checked(options), .make = fn, .signature = output_signature});
 }
 

@@ -192,7 +192,8 @@ Dataset with_count(const Tensor& count, const std::function<Dataset(int64_t)>& m
   Tensors deferred = all.stage()->deferred();
   deferred.push_back(count);
   for (size_t i = 1; i < examples.size(); ++i) all = all.concatenate(make(examples[i]));
-  return make_dataset<CountedCursor>(all.element_spec(), CountSettings{argument, make}, std::move(deferred));
+  return make_dataset<CountedCursor>("count from a tensor", all.element_spec(), CountSettings{argument, make},
+                                     std::move(deferred));
 }
 
 Nest last_element(const Dataset& dataset) { return last_of(dataset.stage(), /*is_only=*/false); }

@@ -125,7 +125,7 @@ class ParallelMapCursor : public MapCursor {
 
     const int64_t count = read_ - first;
     std::atomic<int64_t> taken = 0;
-    shared_for(std::min(threads, count), [&](int64_t thread) {
+    timing::Span::share_out(std::min(threads, count), [&](int64_t thread) {
       for (int64_t i = taken++; i < count; i = taken++) {
         try {
           pass_.stop_if_cancelled();
@@ -169,8 +169,9 @@ class ParallelMapCursor : public MapCursor {
 };
 
 template <class C>
-Dataset derive_traced(const StagePtr& input, const Nest& structure, const MapSettings& settings) {
-  return derive<C>(input, structure, settings, deferred_among(settings.function.captured));
+Dataset derive_traced(std::string_view name, const StagePtr& input, const Nest& structure,
+                      const MapSettings& settings) {
+  return derive<C>(name, input, structure, settings, deferred_among(settings.function.captured));
 }
 
 // What to trace so that `fn` is called with values.
@@ -192,8 +193,8 @@ Dataset Dataset::map(const ElementFn<Nest>& fn, const MapOptions& options) const
   expect_count_or_autotune("map: num_parallel_calls", options.num_parallel_calls);
   const MapSettings settings{{"map", *stage_, fn}, options.num_parallel_calls};
   const Nest& structure = settings.function.function.results;
-  return settings.calls == 1 ? derive_traced<MapCursor>(stage_, structure, settings)
-                             : derive_traced<ParallelMapCursor>(stage_, structure, settings);
+  return settings.calls == 1 ? derive_traced<MapCursor>("map", stage_, structure, settings)
+                             : derive_traced<ParallelMapCursor>("parallel map", stage_, structure, settings);
 }
 
 Dataset Dataset::filter(const ElementFn<Tensor>& predicate) const {
@@ -202,7 +203,7 @@ Dataset Dataset::filter(const ElementFn<Tensor>& predicate) const {
   if (verdict.dtype() != DType::kBool || !verdict.shape().is_compatible_with({})) {
     fail("filter needs a predicate that gives a bool scalar, not {} {}.", verdict.dtype(), verdict.shape());
   }
-  return derive_traced<FilterCursor>(stage_, stage_->structure(), settings);
+  return derive_traced<FilterCursor>("filter", stage_, stage_->structure(), settings);
 }
 
 Dataset Dataset::host_map(const ElementFn<Nest>& fn, const Nest& output_signature, const MapOptions& options) const {

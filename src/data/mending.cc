@@ -61,7 +61,7 @@ class QuotedLinesCursor : public ForwardingCursor {
 }  // namespace
 
 Dataset ignore_errors(const Dataset& input, const IgnoreErrorsOptions& options) {
-  return derive<ForgivingCursor>(input.stage(), input.stage()->structure(), options);
+  return derive<ForgivingCursor>("ignore_errors", input.stage(), input.stage()->structure(), options);
 }
 
 Dataset join_quoted_lines(const Dataset& lines) {
@@ -70,7 +70,7 @@ Dataset join_quoted_lines(const Dataset& lines) {
       structure.tensor().shape().rank() != 0) {
     fail("join_quoted_lines needs string scalars, not {}.", describe(structure));
   }
-  return derive<QuotedLinesCursor>(lines.stage(), structure, nullptr);
+  return derive<QuotedLinesCursor>("quoted lines", lines.stage(), structure, nullptr);
 }
 
 }  // namespace reckon

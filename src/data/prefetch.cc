@@ -34,7 +34,11 @@ class PrefetchCursor final : public Cursor, private Chore {
 
   bool next(Record& out) override {
     std::unique_lock lock(mutex_);
-    produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
+    recorder_ = timing::Scope::recorder_for_helpers();
+    if (queued_ == 0 && is_producing_) {
+      const timing::Span span(timing::kWaitingForInput);
+      produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
+    }
     if (queued_ == 0) produce(lock);
     Entry& entry = ring_[front_];
     if (entry.is_end) return false;
@@ -79,6 +83,7 @@ class PrefetchCursor final : public Cursor, private Chore {
 
   bool work() noexcept override {
     std::unique_lock lock(mutex_);
+    const timing::Scope recording(recorder_.lock(), timing::Scope::kHelps);
     is_scheduled_ = !is_producing_ && !has_ended_ && queued_ < depth_;
     if (is_scheduled_) produce(lock);
     return is_scheduled_;
@@ -121,6 +126,7 @@ class PrefetchCursor final : public Cursor, private Chore {
   size_t depth_ = 0;  // How much of the ring is used. The first element settles it.
   size_t front_ = 0;
   size_t queued_ = 0;
+  std::weak_ptr<timing::Recorder> recorder_;  // The reader's.
   bool is_producing_ = false;
   bool is_scheduled_ = false;
   bool has_ended_ = false;
@@ -131,7 +137,7 @@ class PrefetchCursor final : public Cursor, private Chore {
 Dataset Dataset::prefetch(int64_t buffer_size) const {
   if (buffer_size == 0) return *this;
   expect_count_or_autotune("prefetch: buffer_size", buffer_size);
-  return derive<PrefetchCursor>(stage_, stage_->structure(), buffer_size);
+  return derive<PrefetchCursor>("prefetch", stage_, stage_->structure(), buffer_size);
 }
 
 }  // namespace reckon

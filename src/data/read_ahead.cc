@@ -122,14 +122,18 @@ void ReadAhead::produce(std::unique_lock<std::mutex>& lock, const std::shared_pt
 
 bool ReadAhead::work() noexcept {
   std::unique_lock lock(mutex_);
+  const timing::Scope recording(recorder_.lock(), timing::Scope::kHelps);
   is_scheduled_ = !is_producing_ && !has_ended_ && queued_ < depth_;
-  if (is_scheduled_) produce(lock, std::shared_ptr(queued_ > 0 ? usual_preparation_ : nullptr));
+  if (is_scheduled_) produce(lock, std::shared_ptr(queued_ > depth_ / 4 ? usual_preparation_ : nullptr));
   return is_scheduled_;
 }
 
 // The last entry, an end or an error, stays at the front for good.
 ReadAhead::Entry& ReadAhead::await_front(std::unique_lock<std::mutex>& lock) {
-  produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
+  if (queued_ == 0 && is_producing_) {
+    const timing::Span span(timing::kWaitingForInput);
+    produced_.wait(lock, [&] { return queued_ > 0 || !is_producing_; });
+  }
   if (queued_ == 0) produce(lock, nullptr);
   Entry& entry = *ring_[front_];
   if (entry.error) std::rethrow_exception(entry.error);
@@ -144,6 +148,7 @@ bool ReadAhead::has_next() {
 void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Values& out) {
   has_failed_ = true;
   std::unique_lock lock(mutex_);
+  recorder_ = timing::Scope::recorder_for_helpers();
   if (const Entry& front = await_front(lock); front.is_end) {
     has_failed_ = false;
     delivered_ = front.position;

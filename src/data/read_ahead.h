@@ -27,8 +27,8 @@ class DatasetResource : public Resource {
   std::optional<uint64_t> seed_;
 };
 
-/// A dataset as a session reads it. An idle worker fills a queue with elements, and prepares them unless the step is
-/// waiting, in which case the step's thread has time for that. With no worker free, the step's thread does it all.
+/// A dataset as a session reads it. An idle worker fills a queue with elements, and prepares them unless the queue is
+/// running low, in which case the step's thread has time for that. With no worker free, the step's thread does it all.
 /// Either way the elements, and any error among them, arrive in the same order.
 ///
 /// One thread at a time may call the public methods.
@@ -101,6 +101,7 @@ class ReadAhead final : public InputStream, private Chore {
   size_t prepared_bytes_ = 0;
   std::vector<std::unique_ptr<Entry>> spare_;
   std::shared_ptr<const Preparation> usual_preparation_;
+  std::weak_ptr<timing::Recorder> recorder_;  // The reader's.
   bool is_producing_ = false;
   bool is_scheduled_ = false;
   bool has_ended_ = false;

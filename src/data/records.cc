@@ -112,7 +112,7 @@ const Tensor& checked_names(std::string_view caller, const Filenames& filenames)
 Dataset file_dataset(std::string_view caller, const Filenames& filenames, RecordFormat format) {
   Argument patterns(checked_names(caller, filenames), "A file's name");
   if (!patterns.is_deferred()) patterns = {constant(expand(patterns.in({}))), ""};
-  return make_dataset<FileCursor>(tensor_spec({}, DType::kString), FileSettings{patterns, std::move(format)},
+  return make_dataset<FileCursor>(caller, tensor_spec({}, DType::kString), FileSettings{patterns, std::move(format)},
                                   deferred_among({patterns}));
 }
 

@@ -95,22 +95,22 @@ void RepeatCursor::start_epoch(int64_t epoch) {
 }
 
 Dataset Dataset::repeat(std::optional<int64_t> count) const {
-  return derive<RepeatCursor>(stage_, stage_->structure(), checked_count("repeat", count.value_or(kEndless)));
+  return derive<RepeatCursor>("repeat", stage_, stage_->structure(), checked_count("repeat", count.value_or(kEndless)));
 }
 
 Dataset Dataset::take(int64_t count) const {
-  return derive<RangeCursor>(stage_, stage_->structure(), Selection{0, checked_count("take", count)});
+  return derive<RangeCursor>("take", stage_, stage_->structure(), Selection{0, checked_count("take", count)});
 }
 
 Dataset Dataset::skip(int64_t count) const {
-  return derive<RangeCursor>(stage_, stage_->structure(), Selection{checked_count("skip", count), kEndless});
+  return derive<RangeCursor>("skip", stage_, stage_->structure(), Selection{checked_count("skip", count), kEndless});
 }
 
 Dataset Dataset::shard(int64_t num_shards, int64_t index) const {
   if (index < 0 || index >= num_shards) {
     fail("shard: the index is {} and num_shards is {}; the index must be from 0 to one below that.", index, num_shards);
   }
-  return derive<RangeCursor>(stage_, stage_->structure(), Selection{index, kEndless, num_shards});
+  return derive<RangeCursor>("shard", stage_, stage_->structure(), Selection{index, kEndless, num_shards});
 }
 
 }  // namespace reckon

@@ -107,7 +107,7 @@ Dataset take_while(const Dataset& input, const ElementFn<Tensor>& predicate) {
     }
     return Nest(ensure_shape(verdict, {}));
   });
-  return derive<TakeWhileCursor>(input.stage(), input.stage()->structure(), function,
+  return derive<TakeWhileCursor>("take_while", input.stage(), input.stage()->structure(), function,
                                  deferred_among(function.captured));
 }
 
@@ -124,7 +124,8 @@ Dataset scan(const Dataset& input, const Nest& initial_state, const ElementFn<Ne
                               {"scan", parameters, step}};
   Tensors deferred = deferred_among(settings.initial);
   std::ranges::copy(deferred_among(settings.function.captured), std::back_inserter(deferred));
-  return derive<ScanCursor>(input.stage(), settings.function.function.results.at(1), settings, std::move(deferred));
+  return derive<ScanCursor>("scan", input.stage(), settings.function.function.results.at(1), settings,
+                            std::move(deferred));
 }
 
 }  // namespace reckon

@@ -89,7 +89,7 @@ class ShareCursor final : public RepeatCursor, public SharedEpochs {
 }  // namespace
 
 Dataset repeat_in_shares(const Dataset& rows, std::optional<int64_t> epochs) {
-  return derive<ShareCursor>(rows.stage(), rows.stage()->structure(), epochs.value_or(kEndless));
+  return derive<ShareCursor>("repeat", rows.stage(), rows.stage()->structure(), epochs.value_or(kEndless));
 }
 
 }  // namespace reckon

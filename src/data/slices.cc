@@ -197,8 +197,8 @@ std::pair<Dataset, int64_t> slice_table(std::string_view caller, const Nest& ten
   const Arguments arguments = to_arguments(tensors.flatten(), fmt::format("The input of {}", caller));
   const Slicer slicer(caller, settled(tensors, arguments));
   const Tensors deferred = deferred_among(arguments);
-  const Dataset dataset =
-      make_dataset<TableCursor>(with_types(tensors, slicer.types()), TableSettings{arguments, slicer}, deferred);
+  const Dataset dataset = make_dataset<TableCursor>("from_tensor_slices", with_types(tensors, slicer.types()),
+                                                    TableSettings{arguments, slicer}, deferred);
   if (!deferred.empty()) return {dataset, Shape::kUnknown};
   Values values(arguments.size());
   std::ranges::transform(arguments, values.begin(), [](const Argument& argument) { return argument.in({}); });
@@ -209,14 +209,15 @@ std::pair<Dataset, int64_t> slice_table(std::string_view caller, const Nest& ten
 
 Dataset Dataset::from_tensors(const Nest& tensors) {
   const Arguments arguments = to_arguments(tensors.flatten(), "The input of from_tensors");
-  return make_dataset<TableCursor>(settled(tensors, arguments), TableSettings{arguments}, deferred_among(arguments));
+  return make_dataset<TableCursor>("from_tensors", settled(tensors, arguments), TableSettings{arguments},
+                                   deferred_among(arguments));
 }
 
 Dataset Dataset::from_tensor_slices(const Nest& tensors) { return slice_table("from_tensor_slices", tensors).first; }
 
 Dataset Dataset::unbatch() const {
   const Slicer slicer("unbatch", stage_->structure());
-  return derive<UnbatchCursor>(stage_, with_types(stage_->structure(), slicer.types()), slicer);
+  return derive<UnbatchCursor>("unbatch", stage_, with_types(stage_->structure(), slicer.types()), slicer);
 }
 
 std::function<Dataset()> numpy_input_fn(const Nest& x, const Nest& y, const NumpyInputOptions& options) {

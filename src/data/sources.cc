@@ -122,12 +122,12 @@ Dataset Dataset::range(const Tensor& start, const Tensor& stop, const Tensor& st
     if (!is_integer(dtype) || shape.rank() > 0) fail("Dataset::range needs integer scalars, not {} {}.", dtype, shape);
   }
   if (!bounds[2].is_deferred()) count_steps(0, 0, bound_of(bounds[2].in({})));
-  return make_dataset<CountingCursor>(tensor_spec({}, DType::kInt64), bounds, deferred_among(bounds));
+  return make_dataset<CountingCursor>("range", tensor_spec({}, DType::kInt64), bounds, deferred_among(bounds));
 }
 
 Dataset Dataset::from_generator(std::function<Generator()> make_generator, const Nest& output_signature) {
   if (!make_generator) fail("from_generator needs a function that makes a generator.");
-  return make_dataset<GeneratorCursor>(output_signature, std::move(make_generator));
+  return make_dataset<GeneratorCursor>("from_generator", output_signature, std::move(make_generator));
 }
 
 }  // namespace reckon

@@ -14,6 +14,10 @@ Stage::Stage(Nest structure, Tensors deferred) : structure_(std::move(structure)
   if (types_.empty()) fail("An element of a dataset needs at least one tensor.");
 }
 
+timing::Activity stage_activity(std::string_view name, int place) {
+  return timing::Activity({.kind = timing::Kind::kStage, .name = std::string(name), .place = place});
+}
+
 void save_nested(const Cursor& cursor, Position& out) {
   out.push_back(0);
   const size_t first = out.size();

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/spans.h"
 #include "data/pass.h"
 #include "data/record.h"
 #include "data/structure.h"
@@ -111,6 +112,8 @@ class Stage {
   [[nodiscard]] uint64_t next_eager_epoch() const { return eager_epochs_++; }
   /// The rows of a whole batch, if the elements are batches of a size that was asked for.
   [[nodiscard]] virtual int64_t batch_size() const { return Shape::kUnknown; }
+  /// In the pipeline, from 1 at the source.
+  [[nodiscard]] virtual int place() const { return 1; }
 
   /// The cursor must not outlive the stage.
   [[nodiscard]] virtual std::unique_ptr<Cursor> open() const = 0;
@@ -124,14 +127,49 @@ class Stage {
 
 using StagePtr = std::shared_ptr<const Stage>;
 
+/// What the profiler knows a stage by.
+timing::Activity stage_activity(std::string_view name, int place = 1);
+
+/// A C that tells the profiler of each element.
+template <class C>
+class Timed final : public Cursor {
+ public:
+  template <class... Args>
+  explicit Timed(const timing::Activity& activity, Args&&... args)
+      : activity_(activity), cursor_(std::forward<Args>(args)...) {}
+
+  void rewind(const Pass& pass) override { cursor_.rewind(pass); }
+  bool next(Record& out) override {
+    timing::Span span(activity_, /*count=*/0);
+    if (!cursor_.next(out)) return false;
+    span.set_count(1);
+    return true;
+  }
+  void save(Position& out) const override { cursor_.save(out); }
+  void restore(PositionReader& position) override { cursor_.restore(position); }
+  SharedEpochs* shared_epochs() override { return cursor_.shared_epochs(); }
+
+ private:
+  timing::Activity activity_;
+  C cursor_;
+};
+
 /// A dataset whose cursors are C(*input, settings). Without an input, they get their own stage in its place.
 template <class C, class Settings>
-Dataset derive(const StagePtr& input, Nest structure, Settings settings, Tensors deferred = {}) {
+Dataset derive(std::string_view name, const StagePtr& input, Nest structure, Settings settings, Tensors deferred = {}) {
   struct Derived : Stage {
-    Derived(Nest nest, Tensors arguments, StagePtr from, Settings how)
-        : Stage(std::move(nest), std::move(arguments)), input(std::move(from)), settings(std::move(how)) {}
+    Derived(std::string_view title, Nest nest, Tensors arguments, StagePtr from, Settings how)
+        : Stage(std::move(nest), std::move(arguments)),
+          input(std::move(from)),
+          settings(std::move(how)),
+          activity(stage_activity(title, place_before() + 1)) {}
     [[nodiscard]] std::unique_ptr<Cursor> open() const override {
-      return std::make_unique<C>(input ? *input : static_cast<const Stage&>(*this), settings);
+      return std::make_unique<Timed<C>>(activity, input ? *input : static_cast<const Stage&>(*this), settings);
+    }
+    [[nodiscard]] int place() const override { return activity.label().place; }
+    [[nodiscard]] int place_before() const {
+      if constexpr (requires { C::place_before(settings); }) return C::place_before(settings);
+      return input ? input->place() : 0;
     }
     [[nodiscard]] int64_t batch_size() const override {
       if constexpr (requires { C::batch_size(settings); }) return C::batch_size(settings);
@@ -139,14 +177,16 @@ Dataset derive(const StagePtr& input, Nest structure, Settings settings, Tensors
     }
     StagePtr input;
     Settings settings;
+    timing::Activity activity;
   };
   if (input) deferred.insert(deferred.end(), input->deferred().begin(), input->deferred().end());
-  return Dataset(std::make_shared<Derived>(std::move(structure), std::move(deferred), input, std::move(settings)));
+  return Dataset(
+      std::make_shared<Derived>(name, std::move(structure), std::move(deferred), input, std::move(settings)));
 }
 
 template <class C, class Settings>
-Dataset make_dataset(Nest structure, Settings settings, Tensors deferred = {}) {
-  return derive<C>(nullptr, std::move(structure), std::move(settings), std::move(deferred));
+Dataset make_dataset(std::string_view name, Nest structure, Settings settings, Tensors deferred = {}) {
+  return derive<C>(name, nullptr, std::move(structure), std::move(settings), std::move(deferred));
 }
 
 /// What to keep for the reader of a cursor that has just thrown. If a user's function has read another stream past its

@@ -25,7 +25,8 @@ class UnpackingCursor : public ForwardingCursor {
 };
 
 Dataset elements_of(const Tensor& window, const Dataset& input) {
-  return derive<UnpackingCursor>(Dataset::from_tensor_slices(window).stage(), input.stage()->structure(), nullptr);
+  return derive<UnpackingCursor>("window's elements", Dataset::from_tensor_slices(window).stage(),
+                                 input.stage()->structure(), nullptr);
 }
 
 Tensor window_spec() { return tensor_spec({Shape::kUnknown}, DType::kString); }
@@ -126,7 +127,7 @@ Dataset sliding_window_batch(const Dataset& input, int64_t size, const WindowOpt
   const auto stack = [&](const Tensor& window) {
     return elements_of(window, input).batch(size, {options.drop_remainder});
   };
-  return derive<SlidingCursor>(input.stage(), window_spec(), SlideSettings{size, options}).flat_map(stack);
+  return derive<SlidingCursor>("window", input.stage(), window_spec(), SlideSettings{size, options}).flat_map(stack);
 }
 
 Dataset group_by_window(const Dataset& input, const ElementFn<Tensor>& key_fn,
@@ -137,7 +138,8 @@ Dataset group_by_window(const Dataset& input, const ElementFn<Tensor>& key_fn,
     return Nest::tuple({key, integer_scalar(window_size_fn(key), "window's size")});
   });
   const Nest structure = Nest::tuple({tensor_spec({}, DType::kInt64), window_spec()});
-  return derive<GroupingCursor>(input.stage(), structure, function, deferred_among(function.captured))
+  return derive<GroupingCursor>("group_by_window", input.stage(), structure, function,
+                                deferred_among(function.captured))
       .flat_map([&](const Tensor& key, const Tensor& window) { return reduce_fn(key, elements_of(window, input)); });
 }
 

@@ -1,5 +1,7 @@
 #include "estimator/examiner.h"
 
+#include "base/spans.h"
+
 namespace reckon {
 
 Examiner::Examiner(const Estimator& estimator, const EvalSpec& spec)
@@ -27,6 +29,8 @@ Examiner::Findings Examiner::export_known(Findings findings) {
 }
 
 Examiner::Findings Examiner::carry_out(const Order& order, FunctionRef<bool(const EvaluateResult&)> ends_training) {
+  static const timing::Activity activity(timing::Kind::kEvaluation, "evaluating");
+  const timing::Span span(activity);
   if (order.known) return export_known(*order.known);
   Evaluation& evaluation = next_evaluation();
   Findings findings{evaluation.run(), evaluation.checkpoint()};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/spans.h"
 #include "distribute/wire.h"
 #include "estimator/all_reduce.h"
 #include "estimator/model_graph.h"
@@ -93,6 +94,8 @@ void RankPeers::collect_votes() {
 }
 
 bool RankPeers::admit(RunContext& context, int64_t limit) {
+  static const timing::Activity activity(timing::Kind::kPeers, "voting");
+  const timing::Span span(activity);
   // A hook has asked to stop after the vote, so the others are in the step already.
   if (std::exchange(is_in_step_, false)) {
     stay_away(ranks_);
@@ -144,6 +147,8 @@ void RankPeers::borrow_batch(RunContext& context) {
 }
 
 void RankPeers::meet(const std::string& marker, const MeetingParts& parts, Values& own, Values& results) {
+  static const timing::Activity activity(timing::Kind::kPeers, "meeting");
+  const timing::Span span(activity);
   const bool is_first = is_in_step_ && !step_rows_;
   if (is_idle_ && is_in_step_) own[0] = Value::scalar(int64_t{0});
   // Writes wait for all else, so until the first meeting is over the variables are those of the last step.

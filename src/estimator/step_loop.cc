@@ -1,6 +1,10 @@
 #include "estimator/step_loop.h"
 
+#include <cxxabi.h>
+
 #include <cmath>
+#include <cstdlib>
+#include <typeinfo>
 
 #include "graph/variable_table.h"
 #include "ops/input.h"
@@ -18,6 +22,18 @@ struct HookScope {
   EagerScope eager;
   std::shared_ptr<VariableTable> eager_step = std::move(thread_table());
 };
+
+const timing::Activity kFirstAdmission(timing::Kind::kStartUp, "joining");
+
+// By its class, without the namespaces.
+timing::Activity activity_of(const Hook& hook) {
+  const char* mangled = typeid(hook).name();
+  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr),
+                                                     std::free);
+  std::string_view name = plain ? plain.get() : mangled;
+  name = name.substr(0, name.find('<'));
+  return {timing::Kind::kHook, name.substr(name.rfind(':') + 1)};
+}
 
 Tensors fetches_of(const Step& step) {
   Tensors fetches{step.loss, step.batch_size, step.global_step};
@@ -42,16 +58,24 @@ Tensor Step::batch_size_in(const Program& program) { return program.fetches()[kB
 StepLoop::StepLoop(const Step& step, RunContext& context, const Hooks& hooks, Peers* peers)
     : fetches_(fetches_of(step)), limit_(step.limit), context_(context), peers_(peers) {
   const HookScope hook_scope;
-  for (const Shared<Hook>& hook : hooks) hook->after_create_session(context);
   hooks_.reserve(hooks.size());
-  for (const Shared<Hook>& hook : hooks) hooks_.push_back({hook, hook->next_due(context)});
+  for (const Shared<Hook>& hook : hooks) hooks_.push_back({hook, activity_of(*hook.get())});
+  for (const Scheduled& entry : hooks_) {
+    const timing::Span span(entry.activity, /*count=*/0);
+    entry.hook->after_create_session(context);
+  }
+  for (Scheduled& entry : hooks_) entry.due = entry.hook->next_due(context);
   now_ = Clock::now();
 }
 
 bool StepLoop::next() {
   const HookScope hook_scope;
+  const timing::Scope recording(context_.session.runner().recorder(), timing::Scope::kRunsSteps);
   if (try_step()) return true;
-  for (const Scheduled& entry : hooks_) entry.hook->end(context_);
+  for (const Scheduled& entry : hooks_) {
+    const timing::Span span(entry.activity, /*count=*/0);
+    entry.hook->end(context_);
+  }
   return false;
 }
 
@@ -66,6 +90,8 @@ std::span<const Value> StepLoop::outputs() const {
 int64_t StepLoop::progress() const { return context_.mode == Mode::kTrain ? context_.global_step : context_.steps; }
 
 bool StepLoop::admit() {
+  std::optional<timing::Span> start_up;
+  if (context_.steps == 0) start_up.emplace(kFirstAdmission);
   return peers_ ? peers_->admit(context_, limit_) : !context_.stop_requested && progress() < limit_;
 }
 
@@ -96,8 +122,10 @@ bool StepLoop::start_hooks() {
   bool any = false;
   for (Scheduled& entry : hooks_) {
     entry.is_running = context_.steps + 1 >= entry.due.step || now_ >= entry.due.time;
-    if (entry.is_running) entry.fetches = entry.hook->before_run(context_);
-    any = any || entry.is_running;
+    if (!entry.is_running) continue;
+    const timing::Span span(entry.activity, /*count=*/0);
+    entry.fetches = entry.hook->before_run(context_);
+    any = true;
   }
   return any;
 }
@@ -124,7 +152,13 @@ Plan& StepLoop::choose_plan(bool has_hooks) {
 
 void StepLoop::run_plan(Plan& plan) {
   Values& results = *results_;
-  plan.run(fed_values_, results, progress());
+  {
+    // A hook may just have begun to record.
+    const timing::Scope recording(context_.session.runner().recorder(), timing::Scope::kRunsSteps);
+    timing::Span span(kRunningStep, /*count=*/0);
+    plan.run(fed_values_, results, progress());
+    span.set_count(1);
+  }
   ++context_.steps;
   context_.examples += results[kBatchSize].number<int64_t>();
   context_.global_step = results[kGlobalStep].number<int64_t>();
@@ -142,6 +176,7 @@ void StepLoop::finish_hooks() {
   auto rest = std::span<const Value>(*results_).subspan(fetches_.size());
   for (Scheduled& entry : hooks_) {
     if (!entry.is_running) continue;
+    const timing::Span span(entry.activity);
     entry.hook->after_run(context_, take_results(entry.fetches, rest));
     entry.due = entry.hook->next_due(context_);
   }

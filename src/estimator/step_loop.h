@@ -43,6 +43,7 @@ class StepLoop {
  private:
   struct Scheduled {
     Shared<Hook> hook;
+    timing::Activity activity;
     Due due;
     bool is_running = false;
     Nest fetches;

@@ -5,6 +5,7 @@
 #include "checkpoint/folder.h"
 #include "checkpoint/training_state.h"
 #include "estimator/estimator_state.h"
+#include "estimator/profiler/profiling.h"
 #include "estimator/step_loop.h"
 #include "estimator/take_part.h"
 #include "estimator/training_hooks.h"
@@ -91,6 +92,7 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
     hooks.leave_stopping_to_chief();
   }
   model.begin(hooks.all());
+  const timing::Scope recording(start_profilers(hooks.all(), config, strategy.is_chief()), timing::Scope::kRunsSteps);
 
   const std::optional<TrainingState> saved =
       checkpoint.empty() || is_worker ? std::nullopt : read_training_state(checkpoint);

@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/spans.h"
 #include "graph/op.h"
 #include "runtime/program.h"
 #include "runtime/resource_store.h"
+#include "runtime/spare_buffers.h"
 
 namespace reckon {
 
@@ -29,18 +31,31 @@ class Plan {
   struct Step {
     KernelArgs args;
     std::vector<Slot*> last_uses;  // Slots that no later step reads.
+    std::vector<SpareBuffers::Borrower*> borrows;
+    std::vector<SpareBuffers::Borrower*> returns;
+
+    void run(SpareBuffers& spares) {
+      for (const auto* borrower : borrows) spares.lend(*borrower);
+      args.node().op->kernel(args);
+      for (auto* borrower : returns) spares.take_back(*borrower);
+      for (Slot* slot : last_uses) slot->release();
+    }
   };
   struct Fetch {
     const Value* value;
     Slot* own_slot;  // If the value can be handed over instead of copied.
   };
 
+  void run_timed();
   void release_all();
 
   std::vector<NodePtr> nodes_;
   RunSeed seed_;
   std::vector<Slot> feeds_;
   std::deque<Step> steps_;
+  std::vector<timing::Activity> activities_;  // One for each step, once a run has been timed.
+  SpareBuffers spares_;
+  std::deque<SpareBuffers::Borrower> borrowers_;
   std::vector<Fetch> fetches_;
   std::vector<Slot*> fetched_slots_;
 };

@@ -8,11 +8,11 @@
 namespace reckon {
 namespace {
 
-using Replacements = std::map<TensorId, Tensor>;
+using Replacements = TensorMap<Tensor>;
 
 void redirect(Tensors& edges, const Replacements& replacements) {
   for (Tensor& edge : edges) {
-    if (const auto found = replacements.find(id_of(edge)); found != replacements.end()) edge = found->second;
+    if (const Tensor* found = replacements.find(id_of(edge))) edge = *found;
   }
 }
 
@@ -28,15 +28,18 @@ Program::Program(const Tensors& fetches, const Tensors& feeds) : fetches_(fetche
   Replacements fed;
   for (const Tensor& feed : feeds) {
     feeds_.push_back(make_placeholder({feed.dtype(), feed.shape()}));
-    if (!fed.emplace(id_of(feed), feeds_.back()).second) fail("{} is fed twice.", quote(feed.name()));
+    if (fed.find(id_of(feed)) != nullptr) fail("{} is fed twice.", quote(feed.name()));
+    fed[id_of(feed)] = feeds_.back();
   }
   Replacements copies = fed;
-  const auto is_leaf = [&](const Tensor& tensor) { return tensor.has_value() || fed.contains(id_of(tensor)); };
+  const auto is_leaf = [&](const Tensor& tensor) { return tensor.has_value() || fed.find(id_of(tensor)) != nullptr; };
   for (const NodePtr& node : ancestors(fetches, is_leaf)) {
     const auto copy = std::make_shared<Node>(*node);
     copy->graph_id = 0;
     redirect(*copy, copies);
-    for (const Tensor& output : outputs_of(copy)) copies.emplace(TensorId{node.get(), output.index()}, output);
+    for (int i = 0; i < std::ssize(copy->types); ++i) {
+      if (Tensor& known = copies[{node.get(), i}]; !known.defined()) known = {copy, i};
+    }
   }
   redirect(fetches_, copies);
 }
@@ -59,7 +62,7 @@ std::unordered_set<const Node*> Program::descendants(FunctionRef<bool(const Node
 void Program::rewrite(FunctionRef<std::optional<Tensors>(const NodePtr&)> rule) {
   const Graph::Scope building(scratch_);
   const std::vector<NodePtr> order = nodes();
-  uses_.clear();
+  uses_ = {};
   for (const Tensor& fetch : fetches_) ++uses_[id_of(fetch)];
   for (const NodePtr& node : order) {
     for (const Tensor& edge : node->inputs) ++uses_[id_of(edge)];
@@ -73,8 +76,9 @@ void Program::rewrite(FunctionRef<std::optional<Tensors>(const NodePtr&)> rule) 
     const Tensors results = rule(node).value_or(Tensors{});
     for (int i = 0; i < std::ssize(results); ++i) {
       if (!results[i].defined()) continue;
-      replacements.emplace(TensorId{node.get(), i}, results[i]);
-      uses_[id_of(results[i])] += uses_[{node.get(), i}];
+      replacements[{node.get(), i}] = results[i];
+      const int inherited = uses_[{node.get(), i}];
+      uses_[id_of(results[i])] += inherited;
     }
   }
   redirect(fetches_, replacements);
@@ -86,8 +90,8 @@ void Program::replace_fetches(FunctionRef<Tensor(const Tensor&)> rule) {
 }
 
 bool Program::has_one_use(const Tensor& tensor) const {
-  const auto found = uses_.find(id_of(tensor));
-  return found != uses_.end() && found->second == 1;
+  const int* uses = uses_.find(id_of(tensor));
+  return uses != nullptr && *uses == 1;
 }
 
 }  // namespace reckon

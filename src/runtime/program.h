@@ -7,6 +7,7 @@
 
 #include "base/function_ref.h"
 #include "graph/op.h"
+#include "graph/tensor_map.h"
 #include "reckon/graph/graph.h"
 
 namespace reckon {
@@ -37,7 +38,7 @@ class Program {
   Graph scratch_;
   Tensors feeds_;
   Tensors fetches_;
-  std::map<TensorId, int> uses_;
+  TensorMap<int> uses_;
 };
 
 }  // namespace reckon

@@ -14,6 +14,8 @@ namespace {
 constexpr uint64_t kInitializationRun = std::numeric_limits<uint64_t>::max();
 constexpr double kBytesWorthChecking = 1 << 24;
 
+const timing::Activity kCompilingPlan(timing::Kind::kStartUp, "compiling");
+
 double bytes_of(const Variable& variable) {
   auto bytes = static_cast<double>(size_of(variable.dtype()));
   for (const int64_t size : variable.shape().dims()) bytes *= static_cast<double>(size);
@@ -21,6 +23,8 @@ double bytes_of(const Variable& variable) {
 }
 
 }  // namespace
+
+const timing::Activity kRunningStep(timing::Kind::kStep, "step");
 
 Runner::Runner(const SessionOptions& options)
     : passes_(options.passes),
@@ -30,6 +34,7 @@ Runner::Runner(const SessionOptions& options)
 Plan& Runner::plan(const Tensors& fetches, const Tensors& feeds) {
   Compiled& compiled = plans_[{ids_of(fetches), ids_of(feeds)}];
   if (!compiled.plan) {
+    const timing::Span span(kCompilingPlan);
     compiled.key_tensors = fetches;
     compiled.key_tensors.insert(compiled.key_tensors.end(), feeds.begin(), feeds.end());
     Program program(fetches, feeds);

@@ -43,6 +43,10 @@ class Runner {
   /// Compiled on first use, and valid until `set_home`.
   Plan& plan(const Tensors& fetches, const Tensors& feeds = {});
 
+  /// Where the spans of its runs go. Null while nobody profiles them.
+  [[nodiscard]] const std::shared_ptr<timing::Recorder>& recorder() const { return recorder_; }
+  void set_recorder(std::shared_ptr<timing::Recorder> recorder) { recorder_ = std::move(recorder); }
+
   [[nodiscard]] ResourceStore& store() { return store_; }
   [[nodiscard]] uint64_t next_run_number() { return runs_++; }
 
@@ -64,7 +68,11 @@ class Runner {
   ResourceStore store_;
   std::map<std::pair<std::vector<TensorId>, std::vector<TensorId>>, Compiled> plans_;
   uint64_t runs_ = 0;
+  std::shared_ptr<timing::Recorder> recorder_;
 };
+
+/// One run of a session's plan.
+extern const timing::Activity kRunningStep;
 
 /// Adds the fetches that have no value yet. The others stay out of plans, or each new one would compile and keep its
 /// own.

@@ -61,7 +61,10 @@ Nest Session::run(const Nest& fetches, const Feeds& feeds) {
   Tensors pending;
   append_pending(fetches, pending);
   Values fed, results;
-  prepare_run(*this, pending, feeds, fed).run(fed, results, runner_->next_run_number());
+  const timing::Scope recording(runner_->recorder(), timing::Scope::kRunsSteps);
+  Plan& plan = prepare_run(*this, pending, feeds, fed);
+  const timing::Span span(kRunningStep);
+  plan.run(fed, results, runner_->next_run_number());
   std::span<const Value> rest = results;
   return take_results(fetches, rest);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/spans.h"
 #include "estimator/checkpoint_hook.h"
 #include "estimator/model_graph.h"
 #include "reckon/checkpoint/checkpoint.h"
@@ -105,6 +106,8 @@ void Chief::pause(RunContext& context) {
 }
 
 bool Chief::admit(RunContext& context, int64_t limit) {
+  static const timing::Activity activity(timing::Kind::kPeers, "asking to step");
+  const timing::Span span(activity);
   if (!variables_) {
     if (!Peers::admit(context, limit)) return false;
     const Clock::time_point start = Clock::now();

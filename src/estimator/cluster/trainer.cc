@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spans.h"
 #include "distribute/ps/exchange_pass.h"
 #include "distribute/ps/meeting_pass.h"
 #include "estimator/inputs.h"
@@ -24,6 +25,8 @@ auto Trainer::persistently(const Call& call) {
 
 template <class Call>
 auto Trainer::in_step(const Call& call) {
+  static const timing::Activity activity(timing::Kind::kPeers, "exchanging");
+  const timing::Span span(activity);
   try {
     return call();
   } catch (const distribute::Outdated&) {

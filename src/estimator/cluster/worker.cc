@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spans.h"
 #include "estimator/inputs.h"
 #include "estimator/model_graph.h"
 #include "graph/graph_state.h"
@@ -71,6 +72,8 @@ void Worker::recover() {
 }
 
 bool Worker::admit(RunContext& context, int64_t) {
+  static const timing::Activity activity(timing::Kind::kPeers, "asking to step");
+  const timing::Span span(activity);
   try {
     while (!context.stop_requested) {
       try {

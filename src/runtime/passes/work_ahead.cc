@@ -1,9 +1,11 @@
 // The pure nodes that depend on one input alone, such as hashing and crossing, move into a plan of their own. The
 // input's stream runs it ahead of the step, and the step starts from its results.
 #include <algorithm>
+#include <limits>
 #include <mutex>
 #include <set>
 
+#include "base/spans.h"
 #include "ops/input.h"
 #include "runtime/passes/passes.h"
 #include "runtime/plan.h"
@@ -11,12 +13,21 @@
 namespace reckon {
 namespace {
 
+const timing::Activity kWorkingAhead({.kind = timing::Kind::kStage,
+                                      .name = "work ahead",
+                                      .place = std::numeric_limits<int>::max()});
+
 class PlannedPreparation : public Preparation {
  public:
   explicit PlannedPreparation(const Program& program) : plan_(program, no_resources_) {}
 
   void run(const Values& element, Values& results) const override {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+      const timing::Span span(timing::kWaitingForInput);
+      lock.lock();
+    }
+    const timing::Span span(kWorkingAhead);
     plan_.run(element, results);
   }
 
