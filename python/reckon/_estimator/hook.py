@@ -9,6 +9,7 @@ from reckon._framework import graph
 from reckon._framework.fetches import Fetches, as_feeds
 from reckon._framework.session import Session
 from reckon._framework.tensor import Tensor
+from reckon._framework.tracing import RunMetadata, StepStats, wants_trace
 
 
 class SessionRunArgs(NamedTuple):
@@ -116,6 +117,8 @@ class _HookDriver:
 
     _context: SessionRunContext
     _fetches: Fetches | None = None
+    _options: Any = None
+    _trace: core.SessionTrace | None = None
 
     def __init__(self, hook: SessionRunHook) -> None:
         self._hook = hook
@@ -137,19 +140,29 @@ class _HookDriver:
         owner = self._context.session.graph
         with owner._handle.open():
             wanted = self._hook.before_run(self._context)
+        self._finish_trace()  # Of a step that was lost.
         if wanted is None:
-            self._fetches = None
+            self._fetches = self._options = None
             return [], []
+        self._options = wanted.options
+        if wants_trace(wanted.options):
+            self._trace = core.SessionTrace(self._context.session._require_open())
         self._fetches = None if wanted.fetches is None else Fetches(wanted.fetches, owner)
         return self._fetches.tensors if self._fetches else [], as_feeds(wanted.feed_dict, owner)
 
+    def _finish_trace(self) -> RunMetadata:
+        trace, self._trace = self._trace, None
+        return RunMetadata(StepStats(trace.finish())) if trace else RunMetadata()
+
     def after_run(self, values: list[Tensor]) -> bool:
+        metadata = self._finish_trace()
         results = self._fetches.results(values) if self._fetches else None
         with self._context.session.graph._handle.open():
-            self._hook.after_run(self._context, SessionRunValues(results, None, None))
+            self._hook.after_run(self._context, SessionRunValues(results, self._options, metadata))
         return self._context.stop_requested
 
     def end(self) -> None:
+        self._finish_trace()
         session = self._context.session
         del self._context
         with session.graph._handle.open():

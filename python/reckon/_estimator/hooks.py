@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import _reckon as core
-from reckon._estimator.calling import whole
+from reckon._estimator.calling import PathLike, path_text, whole
 from reckon._estimator.hook import (
     LibraryHook,
     SecondOrStepTimer,
@@ -20,6 +21,7 @@ from reckon._framework import graph
 from reckon._framework.log import NOTICE, logger
 from reckon._framework.session import Session
 from reckon._framework.tensor import Operation, Tensor, convert_to_tensor
+from reckon._framework.tracing import RunOptions, Timeline
 from reckon._framework.variables import Variable, find_variable
 from reckon.errors import NanLossDuringTrainingError
 
@@ -170,15 +172,41 @@ class GlobalStepWaiterHook(SessionRunHook):
             time.sleep(0.1)
 
 
-class ProfilerHook(SessionRunHook):
-    """Only warns that there is no timeline, which changes no result."""
+class ProfilerHook(LibraryHook):
+    """Writes timeline-N.json so often. In an Estimator it also logs where the time went, and needs no period."""
 
     def __init__(
         self,
         save_steps: int | None = None,
         save_secs: float | None = None,
-        output_dir: str = "",
+        output_dir: PathLike = "",
         show_dataflow: bool = True,
         show_memory: bool = False,
     ) -> None:
-        logger.warning("A ProfilerHook writes no timeline here. Use a profiler such as perf.")
+        self._period, self._output_dir = (whole(save_steps), save_secs), path_text(output_dir) or "."
+        self._show_dataflow, self._show_memory = bool(show_dataflow), bool(show_memory)
+        self._to_library()  # It checks the arguments.
+
+    def _to_library(self) -> core.Hook:
+        return core.profiler_hook(*self._period, self._output_dir, self._show_dataflow, self._show_memory)
+
+    def begin(self) -> None:
+        self._timer = SecondOrStepTimer(every_steps=self._period[0], every_secs=self._period[1])
+        self._global_step_tensor = global_step_for(self)
+
+    def after_create_session(self, session: Session, coord: Any) -> None:
+        self._step = int(session.run(self._global_step_tensor))
+        self._timer.update_last_triggered_step(self._step)
+
+    def before_run(self, run_context: SessionRunContext) -> SessionRunArgs | None:
+        self._is_due = self._timer.should_trigger_for_step(self._step + 1)
+        return SessionRunArgs(None, options=RunOptions(RunOptions.FULL_TRACE)) if self._is_due else None
+
+    def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
+        before, self._step = self._step, int(run_context.session.run(self._global_step_tensor))
+        if self._is_due:
+            self._timer.update_last_triggered_step(step := max(self._step, before + 1))
+            timeline = Timeline(run_values.run_metadata.step_stats)
+            path = Path(self._output_dir, f"timeline-{step}.json")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(timeline.generate_chrome_trace_format(self._show_dataflow, self._show_memory), "utf-8")

@@ -14,6 +14,7 @@ from reckon._framework.config import ConfigProto
 from reckon._framework.graph import Graph
 from reckon._framework.refusal import refuse
 from reckon._framework.session import Session
+from reckon._framework.tracing import RunMetadata, wants_trace
 from reckon._framework.variables import global_variables, local_variables, variables_initializer
 from reckon.errors import OutOfRangeError
 
@@ -84,7 +85,9 @@ class MonitoredSession:
     def should_stop(self) -> bool:
         return self._is_closed or self._coordinator.should_stop()
 
-    def run(self, fetches: Any, feed_dict: Any = None, options: object = None, run_metadata: object = None) -> Any:
+    def run(
+        self, fetches: Any, feed_dict: Any = None, options: object = None, run_metadata: RunMetadata | None = None
+    ) -> Any:
         if self.should_stop():
             raise RuntimeError(
                 "The session was asked to stop, so it cannot run. Loop `while not session.should_stop()`."
@@ -98,9 +101,12 @@ class MonitoredSession:
             if twice := feeds.keys() & (asked.feed_dict or {}).keys():
                 raise RuntimeError(f"{type(hook).__name__} feeds {twice.pop()}, which is fed already.")
             feeds.update(asked.feed_dict or {})
-        results = self._sess.run(wanted, feeds, options, run_metadata)
+            if wants_trace(asked.options) and not wants_trace(options):
+                options = asked.options
+        metadata = run_metadata or RunMetadata()
+        results = self._sess.run(wanted, feeds, options, metadata)
         for place, hook in enumerate(self._hooks):
-            hook.after_run(context, SessionRunValues(results.get(place), None, None))
+            hook.after_run(context, SessionRunValues(results.get(place), options, metadata))
         if context.stop_requested:
             self._coordinator.request_stop()
         return results[-1]

@@ -71,23 +71,3 @@ class ConfigProto:
             gpu.per_process_gpu_memory_fraction,
             bool(gpu.allow_growth),
         )
-
-
-@dataclass(slots=True)
-class RunOptions:
-    """Runs are not traced."""
-
-    NO_TRACE, SOFTWARE_TRACE, HARDWARE_TRACE, FULL_TRACE = range(4)
-
-    trace_level: int = 0
-    timeout_in_ms: int = 0
-    report_tensor_allocations_upon_oom: bool = False
-
-
-class RunMetadata:
-    """It stays empty."""
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(
-            f"RunMetadata.{name} is not supported, as runs are not traced. Use a profiler such as perf."
-        )

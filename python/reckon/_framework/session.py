@@ -15,6 +15,7 @@ from reckon._framework.nearest import explain_missing_member
 from reckon._framework.readiness import answers
 from reckon._framework.refusal import refuse_if_set
 from reckon._framework.tensor import Tensor
+from reckon._framework.tracing import RunMetadata, StepStats, wants_trace
 from reckon._framework.variables import Variable
 
 
@@ -65,16 +66,22 @@ class Session:
         fetches: Any,
         feed_dict: Mapping[Any, Any] | None = None,
         options: object = None,
-        run_metadata: object = None,
+        run_metadata: RunMetadata | None = None,
     ) -> Any:
-        refuse_if_set("RunOptions", timeout_in_ms=getattr(options, "timeout_in_ms", 0) or None)
+        is_traced = wants_trace(options)
         wanted, feeds = Fetches(fetches, self.graph), as_feeds(feed_dict, self.graph)
         with self._lock:
             handle = self._require_open()
             if wanted.initializes:
                 handle.reinitialize(wanted.initializes)
             feeds += answers(handle, self.graph, self._ready)
-            return wanted.results(handle.run(wanted.tensors, feeds))
+            if not is_traced or run_metadata is None:
+                return wanted.results(handle.run(wanted.tensors, feeds))
+            trace = core.SessionTrace(handle)
+            try:
+                return wanted.results(handle.run(wanted.tensors, feeds))
+            finally:
+                run_metadata.step_stats = StepStats(trace.finish())
 
     def make_callable(self, fetches: Any, feed_list: list[Any] | None = None) -> Callable[..., Any]:
         return lambda *values: self.run(fetches, dict(zip(feed_list or [], values, strict=True)))

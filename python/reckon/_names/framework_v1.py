@@ -8,7 +8,7 @@ import _reckon as core
 from reckon._framework import graph, tensor
 from reckon._framework.arguments import as_index
 from reckon._framework.composites import SparseTensor, SparseTensorValue
-from reckon._framework.config import ConfigProto, GPUOptions, GraphOptions, OptimizerOptions, RunMetadata, RunOptions
+from reckon._framework.config import ConfigProto, GPUOptions, GraphOptions, OptimizerOptions
 from reckon._framework.dtypes import as_dtype
 from reckon._framework.effects import group
 from reckon._framework.graph import (
@@ -26,6 +26,7 @@ from reckon._framework.session import InteractiveSession, Session, get_default_s
 from reckon._framework.shapes import Dimension, TensorShape, dimension_value
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Operation, Tensor, TensorLike
+from reckon._framework.tracing import RunMetadata, RunOptions
 from reckon._framework.variable_scope import AUTO_REUSE, VariableScope, get_variable, get_variable_scope, variable_scope
 from reckon._framework.variables import (
     Variable,

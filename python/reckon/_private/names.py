@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-import _reckon as core
 import reckon.compat.v1 as v1
 from reckon import cond
 from reckon import get_static_value as constant_value
+from reckon._estimator.devices import LogicalDevice, list_logical_devices
 from reckon._framework.device_spec import NodeDef
 from reckon._framework.shapes import TensorShape
+from reckon._framework.tracing import Timeline
 from reckon._framework.variable_scope import EagerVariableStore
 from reckon._training.moving_average import assign_moving_average
 from reckon.io.gfile import GFile as FileIO
@@ -22,6 +22,7 @@ __all__ = [
     "EagerVariableStore",
     "FileIO",
     "NodeDef",
+    "Timeline",
     "_RoundRobinStrategy",
     "_get_or_create_global_step_read",
     "_streaming_confusion_matrix",
@@ -39,19 +40,12 @@ __all__ = [
 ]
 
 
-@dataclass(frozen=True)
-class DeviceAttributes:
-    name: str
-    device_type: str
-
-
 def _get_or_create_global_step_read(graph: Any = None) -> Any:
     return v1.train.get_global_step(graph)
 
 
-def list_local_devices() -> list[DeviceAttributes]:
-    gpus = [DeviceAttributes(f"/device:GPU:{index}", "GPU") for index in range(core.gpu_count())]
-    return [DeviceAttributes("/device:CPU:0", "CPU"), *gpus]
+def list_local_devices() -> list[LogicalDevice]:
+    return list_logical_devices()
 
 
 def smart_cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any], name: str | None = None) -> Any:

@@ -54,7 +54,7 @@ SOURCES = {
 # The modules in each of those. Any other name there is looked up in the sources.
 MODULES = {
     "core.example": "example_pb2 feature_pb2",
-    "python.client": "device_lib session",
+    "python.client": "device_lib session timeline",
     "python.data": "ops",
     "python.data.ops": "dataset_ops iterator_ops readers",
     "python.eager": "backprop context",

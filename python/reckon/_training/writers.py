@@ -1,12 +1,15 @@
 """TF 1's writers of event files."""
 
 import weakref
+from pathlib import Path
 from typing import Any, ClassVar, Self
+from urllib.parse import quote
 
 import _reckon as core
 from reckon._framework.nearest import explain_missing_member
 from reckon._framework.refusal import refuse, refuse_if_set
 from reckon._framework.tensor import convert_to_tensor
+from reckon._framework.tracing import RunMetadata, Timeline
 from reckon._io.files import local_path
 from reckon._training.events import Event, Summary
 
@@ -51,8 +54,11 @@ class FileWriter:
     def add_graph(self, graph: object, global_step: Any = None, graph_def: object = None) -> None:
         pass
 
-    def add_run_metadata(self, run_metadata: object, tag: str, global_step: Any = None) -> None:
-        """There is nothing in it."""
+    def add_run_metadata(self, run_metadata: RunMetadata, tag: str, global_step: Any = None) -> None:
+        """TensorBoard would show it on the graph, so it goes to timeline-TAG.json in the folder, for Perfetto."""
+        if run_metadata.step_stats._events:
+            text = Timeline(run_metadata.step_stats).generate_chrome_trace_format()
+            Path(self._logdir, f"timeline-{quote(tag, safe='')}.json").write_text(text, "utf-8")
 
     def flush(self) -> None:
         self._handle.flush()
