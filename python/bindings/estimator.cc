@@ -5,6 +5,7 @@
 #include "reckon/estimator/training.h"
 #include "reckon/saved_model/predictor.h"
 #include "reckon/saved_model/simple_save.h"
+#include "reckon/saved_model/text_graph.h"
 
 namespace reckon::python {
 namespace {
@@ -75,8 +76,29 @@ auto run_specs(const Estimator& self, TrainSpec train_spec, EvalSpec eval_spec) 
   return std::pair(result.history.empty() ? std::nullopt : std::optional(result.evaluation), result.export_results);
 }
 
+class TextExporter : public Exporter {
+ public:
+  explicit TextExporter(AnyExporter inner) : Exporter(inner->name()), inner_(std::move(inner)) {}
+
+  void begin(const Estimator& estimator, const std::string& folder, const std::string& eval_name) override {
+    inner_->begin(estimator, folder, eval_name);
+  }
+  std::optional<std::string> export_model(const Estimator& estimator, const std::string& folder,
+                                          const std::string& checkpoint, const EvaluateResult& result,
+                                          bool is_final) override {
+    std::optional<std::string> made = inner_->export_model(estimator, folder, checkpoint, result, is_final);
+    if (made) write_text_graph(*made);
+    return made;
+  }
+
+ private:
+  AnyExporter inner_;
+};
+
 void bind_exporters(nb::module_& m) {
+  m.def("write_text_graph", write_text_graph, Unlocked());
   nb::class_<AnyExporter>(m, "Exporter")
+      .def("also_as_text", [](const AnyExporter& self) -> AnyExporter { return TextExporter(self); })
       .def_static("of",
                   [](std::string name, PythonExporter::Export call) -> AnyExporter {
                     return PythonExporter(std::move(name), std::move(call));

@@ -56,7 +56,10 @@ def test_export_with_batch_normalization_in_both_forms(tmp_path):
     model = tf.estimator.Estimator(model_fn, tmp_path).train(lambda: {"x": tf.constant([[1.0], [3.0]])}, steps=1)
     assert model.get_variable_value("norm/moving_mean") == pytest.approx(0.002, rel=1e-3)
     export = model.export_savedmodel(tmp_path / "export", receiver_fn, as_text=True)
-    assert Path(export.decode(), "saved_model.pb").exists()
+    final = tf.estimator.FinalExporter("final", receiver_fn, as_text=True)
+    for folder in export, final.export(model, tmp_path / "final", model.latest_checkpoint(), {}, True):
+        assert Path(folder.decode(), "saved_model.pb").exists()
+        assert 'op: "Placeholder"' in Path(folder.decode(), "saved_model.pbtxt").read_text()
 
 
 def test_contrib_losses_take_the_predictions_first():

@@ -43,9 +43,7 @@ def copy_of_params(params: Any) -> Any:
     return [copy_of_params(item) for item in params] if type(params) is list else params
 
 
-def extra_files(assets_extra: Files, as_text: bool) -> dict[str, str]:
-    if as_text:  # Whatever loads the one form loads the other.
-        logger.warning("Despite as_text, the export has a saved_model.pb. `reckon inspect` describes it.")
+def extra_files(assets_extra: Files) -> dict[str, str]:
     return {name: path_text(source) for name, source in (assets_extra or {}).items()}
 
 
@@ -193,12 +191,14 @@ class Estimator:
     ) -> bytes:
         if experimental_mode != ModeKeys.PREDICT:
             refuse(f"An export of the mode {experimental_mode!r}", "Only prediction is exported.")
-        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
+        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra)
         warm_start = self._warm_start_settings and self._warm_start_settings.ckpt_to_initialize_from
         checkpoint = checkpoint_path or self.latest_checkpoint() or warm_start or self._require_checkpoint()
         base = path_text(export_dir_base)
         with restoring():
             folder = self._library().export_saved_model(base, receive, extra, path_text(checkpoint))
+        if as_text:
+            core.write_text_graph(folder)
         return os.fsencode(folder)
 
     def export_savedmodel(

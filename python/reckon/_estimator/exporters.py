@@ -33,8 +33,8 @@ class Exporter:
 
 
 class LibraryExporter(Exporter):
-    def __init__(self, name: str, handle: core.Exporter) -> None:
-        self._name, self._handle = name, handle
+    def __init__(self, name: str, handle: core.Exporter, as_text: bool) -> None:
+        self._name, self._handle = name, handle.also_as_text() if as_text else handle
 
     @property
     def name(self) -> str:
@@ -80,8 +80,8 @@ class BestExporter(LibraryExporter):
         def compare(best: core.EvaluateResult, current: core.EvaluateResult) -> bool:
             return bool(compare_fn(best_eval_result=metrics_of(best), current_eval_result=metrics_of(current)))
 
-        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
-        super().__init__(name, core.Exporter.best(name, receive, compare, extra, exports_to_keep))
+        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra)
+        super().__init__(name, core.Exporter.best(name, receive, compare, extra, exports_to_keep), as_text)
 
 
 class LatestExporter(LibraryExporter):
@@ -93,14 +93,14 @@ class LatestExporter(LibraryExporter):
         as_text: bool = False,
         exports_to_keep: int | None = 5,
     ) -> None:
-        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
+        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra)
         kept = None if exports_to_keep is None else static_int(exports_to_keep, "exports_to_keep")
-        super().__init__(name, core.Exporter.latest(name, receive, extra, kept))
+        super().__init__(name, core.Exporter.latest(name, receive, extra, kept), as_text)
 
 
 class FinalExporter(LibraryExporter):
     def __init__(
         self, name: str, serving_input_receiver_fn: Function, assets_extra: Files = None, as_text: bool = False
     ) -> None:
-        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra, as_text)
-        super().__init__(name, core.Exporter.final(name, receive, extra))
+        receive, extra = library_receiver_fn(serving_input_receiver_fn), extra_files(assets_extra)
+        super().__init__(name, core.Exporter.final(name, receive, extra), as_text)
