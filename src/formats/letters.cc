@@ -1,5 +1,6 @@
 #include "formats/letters.h"
 
+#include <algorithm>
 #include <bit>
 #include <clocale>
 #include <cstdint>
@@ -49,6 +50,12 @@ char32_t take_character(std::string_view& text) {
   }
   text.remove_prefix(trailing);
   return code;
+}
+
+std::string lower_ascii(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), ascii_lower);
+  return lower;
 }
 
 void lower_letters(std::string_view text, std::string& out) {

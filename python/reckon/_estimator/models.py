@@ -16,6 +16,14 @@ type Columns = Iterable[Any]
 type WarmStart = WarmStartSettings | PathLike | None
 
 
+def combined(
+    linear: tuple[Columns | None, Any, str],
+    deep: tuple[Iterable[int] | None, Columns | None, Any, Any, float | None, bool],
+) -> Combined:
+    """From the arguments of a Linear and a Deep, as a user gave them."""
+    return Combined(Linear(listed(linear[0]), *linear[1:]), Deep(listed(deep[0]), listed(deep[1]), *deep[2:]))
+
+
 class LinearClassifier(Estimator):
     def __init__(
         self,
@@ -150,16 +158,9 @@ class DNNLinearCombinedClassifier(Estimator):
         linear_sparse_combiner: str = "sum",
     ) -> None:
         head = classifier_head(n_classes, weight_column, label_vocabulary, loss_reduction, v1=False)
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=False), model_dir, config, None, warm_start_from)
 
@@ -184,16 +185,9 @@ class DNNLinearCombinedRegressor(Estimator):
         linear_sparse_combiner: str = "sum",
     ) -> None:
         head = RegressionHead(label_dimension, weight_column, loss_reduction)
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=False), model_dir, config, None, warm_start_from)
 
@@ -214,16 +208,9 @@ class DNNLinearCombinedEstimator(Estimator):
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
     ) -> None:
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=False), model_dir, config)
 

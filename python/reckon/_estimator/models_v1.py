@@ -10,8 +10,8 @@ from reckon._estimator.calling import PathLike
 from reckon._estimator.estimator import Estimator
 from reckon._estimator.head import Head
 from reckon._estimator.heads import RegressionHead, classifier_head
-from reckon._estimator.models import Columns, WarmStart
-from reckon._estimator.networks import Baseline, Combined, Deep, Linear, listed, ready_made_model_fn
+from reckon._estimator.models import Columns, WarmStart, combined
+from reckon._estimator.networks import Baseline, Deep, Linear, listed, ready_made_model_fn
 from reckon._estimator.run_config import RunConfig
 from reckon.nn import relu
 
@@ -174,16 +174,9 @@ class DNNLinearCombinedClassifier(Estimator):
         linear_sparse_combiner: str = "sum",
     ) -> None:
         head = classifier_head(n_classes, weight_column, label_vocabulary, loss_reduction, v1=True)
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=True), model_dir, config, None, warm_start_from)
 
@@ -209,16 +202,9 @@ class DNNLinearCombinedRegressor(Estimator):
         linear_sparse_combiner: str = "sum",
     ) -> None:
         head = RegressionHead(label_dimension, weight_column, loss_reduction)
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=True), model_dir, config, None, warm_start_from)
 
@@ -240,16 +226,9 @@ class DNNLinearCombinedEstimator(Estimator):
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
     ) -> None:
-        body = Combined(
-            Linear(listed(linear_feature_columns), linear_optimizer, linear_sparse_combiner),
-            Deep(
-                listed(dnn_hidden_units),
-                listed(dnn_feature_columns),
-                dnn_optimizer,
-                dnn_activation_fn,
-                dnn_dropout,
-                batch_norm,
-            ),
+        body = combined(
+            (linear_feature_columns, linear_optimizer, linear_sparse_combiner),
+            (dnn_hidden_units, dnn_feature_columns, dnn_optimizer, dnn_activation_fn, dnn_dropout, batch_norm),
         )
         super().__init__(ready_made_model_fn(head, body, v1=True), model_dir, config)
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <set>
 #include <utility>
 
 #include "formats/cells/booleans.h"
+#include "formats/letters.h"
 #include "formats/numbers.h"
 #include "graph/node.h"
 #include "job/fit/fit.h"
@@ -32,11 +32,6 @@ std::optional<double> label_number(std::string_view label) {
     number = parse_double(with_point);
   }
   return number && std::isfinite(*number) ? number : std::nullopt;
-}
-
-std::string lowered_label(std::string label) {
-  std::ranges::transform(label, label.begin(), [](unsigned char c) { return std::tolower(c); });
-  return label;
 }
 
 struct Labels {
@@ -104,7 +99,7 @@ bool denies(const std::string& label, const std::string& other) {
 void sort_classes(Names& classes, const Setting& label) {
   const auto rank = [](const std::string& name) {
     const std::optional<double> number = label_number(name);
-    return std::pair(number.value_or(HUGE_VAL), number ? "" : lowered_label(name));
+    return std::pair(number.value_or(HUGE_VAL), number ? "" : lower_ascii(name));
   };
   std::ranges::sort(classes, {}, [&](const std::string& name) { return std::pair(rank(name), name); });
   if (const auto twin = std::ranges::adjacent_find(classes, {}, rank); twin != classes.end()) {
@@ -114,7 +109,7 @@ void sort_classes(Names& classes, const Setting& label) {
         quote(twin[0]), quote(twin[1]), quote(label.texts().front()));
   }
   if (classes.size() != 2 || label_number(classes[1])) return;
-  const std::string first = lowered_label(classes[0]), second = lowered_label(classes[1]);
+  const std::string first = lower_ascii(classes[0]), second = lower_ascii(classes[1]);
   if (denies(second, first) && !denies(first, second)) std::swap(classes[0], classes[1]);
 }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "formats/letters.h"
 
 namespace reckon::job {
 namespace {
@@ -35,8 +36,7 @@ void append_lines(std::vector<DraftLine>& lines, const Yaml& entry, size_t depth
 }  // namespace
 
 Yaml text_node(std::string text) {
-  std::string lower = text;
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = lower_ascii(text);
   const bool is_word = lower[0] >= 'a' && lower[0] <= 'z' && std::ranges::count(kYamlWords, lower) == 0;
   return is_word ? Yaml::plain(std::move(text)) : Yaml::string(std::move(text));
 }

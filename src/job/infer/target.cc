@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <set>
 
 #include "formats/cells/booleans.h"
+#include "formats/letters.h"
 #include "formats/numbers.h"
 #include "job/fit/fit.h"
 #include "job/infer/infer.h"
@@ -77,9 +77,7 @@ void write_prior(Draft& draft, const profile::Field& label, const Names& classes
 
 std::string bare_term(std::string_view term) {
   while (term.ends_with('.')) term.remove_suffix(1);
-  std::string bare(term);
-  for (char& c : bare) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return bare;
+  return lower_ascii(term);
 }
 
 // Rules are not chained, so those that lead to the spelling must lead on to the class.
