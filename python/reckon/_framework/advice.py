@@ -30,7 +30,8 @@ ADVICE = {
     },
     "complex": _COMPLEX,
     **dict.fromkeys(
-        ["signal", "spectral", "fft"], "Call np.fft through tf.numpy_function, or transform the data first."
+        ["signal", "spectral", "fft"],
+        "Of the transforms, tf.signal has rfft and stft. For another, call np.fft through tf.numpy_function.",
     ),
     **{f"math.{name}": _SPECIAL for name in ("bessel_i0", "betainc", "igamma", "igammac", "polygamma", "zeta")},
     **dict.fromkeys(["random.poisson", "random_poisson", "random.stateless_binomial"], _NUMPY_DRAWS),
@@ -58,7 +59,9 @@ ADVICE = {
     "contrib.learn.KMeansClustering": "Use scikit-learn's KMeans.",
     "contrib.learn.SVM": "Use a LinearEstimator, with a head whose loss_fn is the hinge loss.",
     "contrib.linear_optimizer": 'Use the optimizer "Ftrl".',
-    "contrib.timeseries": "Write a model_fn, and cut the series with Dataset.window.",
+    "contrib.timeseries.python.timeseries.model": "Use an LSTMAutoRegressor, or write a model_fn for the windows of a "
+    "RandomWindowInputFn.",
+    "contrib.timeseries.OneShotPredictionHead": "Export with a regressor's build_one_shot_serving_input_receiver_fn.",
     "contrib.tensor_forest": _TREES,
     "contrib.boosted_trees": _TREES,
     "Dataset.save": _STORED_DATASETS,
