@@ -1,11 +1,13 @@
-// Convolution as a matrix product. The pixels of each window are copied into one row of patches, a few rows at a time
-// so that they stay in the cache, and TF's filter layout is already the matrix to multiply them by.
+// Convolution. What the tuned kernels do not take, such as float64, is a matrix product: the pixels of each window are
+// copied into one row of patches, a few rows at a time, and TF's filter layout is the matrix to multiply them by.
 #include <algorithm>
 
 #include "base/thread_pool.h"
+#include "ops/depthwise.h"
 #include "ops/einsum.h"
 #include "ops/elementwise.h"
 #include "ops/families.h"
+#include "ops/sizes.h"
 #include "ops/windows.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/convolution_variants.h"
@@ -27,6 +29,18 @@ Windows windows_of(const Node& node, const Shape& input, const Shape& filters) {
   }
   return {node, input, {filters[0], filters[1]}};
 }
+
+Shape result_shape(const Node& node, const Windows& windows, const Shape& filters) {
+  if (!is_depthwise(node)) return windows.result_shape(filters[3]);
+  merge_shapes(node, filters, {-1, -1, -1, 1});
+  return windows.result_shape(std::max(windows.channels, filters[2]));
+}
+
+bool is_tuned(const Node& node, const kernels::ConvolutionSizes& sizes) {
+  return node.dtype(0) == DType::kFloat32 && !is_depthwise(node) && can_convolve(sizes);
+}
+
+const float* elements_of(const Value& x) { return x.data<float>().data(); }
 
 // The three kernels, on the elements of the input, the filters and the result, or of their gradients.
 template <class T>
@@ -131,15 +145,23 @@ OpDef backward_op(std::string_view name, size_t given, GradientFn gradient) {
   const auto kernel = [given](KernelArgs& args) {
     const Value &input = args.input(0), &filters = args.input(1), &result = args.input(2);
     const Windows windows = windows_of(args.node(), input.shape(), filters.shape());
-    merge_shapes(args.node(), result.shape(), windows.result_shape(filters.shape()[3]));
+    merge_shapes(args.node(), result.shape(), result_shape(args.node(), windows, filters.shape()));
     Value& out = args.output(0, args.input(given).shape());
+    if (const auto sizes = windows.sizes(filters.shape()[3]); is_tuned(args.node(), sizes)) {
+      float* filled = out.mutable_data<float>().data();
+      return given == 0 ? convolve_back_to_input(sizes, filled, elements_of(filters), elements_of(result))
+                        : convolve_back_to_filters(sizes, elements_of(input), filled, elements_of(result));
+    }
     std::ranges::fill(out.mutable_bytes(), std::byte{0});
     Floats::visit(out.dtype(), [&]<class T>(T) {
-      const Convolution<T> convolution(windows, filters.shape()[3]);
       T* sums = out.mutable_data<T>().data();
-      given == 0 ? convolution.backward_to_input(sums, filters.data<T>().data(), result.data<T>().data())
-                 : convolution.backward_to_filters(input.data<T>().data(), sums, result.data<T>().data(),
-                                                   args.scratch<Value>());
+      const auto run = [&](const auto& convolution) {
+        given == 0 ? convolution.backward_to_input(sums, filters.data<T>().data(), result.data<T>().data())
+                   : convolution.backward_to_filters(input.data<T>().data(), sums, result.data<T>().data(),
+                                                     args.scratch<Value>());
+      };
+      is_depthwise(args.node()) ? run(DepthwiseConvolution<T>(windows))
+                                : run(Convolution<T>(windows, filters.shape()[3]));
     });
   };
   return {.name = name,
@@ -170,16 +192,24 @@ const OpDef kConv2D{
         [](const Node& node) {
           expect_float(node, 0);
           expect_same_dtype(node, 0, 1);
-          return Types{{node.dtype(0), windows_of(node, node.shape(0), node.shape(1)).result_shape(node.shape(1)[3])}};
+          return Types{
+              {node.dtype(0), result_shape(node, windows_of(node, node.shape(0), node.shape(1)), node.shape(1))}};
         },
     .kernel =
         [](KernelArgs& args) {
           const Value &input = args.input(0), &filters = args.input(1);
           const Windows windows = windows_of(args.node(), input.shape(), filters.shape());
-          Value& out = args.output(0, windows.result_shape(filters.shape()[3]));
+          Value& out = args.output(0, result_shape(args.node(), windows, filters.shape()));
+          if (const auto sizes = windows.sizes(filters.shape()[3]); is_tuned(args.node(), sizes)) {
+            return convolve(sizes, elements_of(input), elements_of(filters), out.mutable_data<float>().data());
+          }
           Floats::visit(out.dtype(), [&]<class T>(T) {
-            Convolution<T>(windows, filters.shape()[3])
-                .forward(input.data<T>().data(), filters.data<T>().data(), out.mutable_data<T>().data());
+            const T *pixels = input.data<T>().data(), *weights = filters.data<T>().data();
+            T* result = out.mutable_data<T>().data();
+            if (!is_depthwise(args.node()))
+              return Convolution<T>(windows, filters.shape()[3]).forward(pixels, weights, result);
+            std::fill_n(result, out.size(), 0);
+            DepthwiseConvolution<T>(windows).forward(pixels, weights, result);
           });
         },
     .gradient =
@@ -233,9 +263,17 @@ Tensor depthwise_conv2d(const Tensor& input, const Tensor& filters, const Conv2d
     fail("depthwise_conv2d needs filters of a known shape [height, width, channels, multiplier], not {}.", shape);
   }
   const int64_t channels = shape[2], multiplier = shape[3];
-  const Tensor own = one_hot(range(channels), channels, {.dtype = filters.dtype()});
-  const Tensor blocks = expand_dims(filters, 3) * expand_dims(own, -1);
-  return conv2d(input, reshape(blocks, Shape{shape[0], shape[1], channels, channels * multiplier}), options);
+  Attrs attrs = window_attrs(options.strides, options.dilations, options.padding);
+  attrs.set("depthwise", true);
+  return on_images("depthwise_conv2d", input, 4, options.data_format, [&](const Tensor& images) {
+    if (!images.shape().is_compatible_with({-1, -1, -1, channels})) {
+      fail("depthwise_conv2d: filters of shape {} need an input of {} channels, not {}.", shape, channels,
+           images.shape()[3]);
+    }
+    const Tensor repeated =
+        multiplier == 1 ? images : merge_axes(tile(expand_dims(images, 4), {1, 1, 1, 1, multiplier}), 3, 2);
+    return make_op(kConv2D, {repeated, reshape(filters, Shape{shape[0], shape[1], channels * multiplier, 1})}, attrs);
+  });
 }
 
 OpList convolution_ops() { return {&kBackpropInput, &kBackpropFilter, &kConv2D}; }

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <limits>
 
+#include "kernels/pooling.h"
 #include "ops/defs.h"
 #include "ops/elementwise.h"
 #include "ops/families.h"
@@ -21,19 +23,28 @@ TensorType pooled_type(const Node& node) {
   return {node.dtype(0), windows_of(node, node.shape(0)).result_shape(node.shape(0)[3])};
 }
 
-// Calls visit(the place of a window's result, the place of one of its pixels, its number of pixels, whether this is the
-// first).
+// Calls visit(the place of a window's result, the part of the window that is not padding).
 template <class Visit>
-void for_each_pixel(const Windows& windows, const Visit& visit) {
+void for_each_window(const Windows& windows, const Visit& visit) {
   windows.for_each_part([&](int64_t first, int64_t end) {
     for (int64_t window = first; window < end; ++window) {
       const auto [image, top, left] = windows.corner(window);
       const int64_t y0 = std::max<int64_t>(top, 0), y1 = std::min(top + windows.rows.taps, windows.rows.size);
       const int64_t x0 = std::max<int64_t>(left, 0), x1 = std::min(left + windows.columns.taps, windows.columns.size);
-      for (int64_t y = y0; y < y1; ++y) {
-        for (int64_t x = x0; x < x1; ++x) {
-          visit(window * windows.channels, windows.place(image, y, x), (y1 - y0) * (x1 - x0), y == y0 && x == x0);
-        }
+      visit(window * windows.channels, kernels::PoolWindow{windows.place(image, y0, x0), y1 - y0, x1 - x0,
+                                                           windows.place(0, 1, 0), windows.channels});
+    }
+  });
+}
+
+// Calls visit(the place of a window's result, the place of one of its pixels, its number of pixels, whether this is the
+// first).
+template <class Visit>
+void for_each_pixel(const Windows& windows, const Visit& visit) {
+  for_each_window(windows, [&](int64_t result, const kernels::PoolWindow& window) {
+    for (int64_t y = 0; y < window.rows; ++y) {
+      for (int64_t x = 0; x < window.columns; ++x) {
+        visit(result, window.first + y * window.line + x * window.channels, window.rows * window.columns, y + x == 0);
       }
     }
   });
@@ -44,6 +55,11 @@ void take_largest(KernelArgs& args) {
   const Windows windows = windows_of(args.node(), x.shape());
   Value& out = args.output(0, windows.result_shape(windows.channels));
   int64_t* sources = args.output(1, out.shape()).mutable_data<int64_t>().data();
+  if (x.dtype() == DType::kFloat32 && windows.place(1, 0, 0) <= std::numeric_limits<int32_t>::max()) {
+    return for_each_window(windows, [&](int64_t to, const kernels::PoolWindow& window) {
+      pick_largest(x.data<float>().data(), window, out.mutable_data<float>().data() + to, sources + to);
+    });
+  }
   Floats::visit(x.dtype(), [&]<class T>(T) {
     const T* pixels = x.data<T>().data();
     T* largest = out.mutable_data<T>().data();

@@ -3,25 +3,20 @@
 
 #include "base/function_ref.h"
 #include "graph/op.h"
+#include "kernels/convolution.h"
 #include "reckon/ops/convolution.h"
 
 namespace reckon {
 
-/// Windows along one axis of the input. Sizes may be unknown.
-struct WindowAxis {
-  int64_t size;  ///< Of the input.
-  int64_t taps;  ///< The entries of one window.
-  int64_t stride;
-  int64_t dilation;
-  int64_t count = Shape::kUnknown;  ///< Of windows.
-  int64_t padding = 0;              ///< Before the input.
-};
+using kernels::WindowAxis;
 
+/// Sizes may be unknown.
 struct Windows {
   /// From the attributes of `window_attrs`.
   Windows(const Node& node, const Shape& input, Size2 taps);
 
   [[nodiscard]] Shape result_shape(int64_t depth) const { return {batch, rows.count, columns.count, depth}; }
+  [[nodiscard]] kernels::ConvolutionSizes sizes(int64_t depth) const { return {batch, rows, columns, channels, depth}; }
   [[nodiscard]] int64_t per_image() const { return rows.count * columns.count; }
 
   /// Where a window starts, which may be in the padding. Windows are numbered through the whole batch.
@@ -50,6 +45,9 @@ struct Windows {
 };
 
 Attrs window_attrs(Size2 strides, Size2 dilations, Padding padding);
+
+/// Whether a convolution, or a gradient of one, has filters [height, width, channels, 1] that keep the channels apart.
+inline bool is_depthwise(const Node& node) { return node.attrs.find<bool>("depthwise") != nullptr; }
 
 /// Applies `op`, which takes images with their channels last, to images (of rank 4) or sequences (3) in either format.
 /// A sequence becomes an image of one row.

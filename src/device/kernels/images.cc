@@ -56,23 +56,32 @@ AtenWindows convolution_windows(const DeviceCall& call) {
   return {call.node(), call.shape(0), {call.shape(1)[0], call.shape(1)[1]}, /*aten_pads=*/true};
 }
 
+int64_t groups_of(const DeviceCall& call) { return is_depthwise(call.node()) ? call.shape(1)[2] : 1; }
+
+// To ATen, depthwise filters have one input channel and many results.
+at::Tensor swapped_if_depthwise(const DeviceCall& call, const at::Tensor& filters) {
+  return is_depthwise(call.node()) ? filters.transpose(2, 3) : filters;
+}
+
 at::Tensor filters_of(const DeviceCall& call) {
-  return call[1].permute({3, 2, 0, 1}).contiguous(at::MemoryFormat::ChannelsLast);
+  return swapped_if_depthwise(call, call[1]).permute({3, 2, 0, 1}).contiguous(at::MemoryFormat::ChannelsLast);
 }
 
 at::Tensor convolved(DeviceCall& call) {
   const AtenWindows windows = convolution_windows(call);
   return channels_last(at::convolution(windows.padded(call[0]), filters_of(call), {}, windows.strides,
-                                       windows.left_to_aten, windows.dilations, /*transposed=*/false, {0, 0}, 1));
+                                       windows.left_to_aten, windows.dilations, /*transposed=*/false, {0, 0},
+                                       groups_of(call)));
 }
 
 template <bool kToInput>
 at::Tensor convolved_back(DeviceCall& call) {
   const AtenWindows windows = convolution_windows(call);
-  const auto [input, filters, bias] = at::convolution_backward(
-      channels_first(call[2]), windows.padded(call[0]), filters_of(call), std::nullopt, windows.strides,
-      windows.left_to_aten, windows.dilations, /*transposed=*/false, {0, 0}, 1, {kToInput, !kToInput, false});
-  return kToInput ? windows.unpadded(input) : filters.permute({2, 3, 1, 0});
+  const auto [input, filters, bias] =
+      at::convolution_backward(channels_first(call[2]), windows.padded(call[0]), filters_of(call), std::nullopt,
+                               windows.strides, windows.left_to_aten, windows.dilations, /*transposed=*/false, {0, 0},
+                               groups_of(call), {kToInput, !kToInput, false});
+  return kToInput ? windows.unpadded(input) : swapped_if_depthwise(call, filters.permute({2, 3, 1, 0}));
 }
 
 AtenWindows pooling_windows(const DeviceCall& call, const Shape& input) {

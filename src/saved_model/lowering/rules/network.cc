@@ -1,4 +1,5 @@
 // Activations, losses, convolution and pooling.
+#include "ops/windows.h"
 #include "saved_model/lowering/rule.h"
 
 namespace reckon::tf {
@@ -30,17 +31,25 @@ AttrValues stride_attrs(const Site& n) {
   return {{"strides", Ints{1, steps[0], steps[1], 1}}, {"padding", n.flag("same") ? "SAME" : "VALID"}};
 }
 
+// TF's own depthwise ops refuse some strides and dilations. So depthwise filters become the diagonals of full ones.
+Output same_channel(const Site& n) {
+  const Output channels = indices_below(size_of(n[1], 2));
+  return cast(op("Equal", {expand_dims(channels, 1), channels}), n.dtype());
+}
+
+Output full_filters(const Site& n) { return is_depthwise(n.node) ? n[1] * same_channel(n) : n[1]; }
+
 Output lower_convolution(const Site& n) {
   AttrValues attrs = stride_attrs(n);
   attrs["dilations"] = Ints{1, n.integers("steps")[2], n.integers("steps")[3], 1};
-  return op("Conv2D", {n[0], n[1]}, attrs);
+  return op("Conv2D", {n[0], full_filters(n)}, attrs);
 }
 
 // On a CPU, TF's gradients have no dilation. So they get the filters with zeros between their taps.
 struct DilatedFilters {
   explicit DilatedFilters(const Site& n)
       : steps{n.integers("steps")[2], n.integers("steps")[3], 1, 1},
-        shape((shape_of(n[1], DType::kInt32) - 1) * steps + 1) {}
+        shape((shape_of(full_filters(n), DType::kInt32) - 1) * steps + 1) {}
 
   Ints origin = Ints(4, 0);
   Ints steps;
@@ -49,13 +58,14 @@ struct DilatedFilters {
 
 Output lower_input_gradient(const Site& n) {
   const auto [origin, steps, shape] = DilatedFilters(n);
-  const Output filters = op("StridedSliceGrad", {shape, origin, shape, steps, n[1]});
+  const Output filters = op("StridedSliceGrad", {shape, origin, shape, steps, full_filters(n)});
   return op(n.name(), {shape_of(n[0], DType::kInt32), filters, n[2]}, stride_attrs(n));
 }
 
 Output lower_filter_gradient(const Site& n) {
   const auto [origin, steps, shape] = DilatedFilters(n);
-  return op("StridedSlice", {op(n.name(), {n[0], shape, n[2]}, stride_attrs(n)), origin, shape, steps});
+  const Output full = op("StridedSlice", {op(n.name(), {n[0], shape, n[2]}, stride_attrs(n)), origin, shape, steps});
+  return is_depthwise(n.node) ? op("Sum", {full * same_channel(n), 3}, {{"keep_dims", true}}) : full;
 }
 
 AttrValues pool_attrs(const Site& n) {
