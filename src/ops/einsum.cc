@@ -4,6 +4,8 @@
 #include "ops/einsum.h"
 
 #include <cctype>
+#include <optional>
+#include <utility>
 
 #include "base/thread_pool.h"
 #include "ops/elementwise.h"
@@ -85,28 +87,54 @@ StridedView view_in(std::string_view order, std::string_view labels, const Shape
   return view;
 }
 
-// An operand as a batch of matrices whose axes are `first` and `second`. It is copied unless it lies that way, or
-// transposed.
+// A tensor as a batch of matrices, whose rows and columns each stand for a group of its axes.
 struct Matrices {
-  const Value* value;
+  Shape batch;
+  StridedView view;  // Over the batch's axes, and then those of the two groups.
+  int64_t rows = 0;
+  int64_t cols = 0;
+  int64_t stride = 0;
   bool transposed = false;
 
-  Matrices(const Value& x, const std::string& labels, const LabelSizes& sizes, const std::string& batch,
-           const std::string& first, const std::string& second, Value& copy)
-      : value(&x) {
-    const std::string order = batch + first + second;
-    if (x.shape() == sizes.shape(labels)) {
-      transposed = labels != order && labels == batch + second + first;
-      if (labels == order || transposed) return;
+  // Nothing if its elements do not lie as a product needs them.
+  static std::optional<Matrices> of(const Shape& shape, std::string_view labels, const LabelSizes& sizes,
+                                    const std::string& batch, const std::string& first, const std::string& second) {
+    if (shape.num_elements() == 0) return std::nullopt;
+    const Shape high = sizes.shape(first), wide = sizes.shape(second);
+    Matrices x{sizes.shape(batch), view_in(batch + first + second, labels, shape), high.num_elements(),
+               wide.num_elements()};
+    const auto steps = std::span(x.view.steps).subspan(batch.size());
+    const int64_t down = joint_step(high, steps), across = joint_step(wide, steps.subspan(first.size()));
+    if (down == 0 || across == 0 || (down > 1 && across > 1)) return std::nullopt;
+    x.transposed = across > 1;
+    x.stride = x.transposed ? across : x.rows > 1 ? down : x.cols;
+    return x;
+  }
+
+  // The same, of a tensor that has just these axes.
+  static Matrices packed(const LabelSizes& sizes, const std::string& batch, const std::string& first,
+                         const std::string& second) {
+    const int64_t cols = sizes.shape(second).num_elements();
+    return {sizes.shape(batch), StridedView::of(sizes.shape(batch + first + second)), sizes.shape(first).num_elements(),
+            cols, cols};
+  }
+
+  // The step of several axes that are walked as one, or 0 if they cannot be.
+  static int64_t joint_step(const Shape& group, std::span<const int64_t> steps) {
+    int64_t step = 1, count = 1;
+    for (int axis = group.rank() - 1; axis >= 0; count *= group[axis--]) {
+      if (group[axis] == 1) continue;
+      if (count == 1) step = steps[axis];
+      if (steps[axis] != step * count) return 0;
     }
-    copy.reset(x.dtype(), sizes.shape(order));
-    read_view(x, view_in(order, labels, x.shape()), copy);
-    value = &copy;
+    return step;
   }
 
   template <class T>
-  [[nodiscard]] kernels::MatrixView<const T> at(int64_t i, int64_t rows, int64_t cols) const {
-    return {value->data<T>().data() + i * rows * cols, transposed ? cols : rows, transposed ? rows : cols};
+  [[nodiscard]] kernels::MatrixView<T> at(std::span<T> elements, int64_t index) const {
+    T* data = elements.data();
+    for (int axis = batch.rank() - 1; axis >= 0; index /= batch[axis--]) data += index % batch[axis] * view.steps[axis];
+    return {data, transposed ? cols : rows, transposed ? rows : cols, stride};
   }
 };
 
@@ -115,28 +143,41 @@ void contract(KernelArgs& args) {
   const LabelSizes sizes(args.node(), [&](size_t i) -> const Shape& { return args.input(i).shape(); });
   Value& out = args.output(0, args.num_inputs() > 2 ? args.input(2).shape() : sizes.shape(labels.of[2]));
   auto& copies = args.scratch<std::array<Value, 3>>();
-  const Matrices a(args.input(0), labels.of[0], sizes, labels.batch, labels.rows, labels.inner, copies[0]);
-  const Matrices b(args.input(1), labels.of[1], sizes, labels.batch, labels.inner, labels.columns, copies[1]);
+  const auto operand = [&](size_t i, const std::string& first, const std::string& second) {
+    const Value& x = args.input(i);
+    if (const auto own = Matrices::of(x.shape(), labels.of[i], sizes, labels.batch, first, second)) {
+      return std::pair(&x, *own);
+    }
+    const std::string order = labels.batch + first + second;
+    copies[i].reset(x.dtype(), sizes.shape(order));
+    read_view(x, view_in(order, labels.of[i], x.shape()), copies[i]);
+    return std::pair(&std::as_const(copies[i]), Matrices::packed(sizes, labels.batch, first, second));
+  };
+  const auto [x, a] = operand(0, labels.rows, labels.inner);
+  const auto [y, b] = operand(1, labels.inner, labels.columns);
 
   const std::string order = labels.batch + labels.rows + labels.columns;
-  const bool is_in_place = order == labels.of[2] && sizes.shape(order) == out.shape();
-  if (!is_in_place) copies[2].reset(out.dtype(), sizes.shape(order));
-  Value& products = is_in_place ? out : copies[2];
+  const auto in_place = order.size() == labels.of[2].size() && sizes.shape(labels.of[2]) == out.shape()
+                            ? Matrices::of(out.shape(), labels.of[2], sizes, labels.batch, labels.rows, labels.columns)
+                            : std::nullopt;
+  if (!in_place) copies[2].reset(out.dtype(), sizes.shape(order));
+  Value& products = in_place ? out : copies[2];
+  const Matrices c = in_place ? *in_place : Matrices::packed(sizes, labels.batch, labels.rows, labels.columns);
 
-  const auto count = [&](const std::string& group) { return sizes.shape(group).num_elements(); };
-  const int64_t batch = count(labels.batch), m = count(labels.rows), k = count(labels.inner), n = count(labels.columns);
-  const int64_t per_task = 1 + kWorkPerTask / (1 + m * k * n);
+  const int64_t batch = c.batch.num_elements(), per_task = 1 + kWorkPerTask / (1 + a.rows * a.cols * b.cols);
   Floats::visit(out.dtype(), [&]<class T>(T) {
     const auto task = [&](int64_t index) {
       for (int64_t i = index * per_task; i < std::min(batch, (index + 1) * per_task); ++i) {
-        multiply_views<T>(a.at<T>(i, m, k), b.at<T>(i, k, n), {a.transposed, b.transposed},
-                          {products.mutable_data<T>().data() + i * m * n, m, n});
+        const auto left = a.at(x->data<T>(), i), right = b.at(y->data<T>(), i);
+        const auto product = c.at(products.mutable_data<T>(), i);
+        c.transposed ? multiply_views<T>(right, left, {!b.transposed, !a.transposed}, product)
+                     : multiply_views<T>(left, right, {a.transposed, b.transposed}, product);
       }
     };
     // A single product spreads over the pool by itself.
     batch <= per_task ? task(0) : parallel_for((batch + per_task - 1) / per_task, task);
   });
-  if (!is_in_place) sum_into_view(products, view_in(order, labels.of[2], out.shape()), out);
+  if (!in_place) sum_into_view(products, view_in(order, labels.of[2], out.shape()), out);
 }
 
 Tensor make_contraction(const OpDef& op, Tensors inputs, const std::array<std::string, 3>& labels,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <numbers>
 #include <numeric>
 
@@ -9,11 +10,13 @@
 #include "base/thread_pool.h"
 #include "graph/eager_seed.h"
 #include "graph/graph_state.h"
+#include "kernels/tiles.h"
 #include "ops/checks.h"
 #include "ops/draws.h"
 #include "ops/families.h"
 #include "ops/graph_seed.h"
 #include "ops/sizes.h"
+#include "ops/truncated_normal.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -25,16 +28,18 @@ namespace {
 constexpr int64_t kDrawsPerTask = 1 << 16;
 constexpr std::string_view kGraphSeeds = "random_seeds";  // A collection, whose last entry counts.
 
-// Element i is offset + scale · draw(stream, i).
+// Element i is offset + scale · draw(stream, i), unless `draw` fills a range of elements itself.
 template <class Draw>
 void fill_random(KernelArgs& args, const Shape& shape, double offset, double scale, Draw draw) {
   const RandomStream stream = stream_of(args);
   Value& out = args.output(0, shape);
   const auto fill = [&]<class T>(std::span<T> elements) {
     parallel_for((out.size() + kDrawsPerTask - 1) / kDrawsPerTask, [&](int64_t task) {
-      const int64_t end = std::min(out.size(), (task + 1) * kDrawsPerTask);
-      for (int64_t i = task * kDrawsPerTask; i < end; ++i) {
-        elements[i] = static_cast<T>(offset + scale * draw(stream, i));
+      const int64_t first = task * kDrawsPerTask, end = std::min(out.size(), first + kDrawsPerTask);
+      if constexpr (std::invocable<Draw, RandomStream, uint64_t>) {
+        for (int64_t i = first; i < end; ++i) elements[i] = static_cast<T>(offset + scale * draw(stream, i));
+      } else {
+        draw(stream, first, offset, scale, elements.subspan(first, end - first));
       }
     });
   };
@@ -65,18 +70,12 @@ float standard_normal(const RandomStream& stream, uint64_t i) {
   return radius * std::cos(static_cast<float>(bits & 0xFFFFFFFF) * 0x1p-31F * std::numbers::pi_v<float>);
 }
 
-// Rejection from the uniform distribution on [−2, 2] needs only one exponential a try, and embedding tables are large.
-float normal_within_two(const RandomStream& stream, uint64_t i) {
-  for (uint64_t bits = stream.bits(i);; bits = stream.bits(bits)) {
-    const float x = (static_cast<float>(bits >> 41) + 0.5F) * 0x1p-21F - 2;
-    if (static_cast<float>(bits & 0xFFFFFF) * 0x1p-24F < std::exp(-0.5F * x * x)) return x;
-  }
-}
-
 const OpDef kRandomUniform =
     random_op("RandomUniform", [](const RandomStream& stream, uint64_t i) { return stream.uniform(i); });
 const OpDef kRandomNormal = random_op("RandomStandardNormal", standard_normal);
-const OpDef kTruncatedNormal = random_op("TruncatedNormal", normal_within_two);
+const OpDef kTruncatedNormal = random_op(
+    "TruncatedNormal", []<class T>(const RandomStream& stream, int64_t first, double offset, double scale,
+                                   std::span<T> out) { draw_truncated_normal(stream, first, offset, scale, out); });
 
 const OpDef kRandomUniformInt{
     .name = "RandomUniformInt",
@@ -95,6 +94,16 @@ const OpDef kRandomUniformInt{
         },
 };
 
+void fill_dropout_mask(KernelArgs& args, const Shape& shape, double rate) {
+  const RandomStream stream = stream_of(args);
+  const auto mask = args.output(0, shape).mutable_data<float>();
+  parallel_for((std::ssize(mask) + kDrawsPerTask - 1) / kDrawsPerTask, [&](int64_t task) {
+    const int64_t first = task * kDrawsPerTask;
+    kernels::draw_dropout_mask(stream, first, std::min(kDrawsPerTask, std::ssize(mask) - first),
+                               static_cast<float>(rate), static_cast<float>(1 / (1 - rate)), &mask[first]);
+  });
+}
+
 // (x, rate, [sizes]): 0 with probability `rate`, otherwise 1 / (1 − rate). Of these sizes, or else of x's shape.
 const OpDef kDropoutMask{
     .name = "DropoutMask",
@@ -108,6 +117,7 @@ const OpDef kDropoutMask{
         [](KernelArgs& args) {
           const double rate = checked_dropout_rate(args.input(1));
           const Shape shape = args.num_inputs() > 2 ? sizes_in(args.node(), args.input(2)) : args.input(0).shape();
+          if (args.node().dtype(0) == DType::kFloat32) return fill_dropout_mask(args, shape, rate);
           fill_random(args, shape, 0, 1 / (1 - rate),
                       [limit = static_cast<float>(rate)](const RandomStream& stream, uint64_t i) {
                         return stream.uniform(i) < limit ? 0.0F : 1.0F;

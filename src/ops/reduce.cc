@@ -1,7 +1,9 @@
 // Sums over axes and over lists.
 #include <numeric>
 
+#include "base/thread_pool.h"
 #include "kernels/matmul.h"
+#include "kernels/tiles.h"
 #include "ops/aten_kernels.h"
 #include "ops/broadcast.h"
 #include "ops/defs.h"
@@ -14,7 +16,34 @@
 namespace reckon {
 namespace {
 
-bool are_leading(AxisSet axes) { return axes.to_ulong() == (1U << axes.count()) - 1; }
+// If the summed axes lie together, the elements are [outer, summed, inner]. This is `inner`, or else 0.
+int64_t size_within(const Shape& shape, AxisSet axes) {
+  int64_t inner = 1;
+  int axis = shape.rank() - 1;
+  for (; axis >= 0 && (!axes[axis] || shape[axis] == 1); --axis) inner *= shape[axis];
+  while (axis >= 0 && (axes[axis] || shape[axis] == 1)) --axis;
+  for (; axis >= 0; --axis) {
+    if (axes[axis] && shape[axis] != 1) return 0;
+  }
+  return inner;
+}
+
+void sum_middle(const Value& x, int64_t inner, Value& out) {
+  constexpr int64_t kTermsPerTask = 1 << 15;
+  const int64_t outer = out.size() / inner, summed = x.size() / out.size(), block = summed * inner;
+  const int64_t per_task = 1 + kTermsPerTask / (1 + block);
+  const float* terms = x.data<float>().data();
+  float* sums = out.mutable_data<float>().data();
+  parallel_for((outer + per_task - 1) / per_task, [&](int64_t task) {
+    const int64_t first = task * per_task, count = std::min(per_task, outer - first);
+    if (inner == 1) {
+      return tile_kernel(kernels::TileOp::kSumRows)(
+          {.x = {terms + first * block}, .out = sums + first, .rows = count, .cols = summed});
+    }
+    for (int64_t i = first; i < first + count; ++i)
+      kernels::sum_rows({terms + i * block, summed, inner}, sums + i * inner);
+  });
+}
 
 // Sums `x` over `axes` into `out`, which has the right number of elements.
 void sum_over(const Value& x, AxisSet axes, Value& out) {
@@ -23,8 +52,9 @@ void sum_over(const Value& x, AxisSet axes, Value& out) {
   } else if (x.dtype() == DType::kFloat32 && out.size() == 1) {
     const auto terms = x.data<float>();
     out.mutable_data<float>()[0] = static_cast<float>(std::accumulate(terms.begin(), terms.end(), 0.0));
-  } else if (x.dtype() == DType::kFloat32 && out.size() > 0 && are_leading(axes)) {
-    kernels::sum_rows({x.data<float>().data(), x.size() / out.size(), out.size()}, out.mutable_data<float>().data());
+  } else if (const int64_t inner = size_within(x.shape(), axes);
+             x.dtype() == DType::kFloat32 && out.size() > 0 && inner > 0) {
+    sum_middle(x, inner, out);
   } else if (out.size() > 0) {
     std::vector<int64_t> dims;
     for (int axis = 0; axis < x.shape().rank(); ++axis) {

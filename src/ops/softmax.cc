@@ -2,6 +2,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/thread_pool.h"
+#include "kernels/tiles.h"
 #include "ops/aten_kernels.h"
 #include "ops/elementwise.h"
 #include "ops/families.h"
@@ -118,6 +120,22 @@ void softmax_cross_entropy(std::span<const int64_t> labels, const Value& logits,
   }
 }
 
+// The same for rows that repay vectors and threads, such as those over a vocabulary.
+void wide_softmax_cross_entropy(std::span<const int64_t> labels, const Value& logits, Value& losses, Value& slopes) {
+  constexpr int64_t kLogitsPerTask = 1 << 14;
+  const int64_t classes = logits.shape().back(), rows = std::ssize(labels), per_task = 1 + kLogitsPerTask / classes;
+  parallel_for((rows + per_task - 1) / per_task, [&](int64_t task) {
+    for (int64_t row = task * per_task; row < std::min(rows, (task + 1) * per_task); ++row) {
+      float* slope = &slopes.mutable_data<float>()[row * classes];
+      tile_kernel(kernels::TileOp::kLogSoftmax)(
+          {.x = {&logits.data<float>()[row * classes]}, .out = slope, .rows = 1, .cols = classes});
+      losses.mutable_data<float>()[row] = 0 - slope[labels[row]];
+      tile_kernel(kernels::TileOp::kExp)({.x = {slope}, .out = slope, .rows = 1, .cols = classes});
+      slope[labels[row]] -= 1;
+    }
+  });
+}
+
 // The second result is the first one's gradient, softmax(logits) − one_hot(labels), which comes almost free.
 const OpDef kSoftmaxCrossEntropy{
     .name = "SparseSoftmaxCrossEntropyWithLogits",
@@ -132,8 +150,10 @@ const OpDef kSoftmaxCrossEntropy{
         [](KernelArgs& args) {
           const Value& logits = args.input(1);
           Value& losses = args.output(0, examples_of(args.node(), args.input(0).shape(), logits.shape()));
-          const auto compute =
-              logits.dtype() == DType::kFloat32 ? softmax_cross_entropy<float> : softmax_cross_entropy<double>;
+          constexpr int64_t kFewClasses = 32;
+          const auto compute = logits.dtype() != DType::kFloat32     ? softmax_cross_entropy<double>
+                               : logits.shape().back() > kFewClasses ? wide_softmax_cross_entropy
+                                                                     : softmax_cross_entropy<float>;
           compute(checked_ids(args.node(), args.input(0), logits.shape().back()), logits, losses,
                   args.output(1, logits.shape()));
         },

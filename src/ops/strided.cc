@@ -2,7 +2,33 @@
 
 #include <algorithm>
 
+#include "base/thread_pool.h"
+
 namespace reckon {
+namespace {
+
+constexpr int64_t kElementsPerRunTask = 1 << 15;
+
+// Covers a value that is being filled. Strings are filled in order; for any other that is large, tasks share the first
+// axis that has more than one index.
+void fill_by_runs(const Value& whole, std::span<const StridedView> views, RunVisitor visit) {
+  const Shape& shape = whole.shape();
+  if (whole.size() < 2 * kElementsPerRunTask || whole.dtype() == DType::kString)
+    return for_each_run(shape, views, visit);
+  int axis = 0;
+  while (shape[axis] == 1) ++axis;
+  const int64_t inner = whole.size() / shape[axis], per_task = std::max<int64_t>(kElementsPerRunTask / inner, 1);
+  parallel_for((shape[axis] + per_task - 1) / per_task, [&](int64_t task) {
+    const int64_t first = task * per_task;
+    for_each_run(shape.with(axis, std::min(per_task, shape[axis] - first)), views, [&](StridedRun run) {
+      run.at += first * inner;
+      for (size_t v = 0; v < views.size(); ++v) run.first[v] += first * views[v].steps[axis];
+      visit(run);
+    });
+  });
+}
+
+}  // namespace
 
 StridedView StridedView::of(const Shape& shape) {
   StridedView view;
@@ -59,14 +85,15 @@ void for_each_run(const Shape& shape, std::span<const StridedView> views, RunVis
 void for_each_broadcast_run(const Value& whole, std::initializer_list<const Value*> operands, RunVisitor visit) {
   if (whole.size() == 0) return;
   size_t count = 0;
-  if (std::ranges::all_of(operands, [&](const Value* x) { return x->size() == whole.size() || x->size() == 1; })) {
+  if (whole.size() < 2 * kElementsPerRunTask &&
+      std::ranges::all_of(operands, [&](const Value* x) { return x->size() == whole.size() || x->size() == 1; })) {
     StridedRun run{.count = whole.size()};
     for (const Value* operand : operands) run.step[count++] = operand->size() == whole.size() ? 1 : 0;
     return visit(run);
   }
   std::array<StridedView, StridedRun::kMostViews> views;
   for (const Value* operand : operands) views[count++] = StridedView::broadcast(operand->shape(), whole.shape());
-  for_each_run(whole.shape(), std::span(views).first(count), visit);
+  fill_by_runs(whole, std::span(views).first(count), visit);
 }
 
 void copy_run(const Value& from, int64_t first, int64_t step, int64_t count, Value& out, int64_t at) {
@@ -87,7 +114,7 @@ void copy_run(const Value& from, int64_t first, int64_t step, int64_t count, Val
 }
 
 void read_view(const Value& from, const StridedView& view, Value& out) {
-  for_each_run(out.shape(), {&view, 1},
+  fill_by_runs(out, {&view, 1},
                [&](const StridedRun& run) { copy_run(from, run.first[0], run.step[0], run.count, out, run.at); });
 }
 
