@@ -1,4 +1,5 @@
-// Times the training steps of one of networks.h, through an Estimator, and prints one JSON object. gpu.py runs it.
+// Times the training steps of one of networks.h, through an Estimator, and prints one JSON object. gpu.py and
+// networking.py run it.
 #include <chrono>
 #include <iostream>
 #include <memory>
@@ -33,7 +34,7 @@ struct Stopwatch : rk::Hook {
 
 int main(int argc, char** argv) try {
   if (argc != 7) throw rk::InvalidArgument("usage: gpu_steps NETWORK WIDTH BATCH_SIZE SECONDS DEVICE MODEL_DIR");
-  const rk::networks::Network network = rk::networks::all(std::stoll(argv[2])).at(argv[1]);
+  const rk::networks::Network network = rk::networks::named(argv[1], std::stoll(argv[2]));
   const rk::Nest batch = network.batch(std::stoll(argv[3]));
   const auto stopwatch = std::make_shared<Stopwatch>();
   stopwatch->seconds = std::stod(argv[4]);
