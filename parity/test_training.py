@@ -166,7 +166,9 @@ def test_activation(check_training, activation):
 
 def test_without_passes(record_property):
     job = shopper_job(combined("classifier", linear_optimizer=FTRL, dnn_optimizer=ADAGRAD))
-    passes = dict.fromkeys(["fold_constants", "merge_duplicates", "fuse_dense", "pack_lookups", "work_ahead"], False)
+    passes = dict.fromkeys(
+        ["fold_constants", "merge_duplicates", "fuse_dense", "pack_lookups", "work_ahead", "fuse_loops"], False
+    )
     Oracle(job, "tf").train(copy_start_to="reckon")
     Reckon(job | {"run": {"passes": passes}}, "reckon").train()
     record_property("weights and slots", assert_close(read_checkpoint("reckon", 100), read_checkpoint("tf", 100)))

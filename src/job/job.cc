@@ -9,11 +9,10 @@
 namespace reckon::job {
 namespace {
 
-const Choices<bool Passes::*> kPasses = {{"fold_constants", &Passes::fold_constants},
-                                         {"merge_duplicates", &Passes::merge_duplicates},
-                                         {"fuse_dense", &Passes::fuse_dense},
-                                         {"pack_lookups", &Passes::pack_lookups},
-                                         {"work_ahead", &Passes::work_ahead}};
+const Choices<bool Passes::*> kPasses = {
+    {"fold_constants", &Passes::fold_constants}, {"merge_duplicates", &Passes::merge_duplicates},
+    {"fuse_dense", &Passes::fuse_dense},         {"pack_lookups", &Passes::pack_lookups},
+    {"work_ahead", &Passes::work_ahead},         {"fuse_loops", &Passes::fuse_loops}};
 
 Job::Train read_train(const Setting& section) {
   section.allow_keys({"batch_size", "max_steps", "epochs", "shuffle_buffer", "early_stopping"});

@@ -13,6 +13,7 @@ void fuse_dense(Program& program);
 void pack_lookups(Program& program);
 void pack_updates(Program& program);
 void work_ahead(Program& program);
+void fuse_loops(Program& program);
 
 /// Runs those that are switched on, in the order above.
 void optimize(Program& program, const Passes& passes);
