@@ -6,6 +6,7 @@
 #include <set>
 
 #include "graph/traversal.h"
+#include "ops/keyed/ops.h"
 #include "ops/variable_resource.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
@@ -98,7 +99,9 @@ std::optional<Gradient> GradientUses::join(const Variable& variable) {
   return dense.empty() ? std::nullopt : std::optional(Gradient{variable, add_n(dense)});
 }
 
-bool reads_variable(const Node& node) { return node.is(kReadVariable) || node.is(kGatherRows); }
+bool reads_variable(const Node& node) {
+  return node.is(kReadVariable) || node.is(kGatherRows) || node.is(keyed::kGather);
+}
 
 ForwardPass forward_pass_of(const Tensors& outputs) {
   ForwardPass pass;
@@ -156,8 +159,9 @@ Gradients backpropagate(const ForwardPass& pass, const Tensor& y, const Variable
   for (size_t i = 0; i < reads.size(); ++i) {
     if (!found[i].defined()) continue;
     GradientUses& own = uses[reads[i]->resources[0].get()];
-    (reads[i]->is(kGatherRows) ? own.rows : own.dense).push_back(found[i]);
-    if (reads[i]->is(kGatherRows)) own.ids.push_back(reads[i]->inputs[0]);
+    const bool is_whole = reads[i]->is(kReadVariable);
+    (is_whole ? own.dense : own.rows).push_back(found[i]);
+    if (!is_whole) own.ids.push_back(reads[i]->inputs[0]);
   }
   Gradients result;
   for (const Variable& variable : variables) {

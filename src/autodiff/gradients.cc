@@ -2,6 +2,7 @@
 
 #include "autodiff/backward.h"
 #include "autodiff/meeting_scope.h"
+#include "ops/keyed/table.h"
 #include "ops/sparse.h"
 #include "reckon/graph/graph.h"
 
@@ -18,7 +19,11 @@ ForwardPass graph_behind(const Tensor& y) {
 
 }  // namespace
 
-Tensor Gradient::dense() const { return is_sparse() ? sum_by_index(values, ids, variable.shape()[0]) : values; }
+Tensor Gradient::dense() const {
+  if (!is_sparse()) return values;
+  keyed::refuse_if_keyed(variable, "A dense gradient, such as a regularizer's,");
+  return sum_by_index(values, ids, variable.shape()[0]);
+}
 
 Tensors gradients(const Tensor& y, const Tensors& xs) {
   if (MeetingScope* scope = MeetingScope::current()) return scope->gradients(y, xs);

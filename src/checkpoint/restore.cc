@@ -7,6 +7,7 @@
 #include "base/thread_pool.h"
 #include "formats/bundle.h"
 #include "graph/node.h"
+#include "ops/keyed/table.h"
 #include "runtime/runner.h"
 
 namespace reckon {
@@ -37,7 +38,7 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
     const auto stored = bundle.entries().find(variable.name());
     if (stored == bundle.entries().end()) {
       missing.push_back(variable.name());
-    } else if (stored->second.shape != variable.shape() || stored->second.dtype != variable.dtype()) {
+    } else if (!stored->second.shape.is_compatible_with(variable.shape()) || stored->second.dtype != variable.dtype()) {
       return fmt::format("{} is {} {} in the model and {} {} in the checkpoint. {}", variable.name(), variable.dtype(),
                          variable.shape(), stored->second.dtype, stored->second.shape, kMisfitRemedy);
     }
@@ -56,6 +57,11 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
 
 void load_values(const std::string& prefix, const Variables& variables, NamedValues& values) {
   const BundleReader bundle(prefix);
+  for (const Variable& variable : variables) {
+    const keyed::Rows* rows = keyed::rows_of(variable);
+    if (rows == nullptr || !bundle.entries().contains(rows->table->state.name())) continue;
+    keyed::expect_known_format(bundle.read(rows->table->state.name()), rows->table->name);
+  }
   if (const std::string difference = first_difference(bundle, variables); !difference.empty()) {
     fail<FailedPrecondition>("The model does not fit the checkpoint {}: {}", prefix, difference);
   }

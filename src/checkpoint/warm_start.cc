@@ -5,6 +5,8 @@
 
 #include "checkpoint/name_pattern.h"
 #include "checkpoint/stored_tensor.h"
+#include "formats/bundle.h"
+#include "ops/keyed/table.h"
 #include "ops/variable_resource.h"
 #include "reckon/graph/graph.h"
 
@@ -102,6 +104,50 @@ void add_named(const std::string& stored, const std::string& target, const Varia
   }
 }
 
+// Rows mean nothing without their keys. So the weights of a keyed table bring those along, and neither comes alone.
+std::vector<Load> with_keyed_tables(const CheckpointReader& reader, std::vector<Load> loads) {
+  const auto is_loaded = [&](const std::string& name) {
+    return std::ranges::any_of(loads, [&](const Load& load) { return load.variable.name() == name; });
+  };
+  for (const auto& [variable, name, vocab] : std::vector(loads)) {
+    const keyed::Rows* rows = keyed::rows_of(variable);
+    if (rows == nullptr || variable.name() != rows->table->name) continue;
+    if (vocab != nullptr)
+      fail("{} is a keyed table, which finds its rows without a VocabInfo.", quote(variable.name()));
+    const std::string state = name + std::string(keyed::kStateEnding);
+    if (reader.has_tensor(name) && !reader.has_tensor(state)) {
+      fail<FailedPrecondition>(
+          "Cannot warm-start the keyed table {}: {} in the checkpoint {} is not keyed, so nobody knows whose its rows "
+          "are. Leave it out of the warm start.",
+          quote(variable.name()), quote(name), reader.prefix());
+    }
+    if (reader.has_tensor(state)) keyed::expect_known_format(reader.bundle().read(state), name);
+    const keyed::Table& table = *rows->table;
+    for (const Variable& member : {table.keys, table.uses}) {
+      std::erase_if(loads, [&](const Load& load) { return load.variable.resource() == member.resource(); });
+      loads.push_back({member, name + member.name().substr(table.name.size())});
+    }
+  }
+  for (const Variable& variable : saved_variables()) {
+    const keyed::Rows* rows = keyed::rows_of(variable);
+    if (rows == nullptr || is_loaded(rows->table->name)) continue;
+    for (const Variable& member : {variable, rows->table->keys, rows->table->uses}) {
+      if (!is_loaded(member.name())) continue;
+      fail("The warm start has {} without its keyed table {}. Add that.", quote(member.name()),
+           quote(rows->table->name));
+    }
+  }
+  return loads;
+}
+
+// A variable that grows takes as many rows as there are.
+TensorType type_to_load(const CheckpointReader& reader, const Variable& variable, const std::string& name) {
+  const auto stored = reader.bundle().entries().find(name);
+  const bool fits =
+      stored != reader.bundle().entries().end() && stored->second.shape.is_compatible_with(variable.shape());
+  return {variable.dtype(), fits ? stored->second.shape : variable.shape()};
+}
+
 void set_values(const CheckpointReader& reader, const std::vector<Load>& loads) {
   const auto independent = ControlDependencies::none();
   Tensors values;
@@ -111,7 +157,7 @@ void set_values(const CheckpointReader& reader, const std::vector<Load>& loads) 
                                quote(variable.name()), is_eager ? "in eager code" : "under a Graph::Scope");
     }
     const NameScope scope(variable.name() + "/warm_start");
-    const Destination destination{"the variable " + quote(variable.name()), variable.resource()->type()};
+    const Destination destination{"the variable " + quote(variable.name()), type_to_load(reader, variable, name)};
     values.push_back(vocab ? stored_tensor(reader, name, destination, *vocab)
                            : stored_tensor(reader, name, destination));
   }
@@ -156,10 +202,11 @@ std::string summarize(std::vector<std::string> names) {
   return count == 0 ? "none" : fmt::format("{} ({})", count, list_names(names));
 }
 
-WarmStartResult load_all(const std::string& checkpoint, const std::vector<Load>& loads) {
+WarmStartResult load_all(const std::string& checkpoint, const std::vector<Load>& chosen) {
   if (checkpoint.empty()) fail("A warm start needs the path of a checkpoint or of its folder.");
-  if (loads.empty()) fail("The warm start from {} chooses no variable. List at least one.", checkpoint);
+  if (chosen.empty()) fail("The warm start from {} chooses no variable. List at least one.", checkpoint);
   const CheckpointReader reader(checkpoint);
+  const std::vector<Load> loads = with_keyed_tables(reader, chosen);
   set_values(reader, loads);
 
   WarmStartResult result{.checkpoint = reader.prefix()};

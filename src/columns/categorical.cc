@@ -1,20 +1,22 @@
-// The columns that give each value of one feature an id: identity, vocabulary and hash bucket.
+// The columns that give each value of one feature an id: identity, vocabulary, hash bucket and keyed.
 #include <limits>
 
 #include "base/messages.h"
 #include "columns/column.h"
 #include "formats/vocabulary_file.h"
 #include "ops/ids.h"
+#include "reckon/columns/keyed_embedding.h"
 
 namespace reckon {
 namespace {
 
-class KeyedColumn : public Column {
+class OneFeatureColumn : public Column {
  public:
   using ToIds = std::function<Tensor(const Tensor&)>;
 
-  KeyedColumn(const std::string& key, int64_t buckets, DType dtype, ToIds to_ids, std::string_view not_to_cross = "")
-      : Column({key, buckets}),
+  OneFeatureColumn(const std::string& key, int64_t buckets, DType dtype, ToIds to_ids,
+                   std::string_view not_to_cross = "", const std::optional<keyed::Limits>& limits = std::nullopt)
+      : Column({.name = key, .num_buckets = buckets, .keyed = limits}),
         is_text_(dtype == DType::kString),
         to_ids_(std::move(to_ids)),
         not_to_cross_(not_to_cross) {
@@ -60,7 +62,7 @@ FeatureColumn vocabulary_column(const std::string& key, Vocabulary terms, DType 
          unknown.default_id, vocabulary->size());
   }
   const auto to_ids = [=](const Tensor& keys) { return lookup_ids(keys, vocabulary, unknown); };
-  return FeatureColumn(std::make_shared<KeyedColumn>(key, vocabulary->size() + unknown.buckets, dtype, to_ids));
+  return FeatureColumn(std::make_shared<OneFeatureColumn>(key, vocabulary->size() + unknown.buckets, dtype, to_ids));
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ FeatureColumn categorical_column_with_identity(const std::string& key, int64_t n
                        fmt::format("In column {}, the id", quote(key)),
                        fmt::format("is outside [0, {}). Raise num_buckets, or set default_value.", num_buckets));
   };
-  return FeatureColumn(std::make_shared<KeyedColumn>(key, num_buckets, DType::kInt64, to_ids));
+  return FeatureColumn(std::make_shared<OneFeatureColumn>(key, num_buckets, DType::kInt64, to_ids));
 }
 
 FeatureColumn categorical_column_with_vocabulary_list(const std::string& key, const VocabularyList& vocabulary_list,
@@ -106,9 +108,23 @@ FeatureColumn categorical_column_with_vocabulary_file(const std::string& key, co
 FeatureColumn categorical_column_with_hash_bucket(const std::string& key, int64_t hash_bucket_size,
                                                   const HashBucketOptions& options) {
   expect_positive(key, "hash_bucket_size", hash_bucket_size);
-  return FeatureColumn(std::make_shared<KeyedColumn>(
+  return FeatureColumn(std::make_shared<OneFeatureColumn>(
       key, hash_bucket_size, options.dtype, [=](const Tensor& keys) { return hash_bucket(keys, hash_bucket_size); },
       "it is hashed already, and hashing twice only adds collisions. Cross the raw feature instead"));
+}
+
+FeatureColumn categorical_column_with_keys(const std::string& key, const KeyedOptions& options) {
+  const auto expect_up_to = [&](std::string_view option, int64_t value, int64_t most) {
+    if (expect_positive(key, option, value) <= most) return;
+    fail("The column {} has {} {}; it must be at most {}.", quote(key), option, value, most);
+  };
+  expect_up_to("min_count", options.min_count, keyed::kMostCount);
+  expect_up_to("max_ids", options.max_ids.value_or(1), keyed::kMostIds);
+  expect_positive(key, "max_bytes", options.max_bytes);
+  return FeatureColumn(std::make_shared<OneFeatureColumn>(
+      key, keyed::kKeys, options.dtype, [](const Tensor& ids) { return hash_bucket(ids, keyed::kKeys); },
+      "it is keyed, and a cross hashes its keys anyway. Cross the raw feature instead",
+      keyed::Limits{options.min_count, options.max_bytes, options.max_ids}));
 }
 
 }  // namespace reckon

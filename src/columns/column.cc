@@ -1,6 +1,7 @@
 #include "columns/column.h"
 
 #include "base/messages.h"
+#include "nn/keyed_variable.h"
 #include "reckon/ops/math.h"
 
 namespace reckon {
@@ -52,6 +53,11 @@ int64_t expect_categorical(const FeatureColumn& column, std::string_view user) {
 int64_t expect_positive(const std::string& column, std::string_view option, int64_t value) {
   if (value < 1) fail("The column {} has {} {}; it must be at least 1.", quote(column), option, value);
   return value;
+}
+
+Variable get_rows_for(const Column& column, std::string_view name, int64_t width, const GetVariableOptions& options) {
+  if (const auto& limits = column.description().keyed) return keyed::get_weights(name, width, *limits, options);
+  return get_variable(name, {*column.description().num_buckets, width}, options);
 }
 
 ScaledIds scaled_ids(const Column& column, const Nest& features, Combiner combiner) {

@@ -3,9 +3,11 @@
 #include <optional>
 #include <string>
 
+#include "ops/keyed/table.h"
 #include "ops/ragged.h"
 #include "reckon/columns/feature_column.h"
 #include "reckon/graph/nest.h"
+#include "reckon/nn/variable_scope.h"
 #include "reckon/ops/parsing.h"
 #include "reckon/ops/variable.h"
 
@@ -25,6 +27,7 @@ class Column {
     std::string name;
     std::optional<int64_t> num_buckets = std::nullopt;  ///< Set if it is categorical.
     std::optional<int64_t> width = std::nullopt;        ///< Set if it is dense.
+    std::optional<keyed::Limits> keyed = std::nullopt;  ///< Set if its ids are keys.
   };
 
   explicit Column(Description description) : description_(std::move(description)) {}
@@ -66,6 +69,9 @@ Nest find_keys(const Nest& features, const std::string& key);
 int64_t expect_categorical(const FeatureColumn& column, std::string_view user);
 
 int64_t expect_positive(const std::string& column, std::string_view option, int64_t value);
+
+/// As `get_variable`, for a table with a row for each id of a categorical column.
+Variable get_rows_for(const Column& column, std::string_view name, int64_t width, const GetVariableOptions& options);
 
 /// The column's ids, ready for a look-up.
 ScaledIds scaled_ids(const Column& column, const Nest& features, Combiner combiner);

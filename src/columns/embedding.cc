@@ -17,11 +17,23 @@
 namespace reckon {
 namespace {
 
+// An id reads as zeros until it has a row, so a large initial value would only be noise in what a rare one learns.
+constexpr double kKeyedDeviation = 0.01;
+
+bool is_keyed(const FeatureColumn& column) { return column.column().description().keyed.has_value(); }
+
 class IndicatorColumn : public Column {
  public:
   explicit IndicatorColumn(const FeatureColumn& column)
       : Column({.name = column.name() + "_indicator", .width = expect_categorical(column, "An indicator column")}),
-        column_(column) {}
+        column_(column) {
+    if (is_keyed(column)) {
+      fail("An indicator column needs a fixed number of ids, and {} is keyed. Use an embedding column.",
+           quote(column.name()));
+    }
+  }
+
+  [[nodiscard]] const FeatureColumn& categorical() const { return column_; }
 
   [[nodiscard]] Tensor dense(const Nest& features) const override {
     return multi_hot(scaled_ids(column_.column(), features, Combiner::kSum), *description().width);
@@ -76,11 +88,21 @@ class EmbeddingColumn : public Column {
     if (options_.ckpt_to_load_from.empty() != options_.tensor_name_in_ckpt.empty()) {
       fail("The column {} has only one of ckpt_to_load_from and tensor_name_in_ckpt. Set both.", quote(name()));
     }
-    if (!options_.ckpt_to_load_from.empty()) {
-      options_.initializer = checkpoint_initializer(options_.ckpt_to_load_from, options_.tensor_name_in_ckpt, name());
-    } else if (!options_.initializer) {
-      options_.initializer = truncated_normal_initializer({.stddev = 1 / std::sqrt(dimension)});
+    if (options_.ckpt_to_load_from.empty()) return;
+    if (is_keyed(column)) {
+      fail(
+          "The column {} is keyed, and one tensor cannot fill its table. In place of ckpt_to_load_from, warm-start it.",
+          quote(name()));
     }
+    options_.initializer = checkpoint_initializer(options_.ckpt_to_load_from, options_.tensor_name_in_ckpt, name());
+  }
+
+  [[nodiscard]] const FeatureColumn& categorical() const { return column_; }
+
+  [[nodiscard]] FeatureColumn with_default(const Initializer& initializer) const {
+    const auto copy = std::make_shared<EmbeddingColumn>(*this);
+    if (!options_.initializer) copy->options_.initializer = initializer;
+    return FeatureColumn(copy);
   }
 
   [[nodiscard]] std::string scope_name() const override { return sharing_.is_v1() ? sharing_.name : name(); }
@@ -94,7 +116,7 @@ class EmbeddingColumn : public Column {
   void add_features(ParseSpec& spec) const override { column_.column().add_features(spec); }
 
   [[nodiscard]] Shape table_shape() const { return {*column_.num_buckets(), *description().width}; }
-  [[nodiscard]] Tensor initial_table() const { return options_.initializer(table_shape(), DType::kFloat32); }
+  [[nodiscard]] Tensor initial_table() const { return initializer()(table_shape(), DType::kFloat32); }
 
   [[nodiscard]] Tensor look_up(const Variable& table, const Nest& features) const {
     const ScaledIds entries = scaled_ids(column_.column(), features, options_.combiner);
@@ -107,16 +129,22 @@ class EmbeddingColumn : public Column {
   }
 
  private:
+  [[nodiscard]] Initializer initializer() const {
+    if (options_.initializer) return options_.initializer;
+    return truncated_normal_initializer(
+        {.stddev = is_keyed(column_) ? kKeyedDeviation : 1 / std::sqrt(*description().width)});
+  }
+
   [[nodiscard]] Variable get_table() const {
-    const Shape shape = table_shape();
-    const GetVariableOptions options{.initializer = options_.initializer,
+    const int64_t width = *description().width;
+    const GetVariableOptions options{.initializer = initializer(),
                                      .role = options_.trainable ? VariableRole::kTrainable : VariableRole::kState};
-    if (sharing_.name.empty()) return get_variable("embedding_weights", shape, options);
+    if (sharing_.name.empty()) return get_rows_for(column_.column(), "embedding_weights", width, options);
     VariableTable& table = require_table("A shared embedding column");
     std::string name = sharing_.is_v1() ? sharing_.v1_table_among(table.by_name) : sharing_.name;
     if (name.empty()) name = table.place.prefix + "embedding_weights";
     const Placement top(table, {.may_reuse = true});
-    return get_variable(name, shape, options);
+    return get_rows_for(column_.column(), name, width, options);
   }
 
   FeatureColumn column_;
@@ -130,6 +158,10 @@ FeatureColumns share_embedding(const FeatureColumns& categorical_columns, int64_
   const FeatureColumn& first = categorical_columns[0];
   std::vector<std::string> names;
   for (const FeatureColumn& column : categorical_columns) {
+    if (column.column().description().keyed != first.column().description().keyed) {
+      fail("{} and {} cannot share an embedding: if one is keyed, both must be, with the same min_count and caps.",
+           quote(first.name()), quote(column.name()));
+    }
     if (expect_categorical(column, "A shared embedding column") != first.num_buckets()) {
       fail("Columns that share an embedding need the same ids, and {} has {} of them while {} has {}.",
            quote(first.name()), *first.num_buckets(), quote(column.name()), *column.num_buckets());
@@ -153,10 +185,28 @@ FeatureColumns share_embedding(const FeatureColumns& categorical_columns, int64_
 const EmbeddingColumn& as_embedding(const FeatureColumn& column) {
   const auto* embedding = dynamic_cast<const EmbeddingColumn*>(&column.column());
   if (embedding == nullptr) fail("The column {} is no embedding column, so it has no table.", quote(column.name()));
+  if (is_keyed(embedding->categorical())) {
+    fail("The column {} is keyed, so only an input layer can make its table.", quote(column.name()));
+  }
   return *embedding;
 }
 
 }  // namespace
+
+bool is_embedding(const FeatureColumn& column) {
+  return dynamic_cast<const EmbeddingColumn*>(&column.column()) != nullptr;
+}
+
+std::optional<FeatureColumn> categorical_column_of(const FeatureColumn& column) {
+  if (const auto* embedding = dynamic_cast<const EmbeddingColumn*>(&column.column())) return embedding->categorical();
+  if (const auto* indicator = dynamic_cast<const IndicatorColumn*>(&column.column())) return indicator->categorical();
+  return std::nullopt;
+}
+
+FeatureColumn with_default_initializer(const FeatureColumn& column, const Initializer& initializer) {
+  const auto* embedding = dynamic_cast<const EmbeddingColumn*>(&column.column());
+  return embedding != nullptr ? embedding->with_default(initializer) : column;
+}
 
 Tensor initial_embeddings(const FeatureColumn& column) { return as_embedding(column).initial_table(); }
 
@@ -176,6 +226,10 @@ FeatureColumn indicator_column(const FeatureColumn& categorical_column) {
 FeatureColumn embedding_column(const FeatureColumn& categorical_column, std::optional<int64_t> dimension,
                                const EmbeddingOptions& options) {
   const auto buckets = static_cast<double>(expect_categorical(categorical_column, "An embedding column"));
+  if (!dimension && is_keyed(categorical_column)) {
+    fail("The column {} is keyed, so its number of ids cannot suggest a dimension. Give its embedding one.",
+         quote(categorical_column.name()));
+  }
   return FeatureColumn(std::make_shared<EmbeddingColumn>(
       categorical_column, dimension.value_or(std::llround(std::pow(buckets, 0.25))), options, Sharing()));
 }

@@ -38,9 +38,9 @@ VariableRole role_for(const LinearModelOptions& options) {
 Tensor linear_term(const Nest& features, const FeatureColumn& column, const LinearModelOptions& options,
                    Variables& used) {
   const VariableScope scope(scope_for(column));
-  const int64_t rows = column.num_buckets() ? *column.num_buckets() : *column.width();
-  const Variable weights =
-      get_variable("weights", {rows, options.units}, {.initializer = zeros_initializer(), .role = role_for(options)});
+  const GetVariableOptions from_zero{.initializer = zeros_initializer(), .role = role_for(options)};
+  const Variable weights = column.num_buckets() ? get_rows_for(column.column(), "weights", options.units, from_zero)
+                                                : get_variable("weights", {*column.width(), options.units}, from_zero);
   used.push_back(weights);
   if (!column.num_buckets()) return matmul(column.column().dense_with_variables(features, used), weights);
   const ScaledIds entries = scaled_ids(column.column(), features, options.sparse_combiner);

@@ -9,7 +9,7 @@ class WeightedColumn : public Column {
  public:
   WeightedColumn(const FeatureColumn& column, const std::string& weight_key)
       : Column({fmt::format("{}_weighted_by_{}", column.name(), weight_key),
-                expect_categorical(column, "A weighted column")}),
+                expect_categorical(column, "A weighted column"), std::nullopt, column.column().description().keyed}),
         column_(column),
         weight_key_(weight_key) {}
 

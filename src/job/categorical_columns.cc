@@ -2,6 +2,8 @@
 
 #include "formats/numbers.h"
 #include "job/columns.h"
+#include "ops/keyed/table.h"
+#include "reckon/columns/keyed_embedding.h"
 
 namespace reckon::job {
 namespace {
@@ -53,6 +55,18 @@ FeatureColumn read_hash_bucket(DeclaredColumn& declared, Columns& columns) {
   declared.traits.emplace_back(entry["hash_bucket_size"], size);
   declared.field = categorical_field(key, dtype, columns.data());
   return categorical_column_with_hash_bucket(key, size, {.dtype = dtype});
+}
+
+// Its limits are no traits, since a trained table can go on under others.
+FeatureColumn read_keyed(DeclaredColumn& declared, Columns& columns) {
+  const Setting& entry = declared.entry;
+  const std::string key = read_key(declared);
+  KeyedOptions options{.dtype = entry["dtype"].choose_or_first(kCategoricalTypes).second,
+                       .max_ids = entry["max_ids"].maybe_integer(1, keyed::kMostIds)};
+  options.min_count = entry["min_count"].maybe_integer(1, keyed::kMostCount).value_or(options.min_count);
+  options.max_bytes = entry["max_bytes"].maybe_integer(1).value_or(options.max_bytes);
+  declared.field = categorical_field(key, options.dtype, columns.data());
+  return categorical_column_with_keys(key, options);
 }
 
 FeatureColumn read_missing(DeclaredColumn& declared, Columns& columns) {

@@ -32,6 +32,7 @@ const Choices<ColumnType> kColumnTypes = {
       {"key", "vocabulary_file", "vocabulary_size", "dtype", "default_value", "num_oov_buckets", "file_format",
        "min_count", "max_size", kFittedWith}}},
     {"hash_bucket", {read_hash_bucket, {"key", "hash_bucket_size", "dtype"}}},
+    {"keyed", {read_keyed, {"key", "dtype", "min_count", "max_bytes", "max_ids"}}},
     {"missing", {read_missing, {"key"}}},
     {"calendar", {read_calendar, {"key", "unit"}}},
     {"crossed", {read_crossed, {"keys", "hash_bucket_size", "hash_key"}}},

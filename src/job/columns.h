@@ -62,6 +62,7 @@ FeatureColumn read_identity(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_vocabulary_list(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_vocabulary_file(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_hash_bucket(DeclaredColumn& declared, Columns& columns);
+FeatureColumn read_keyed(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_missing(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_calendar(DeclaredColumn& declared, Columns& columns);
 FeatureColumn read_crossed(DeclaredColumn& declared, Columns& columns);

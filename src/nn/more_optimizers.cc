@@ -5,6 +5,7 @@
 
 #include "nn/optimizer_recipe.h"
 #include "nn/setting_checks.h"
+#include "ops/keyed/table.h"
 #include "ops/sparse.h"
 #include "reckon/ops/array.h"
 #include "reckon/ops/math.h"
@@ -37,11 +38,12 @@ struct StepOfRows {
 // Gives the slots their new values, and returns what to take from the weights.
 using RowRule = std::function<Tensor(StepOfRows&)>;
 
-// What a sparse gradient changes.
+// What a sparse gradient changes. In a keyed table that is always its rows.
 enum class Reach : uint8_t { kItsRows, kAllSlots, kEverything };
 
 Tensors apply_row_rule(const RowRule& rule, Reach reach, const VariableUpdate& update) {
   const Gradient& gradient = update.gradient;
+  if (keyed::rows_of(update.variable) != nullptr) reach = Reach::kItsRows;
   const bool moves_rows = gradient.is_sparse() && reach != Reach::kEverything;
   const bool reads_rows = moves_rows && reach == Reach::kItsRows;
   const UniqueIds rows = moves_rows ? unique(gradient.ids) : UniqueIds();

@@ -7,6 +7,7 @@
 
 #include "nn/optimizer_workshop.h"
 #include "ops/apply.h"
+#include "ops/keyed/ops.h"
 #include "ops/sparse.h"
 #include "reckon/autodiff/tape.h"
 #include "reckon/ops/control.h"
@@ -34,12 +35,20 @@ void check(const Gradient& gradient) {
   if (!is_floating(variable.dtype())) {
     fail("Optimizers train floats, and {} is {}.", quote(variable.name()), variable.dtype());
   }
+  if (!gradient.is_sparse()) keyed::refuse_if_keyed(variable, "A dense gradient, such as a regularizer's,");
 }
 
 Tensor apply(const Update& update, const Gradient& gradient, bool touches_all_rows) {
   if (!gradient.is_sparse() || touches_all_rows) return apply_dense(update, gradient.dense());
   const UniqueIds distinct = unique(gradient.ids);
   return apply_sparse(update, distinct.ids, sum_by_index(gradient.values, distinct.positions, distinct.count));
+}
+
+// Whatever the rule, only the batch's rows move.
+Tensor apply_by_key(const Update& update, const Gradient& gradient, const UniqueIds& keys, const Tensor& admission) {
+  const Tensor sums = sum_by_index(gradient.values, keys.positions, keys.count);
+  const ControlDependencies after({admission});
+  return keyed::apply(update, keys.ids, sums);
 }
 
 Variables variables_of(const Gradients& gradients) {
@@ -138,14 +147,20 @@ Tensor OptimizerInternals::apply_gradients(const Optimizer& optimizer, const Gra
     const Variables& slots = workshop.slots(variable);
     Tensor& own_rate = rates[variable.dtype()];
     if (!own_rate.defined()) own_rate = cast(rate, variable.dtype());
+    const bool is_keyed = keyed::rows_of(variable) != nullptr;
+    const UniqueIds keys = is_keyed ? unique(gradient.ids) : UniqueIds();
+    const Tensors admission =
+        is_keyed ? Tensors{keyed::admit(variable, slots, workshop.waiting_counts(variable), keys)} : Tensors();
     if (recipe.own_rule) {
+      const ControlDependencies after(admission);
       VariableUpdate update{variable, gradient, {}, own_rate, counter.defined() ? counter.read() : Tensor()};
       for (size_t i = 0; i < slots.size(); ++i) update.slots[form.slots[i].name] = slots[i];
       updates.push_back(group(recipe.own_rule(update)));
     } else {
       Update update{rule, own_rate, {variable}};
       update.variables.insert(update.variables.end(), slots.begin(), slots.end());
-      updates.push_back(apply(update, gradient, form.touches_all_rows));
+      updates.push_back(is_keyed ? apply_by_key(update, gradient, keys, admission[0])
+                                 : apply(update, gradient, form.touches_all_rows));
     }
   }
   if (!powers.empty()) {
@@ -179,7 +194,10 @@ Variables Optimizer::variables(const Variables& var_list) const {
   Workshop workshop(recipe_, var_list);
   Variables all = workshop.powers();
   if (workshop.needs_counter(/*has_global_step=*/false)) all.push_back(workshop.counter());
-  for (const Variable& variable : var_list) std::ranges::copy(workshop.slots(variable), std::back_inserter(all));
+  for (const Variable& variable : var_list) {
+    std::ranges::copy(workshop.slots(variable), std::back_inserter(all));
+    if (keyed::rows_of(variable) != nullptr) all.push_back(workshop.waiting_counts(variable));
+  }
   return all;
 }
 

@@ -9,6 +9,7 @@
 #include "checkpoint/training_state.h"
 #include "formats/bundle.h"
 #include "graph/graph_state.h"
+#include "nn/keyed_variable.h"
 #include "nn/placement.h"
 #include "ops/variable_resource.h"
 #include "reckon/nn/binding.h"
@@ -86,6 +87,8 @@ const Variables& Optimizer::Workshop::slots(const Variable& variable) {
   if (!slots.empty()) return slots;
   const bool is_shared = std::ranges::count(ready_made_.shared_tables, variable.name(), &Variable::name) > 0;
   const auto stored = is_v1() ? stored_.v1_slots(form().name, variable) : std::vector<std::string>();
+  const bool is_keyed = keyed::rows_of(variable) != nullptr;
+  if (is_keyed) waiting_counts(variable);
   const DeviceScope beside_it(variable.resource()->device());
   for (const auto& [slot, value] : form().slots) {
     std::string name = fmt::format("{}/{}/{}", scope(), variable.name(), slot);
@@ -100,10 +103,17 @@ const Variables& Optimizer::Workshop::slots(const Variable& variable) {
              quote(variable.name()));
     }
     slots.push_back(
-        make(name, variable.shape(),
+        make(name, is_keyed ? variable.shape().with(0, 0) : variable.shape(),
              {variable.dtype(), constant_initializer(value), is_new ? VariableRole::kSetting : VariableRole::kState}));
+    if (is_keyed) keyed::make_slot_of(variable, slots.back(), value);
   }
   return slots;
+}
+
+const Variable& Optimizer::Workshop::waiting_counts(const Variable& weights) {
+  Variable& counts = made_->waiting_counts[weights.resource()];
+  if (!counts.defined()) counts = keyed::make_waiting_counts(weights, made_, table_);
+  return counts;
 }
 
 bool Optimizer::Workshop::needs_counter(bool has_global_step) const {

@@ -26,6 +26,8 @@ class Optimizer::Workshop {
 
   /// In the order of the form's.
   const Variables& slots(const Variable& variable);
+  /// For the weights of a keyed table, the counts of the keys that wait for a row.
+  const Variable& waiting_counts(const Variable& weights);
 
   /// Whether it counts its own steps, if there is no global step or even though there is.
   [[nodiscard]] bool needs_counter(bool has_global_step) const;
@@ -42,6 +44,7 @@ class Optimizer::Workshop {
     std::string scope;
     bool is_scope_adopted = false;
     std::map<std::shared_ptr<VariableResource>, Variables> slots;
+    std::map<std::shared_ptr<VariableResource>, Variable> waiting_counts;
     std::map<std::string, Variable> scalars;
     Variables powers;
   };

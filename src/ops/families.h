@@ -19,6 +19,7 @@ OpList einsum_ops();
 OpList encoding_ops();
 OpList gather_ops();
 OpList ids_ops();
+OpList keyed_ops();
 OpList linalg_ops();
 OpList logic_ops();
 OpList math_ops();

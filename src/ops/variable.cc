@@ -5,6 +5,7 @@
 #include "graph/graph_state.h"
 #include "ops/checks.h"
 #include "ops/families.h"
+#include "ops/keyed/ops.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
 #include "reckon/ops/math.h"
@@ -57,6 +58,11 @@ void scatter_rows(KernelArgs& args) {
       for (T& to : table.mutable_data<T>().subspan(id * width, width)) to = static_cast<T>((adds ? to : 0) + *from++);
     }
   });
+}
+
+Tensor scatter_into(const Variable& variable, const Tensor& ids, const Tensor& rows, bool adds) {
+  if (variable.resource()->keyed) return keyed::scatter(variable, as_ids(ids), rows, adds);
+  return make_op(kScatter, {as_ids(ids), rows}, {{"adds", adds}}, {variable.resource()});
 }
 
 }  // namespace
@@ -208,6 +214,7 @@ Tensor Variable::read() const {
 
 Tensor Variable::gather_rows(const Tensor& ids) const {
   ReadWatcher::announce(*this);
+  if (resource()->keyed) return keyed::gather(*this, as_ids(ids));
   return make_op(kGatherRows, {as_ids(ids)}, {}, {resource()});
 }
 
@@ -216,17 +223,18 @@ Tensor Variable::assign(const Tensor& value) const {
 }
 
 Tensor Variable::assign_add(const Tensor& delta) const {
+  keyed::refuse_if_keyed(*this, "Adding to all rows");
   return make_op(kAssignAdd, {adapt_literal(delta, dtype())}, {}, {resource_});
 }
 
 Tensor Variable::assign_sub(const Tensor& delta) const { return assign_add(-adapt_literal(delta, dtype())); }
 
 Tensor Variable::scatter_update(const Tensor& ids, const Tensor& rows) const {
-  return make_op(kScatter, {as_ids(ids), rows}, {{"adds", false}}, {resource()});
+  return scatter_into(*this, ids, rows, /*adds=*/false);
 }
 
 Tensor Variable::scatter_add(const Tensor& ids, const Tensor& rows) const {
-  return make_op(kScatter, {as_ids(ids), rows}, {{"adds", true}}, {resource()});
+  return scatter_into(*this, ids, rows, /*adds=*/true);
 }
 
 Tensor Variable::scatter_sub(const Tensor& ids, const Tensor& rows) const { return scatter_add(ids, -rows); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "graph/op.h"
@@ -8,6 +9,10 @@
 #include "reckon/ops/variable.h"
 
 namespace reckon {
+
+namespace keyed {
+struct Rows;
+}
 
 class VariableResource : public Resource {
  public:
@@ -21,12 +26,17 @@ class VariableResource : public Resource {
   [[nodiscard]] const Tensor& initial_value() const { return initial_value_; }
   /// For a warm start. It must have the variable's type.
   void set_initial_value(Tensor value) { initial_value_ = std::move(value); }
+  /// Makes the first size of its shape unknown, so that its value may have any number of rows.
+  void let_grow() { type_.shape = type_.shape.with(0, Shape::kUnknown); }
+  [[nodiscard]] bool grows() const { return !type_.shape.is_fully_defined(); }
 
   [[nodiscard]] std::unique_ptr<ResourceState> make_state(uint64_t session_seed) const override;
   [[nodiscard]] ResourceState* eager_state() const override { return eager_state_.get(); }
 
   /// Gives the penalty for a value. May be unset.
   std::function<Tensor(const Tensor&)> regularizer;
+  /// Set if its rows are addressed by key.
+  std::shared_ptr<const keyed::Rows> keyed;
 
  private:
   TensorType type_;
@@ -43,6 +53,9 @@ class VariableResource : public Resource {
 /// the host.
 struct VariableState : ResourceState {
   Value value;
+  /// What kernels have worked out from the value, such as an index. They see to it that it is up to date.
+  std::unique_ptr<ResourceState> derived;
+  std::mutex derived_mutex;
 };
 
 /// The value of the kernel's resource `i`. Both throw FailedPrecondition if it has none yet.
@@ -78,7 +91,8 @@ inline Variable as_variable(const std::shared_ptr<Resource>& resource) {
 Variables variables_in(const VariableTable& table, std::string_view scope = "");
 Variables only_trainable(Variables variables);
 
-// Models touch variables only through these ops and those of ops/apply.h, so a Strategy has few to rewrite.
+// Models touch variables only through these ops and those of ops/apply.h and ops/keyed/ops.h, so a Strategy has
+// few to rewrite.
 extern const OpDef kReadVariable;
 extern const OpDef kGatherRows;  ///< (ids).
 extern const OpDef kAssign;      ///< (value).

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "graph/traversal.h"
+#include "ops/keyed/ops.h"
 #include "ops/variable_resource.h"
 #include "runtime/passes/passes.h"
 #include "runtime/plan.h"
@@ -43,6 +44,7 @@ class Callable {
       : program_(tensors_of(signature.outputs), tensors_of(signature.inputs)), store_(fresh_seed()) {
     // The weights never change, so what depends on them alone is computed once.
     program_.rewrite([](const NodePtr& node) -> std::optional<Tensors> {
+      if (node->is(keyed::kGather)) keyed::prepare_index(*node);
       if (!node->is(kReadVariable) || !node->control_inputs.empty()) return std::nullopt;
       return outputs_of(run_now(*node));
     });

@@ -161,6 +161,18 @@ class HashedCategoricalColumn(CategoricalColumn):
 
 
 @dataclass(frozen=True)
+class KeyedCategoricalColumn(CategoricalColumn):
+    key: str
+    dtype: DType
+    min_count: int
+    max_bytes: int
+    max_ids: int | None
+
+    def _build(self) -> core.FeatureColumn:
+        return core.keyed_column(self.key, _core_dtype(self.dtype), self.min_count, self.max_bytes, self.max_ids)
+
+
+@dataclass(frozen=True)
 class VocabularyListCategoricalColumn(CategoricalColumn):
     key: str
     vocabulary_list: tuple[Any, ...]

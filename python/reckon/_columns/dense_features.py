@@ -2,19 +2,21 @@
 
 import math
 import re
+from contextlib import nullcontext
+from functools import cached_property
 from typing import Any
 
 import _reckon as core
 from reckon._columns.columns import EmbeddingColumn, FeatureColumn, SequenceNumericColumn, SharedEmbeddingColumn
-from reckon._columns.library import as_columns, features_for_columns, is_sequence, lineage
+from reckon._columns.library import as_columns, features_for_columns, is_keyed, is_sequence, lineage
 from reckon._framework import dtypes, graph
 from reckon._framework.arguments import as_sizes
 from reckon._framework.composites import RaggedTensor, SparseTensor
 from reckon._framework.refusal import refuse
 from reckon._framework.shapes import TensorShape
 from reckon._framework.tensor import Tensor, convert_to_tensor
-from reckon._framework.variable_scope import library_scope
-from reckon._framework.variables import Variable
+from reckon._framework.variable_scope import EagerVariableStore, library_scope
+from reckon._framework.variables import Variable, global_variables
 from reckon._layers.layer import Layer
 
 
@@ -51,7 +53,7 @@ class _FeaturesLayer(Layer):
 
     def build(self, input_shape: Any = None) -> None:
         for column in self._feature_columns:
-            if type(column) is EmbeddingColumn:
+            if type(column) is EmbeddingColumn and not is_keyed(column):
                 self._add_table(column)
 
     def _add_table(self, column: EmbeddingColumn) -> None:
@@ -66,7 +68,25 @@ class _FeaturesLayer(Layer):
     def _table(self, column: FeatureColumn) -> Variable:
         return next(variable for name, variable, _ in self._ledger.added if name == _table_name(column))
 
+    @cached_property
+    def _keyed_tables(self) -> EagerVariableStore:
+        return EagerVariableStore()
+
+    def _keyed(self, column: FeatureColumn, rows: Any) -> Tensor:
+        """The library makes the table, in the first call."""
+        if not core.executing_eagerly() and graph.executing_eagerly_outside_functions():
+            refuse(f"Tracing the keyed column {column.name} in eager code", "Call the layer eagerly, or in a model_fn.")
+        with self._keyed_tables.as_default() if core.executing_eagerly() else nullcontext(), library_scope(reuses=True):
+            result, used, _ = core.input_layer(rows, [column._handle], self.name)
+        weights = used[column.name][0].name
+        for variable in self._keyed_tables.variables() if core.executing_eagerly() else global_variables():
+            if (name := variable.name.removesuffix(":0")).startswith(weights) and "/" not in name[len(weights) :]:
+                self._track(_table_name(column) + name[len(weights) :], variable, trainable=variable.trainable)
+        return result
+
     def _dense(self, column: FeatureColumn, rows: Any) -> Tensor:
+        if type(column) is EmbeddingColumn and is_keyed(column):
+            return self._keyed(column, rows)
         if type(column) is EmbeddingColumn:
             return column._handle.embed(rows, self._table(column)._handle)
         if isinstance(column, SharedEmbeddingColumn) and graph.executing_eagerly_outside_functions():

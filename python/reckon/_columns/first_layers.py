@@ -26,7 +26,7 @@ def _layer_scope(default_name: str, collections: Iterable[str] | None) -> Iterat
     keys = [key for key in [*(collections or ()), graph.GraphKeys.MODEL_VARIABLES] if key not in standard]
     for variable in global_variables()[earlier:]:
         graph.get_default_graph().add_to_collections(keys, variable)
-        if regularizer is not None:
+        if regularizer is not None and variable.dtype.is_floating:
             scopes._regularize(variable, regularizer)
 
 

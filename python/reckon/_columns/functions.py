@@ -74,6 +74,14 @@ def categorical_column_with_hash_bucket(
     return columns.HashedCategoricalColumn(_key(key), buckets, as_dtype(dtype))._checked()
 
 
+def categorical_column_with_keys(
+    key: str, dtype: Any = dtypes.string, min_count: int = 1, max_bytes: int = 2**30, max_ids: int | None = None
+) -> columns.KeyedCategoricalColumn:
+    """Not in TensorFlow. Its tables give each id a row once training has met it `min_count` times."""
+    caps = _count(max_bytes, "max_bytes"), None if max_ids is None else _count(max_ids, "max_ids")
+    return columns.KeyedCategoricalColumn(_key(key), as_dtype(dtype), _count(min_count, "min_count"), *caps)._checked()
+
+
 def categorical_column_with_vocabulary_list(
     key: str, vocabulary_list: Iterable[Any], dtype: Any = None, default_value: int = -1, num_oov_buckets: int = 0
 ) -> columns.VocabularyListCategoricalColumn:

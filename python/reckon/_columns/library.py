@@ -4,7 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import _reckon as core
-from reckon._columns.columns import FeatureColumn, SequenceCategoricalColumn, SequenceNumericColumn
+from reckon._columns.columns import (
+    FeatureColumn,
+    KeyedCategoricalColumn,
+    SequenceCategoricalColumn,
+    SequenceNumericColumn,
+)
 from reckon._framework.structure import encode, with_lists_as_tensors
 
 
@@ -30,6 +35,10 @@ def lineage(column: FeatureColumn) -> Iterator[FeatureColumn | str]:
 
 def is_sequence(column: FeatureColumn) -> bool:
     return any(isinstance(each, SequenceCategoricalColumn | SequenceNumericColumn) for each in lineage(column))
+
+
+def is_keyed(column: FeatureColumn) -> bool:
+    return any(isinstance(each, KeyedCategoricalColumn) for each in lineage(column))
 
 
 def to_library_columns(columns: Any) -> list[core.FeatureColumn]:

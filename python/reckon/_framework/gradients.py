@@ -12,6 +12,7 @@ from reckon._framework import dtypes
 from reckon._framework.arguments import reshaped, shape_of
 from reckon._framework.nest import flatten, is_nested, pack_sequence_as
 from reckon._framework.refusal import refuse, refuse_if_set
+from reckon._framework.shapes import TensorShape
 from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Tensor, TensorLike, convert_to_tensor
 from reckon._framework.variables import Variable, wrap_variable
@@ -28,7 +29,9 @@ class UnconnectedGradients(Enum):
 def from_core(gradient: core.Gradient) -> Gradient:
     if not gradient.is_sparse:
         return gradient.values
-    return IndexedSlices(gradient.values, gradient.ids, convert_to_tensor(gradient.variable.shape, dtypes.int64))
+    shape = TensorShape(gradient.variable.shape)  # A keyed table has no fixed number of rows.
+    dense_shape = convert_to_tensor(shape.as_list(), dtypes.int64) if shape.is_fully_defined() else None
+    return IndexedSlices(gradient.values, gradient.ids, dense_shape)
 
 
 def to_core(gradient: TensorLike, variable: Variable) -> core.Gradient:

@@ -136,6 +136,13 @@ class OptimizerBase:
         given = [to_core(gradient, variable) for gradient, variable in pairs]
         return self._rule().apply_gradients(given, None if step is None else step._handle)
 
+    def _refuse_keyed_tables(self, pairs: Pairs) -> None:
+        """Only the library's rules give rows to new ids."""
+        for _, variable in pairs:
+            if not variable.shape.is_fully_defined():
+                remedy = "Use one of tf.keras.optimizers.legacy or tf.compat.v1.train."
+                refuse(f"Training the keyed table {variable.name} with {type(self).__name__}", remedy)
+
     def _constrained(self, update: Any, pairs: Pairs, name: str | None) -> Operation | None:
         with control_dependencies([update]):
             projections = [each.assign(each.constraint(each.read_value())) for _, each in pairs if each.constraint]

@@ -85,7 +85,7 @@ class Restoration:
         if key not in self.unused:
             return
         value = self._reader.get_tensor(key)
-        if value.shape != TensorShape(variable.shape) or value.dtype is not variable.dtype:
+        if not TensorShape(variable.shape).is_compatible_with(value.shape) or value.dtype is not variable.dtype:
             raise ValueError(
                 f"The variable {variable.name} is {variable.dtype.name} {variable.shape}, and "
                 f"{key.removesuffix(VALUE)} in {self._reader.prefix} is {value.dtype.name} {value.shape}."

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "kernels/update.h"
@@ -13,10 +14,13 @@ enum class Verb : uint8_t {
   kRead,
   kGather,      ///< (ids).
   kCountZeros,  ///< So that a summary of a table need not fetch it.
+  kCountRows,   ///< Of a variable that grows.
   kAssign,      ///< (data).
   kAdd,         ///< (data).
+  kResize,      ///< (data), the number of rows, all zeros, that a variable that grows is to have.
   kScatter,     ///< (ids, data).
   kScatterAdd,  ///< (ids, data).
+  kAdmit,       ///< (ids, data), the inputs of keyed::kAdmit.
   kApply,       ///< (rate, data).
   kApplyRows,   ///< (rate, ids, data), with distinct ids.
   kApplyToAll,  ///< (rate, ids, data), for a rule that also moves the rows whose gradient is 0.
@@ -26,8 +30,19 @@ enum class Verb : uint8_t {
 constexpr bool writes(Verb verb) { return verb >= Verb::kAssign; }
 constexpr bool has_rule(Verb verb) { return verb >= Verb::kApply; }
 constexpr bool has_ids(Verb verb) {
-  return verb == Verb::kGather || verb == Verb::kScatter || verb == Verb::kScatterAdd || verb >= Verb::kApplyRows;
+  return verb == Verb::kGather || verb == Verb::kScatter || verb == Verb::kScatterAdd || verb == Verb::kAdmit ||
+         verb >= Verb::kApplyRows;
 }
+
+/// The attributes of an op of ops/keyed/ops.h, as far as it has them.
+struct ByKey {
+  double fill = 0;
+  int64_t min_count = 0;
+  int64_t capacity = 0;
+  Value fills;
+
+  void fields(auto&& f) { f(fill, min_count, capacity, fills); }
+};
 
 struct Access {
   Verb verb = Verb::kRead;
@@ -36,8 +51,10 @@ struct Access {
   Value rate;
   Value ids;
   Value data;  ///< With ids, a row for each.
+  /// Set if the ids are keys. The variables are then those of the op by key.
+  std::optional<ByKey> by_key = std::nullopt;
 
-  void fields(auto&& f) { f(verb, variables, rule, rate, ids, data); }
+  void fields(auto&& f) { f(verb, variables, rule, rate, ids, data, by_key); }
 };
 
 using Accesses = std::vector<Access>;

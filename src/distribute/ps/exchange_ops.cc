@@ -4,6 +4,7 @@
 
 #include "ops/apply.h"
 #include "ops/checks.h"
+#include "ops/keyed/ops.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
 #include "reckon/graph/graph.h"
@@ -21,12 +22,16 @@ struct ExchangeAttr : AttrObject {
 
 std::optional<Verb> verb_of(const Node& node) {
   if (node.is(kReadVariable)) return Verb::kRead;
-  if (node.is(kGatherRows)) return Verb::kGather;
+  if (node.is(kGatherRows) || node.is(keyed::kGather)) return Verb::kGather;
   if (node.is(kCountZeros)) return Verb::kCountZeros;
+  if (node.is(kCountRows)) return Verb::kCountRows;
+  if (node.is(keyed::kAdmit)) return Verb::kAdmit;
   if (node.is(kAssign)) return Verb::kAssign;
   if (node.is(kAssignAdd)) return Verb::kAdd;
-  if (node.is(kScatter)) return node.attrs.get<bool>("adds") ? Verb::kScatterAdd : Verb::kScatter;
-  if (node.is(kApplySparse)) return Verb::kApplyRows;
+  if (node.is(kScatter) || node.is(keyed::kScatter)) {
+    return node.attrs.get<bool>("adds") ? Verb::kScatterAdd : Verb::kScatter;
+  }
+  if (node.is(kApplySparse) || node.is(keyed::kApply)) return Verb::kApplyRows;
   if (!node.is(kApplyDense)) return std::nullopt;
   const Node& gradient = *node.inputs[1].node();
   const bool was_sparse = gradient.is(kSumByIndex) && gradient.shape(1).rank() == 1 && gradient.control_inputs.empty();
@@ -40,8 +45,17 @@ Tensors operands_of(const Node& node, Verb verb) {
   return {node.inputs[0], spread[1], spread[0]};
 }
 
+ByKey attributes_by_key(const Node& node) {
+  if (node.is(keyed::kGather)) return {.fill = node.attrs.get<double>("fill")};
+  if (!node.is(keyed::kAdmit)) return {};
+  return {.min_count = node.attrs.get<int64_t>("min_count"),
+          .capacity = node.attrs.get<int64_t>("capacity"),
+          .fills = node.attrs.get<Value>("fills")};
+}
+
 // A server would refuse these too, but could not say which op they came from.
 void check_operands(const Access& access, const Node& node) {
+  if (access.by_key) return;
   Shape shape = variable_of(node).type().shape;
   if (has_ids(access.verb)) {
     expect_rank(node, access.ids.shape(), 1);
@@ -121,6 +135,8 @@ const OpDef kWriteOnLoan{.name = "WriteOnLoan", .effect = Effect::kWrites, .kern
 const OpDef kCountZeros{
     .name = "CountZeros", .effect = Effect::kReads, .infer = [](const Node&) { return Types{{DType::kInt64, {}}}; }};
 
+const OpDef kCountRows{.name = "CountRows", .effect = Effect::kReads, .infer = kCountZeros.infer};
+
 bool is_access(const Node& node) { return verb_of(node).has_value(); }
 
 NodePtr make_exchange(Remote& remote, std::span<const NodePtr> accesses, bool is_in_step, const Tensor& rows) {
@@ -137,6 +153,7 @@ NodePtr make_exchange(Remote& remote, std::span<const NodePtr> accesses, bool is
       access.variables.push_back(*place);
     }
     if (has_rule(access.verb)) access.rule = node->attrs.object<RuleAttr>("rule").rule;
+    if (keyed::is_by_key(*node)) access.by_key = attributes_by_key(*node);
     std::ranges::copy(operands_of(*node, access.verb), std::back_inserter(inputs));
   }
   if (rows.defined()) inputs.push_back(rows);
@@ -145,6 +162,13 @@ NodePtr make_exchange(Remote& remote, std::span<const NodePtr> accesses, bool is
 }
 
 void borrow_variables(Remote& remote, Node& node, bool is_in_step) {
+  for (const auto& resource : node.resources) {
+    if (!remote.place_of(*resource) || !as_variable(resource).resource()->keyed) continue;
+    fail<Unimplemented>(
+        "With parameter servers, a branch or loop cannot change the keyed table {}, since it would fetch all of it. "
+        "Apply its gradient outside.",
+        quote(resource->name()));
+  }
   const auto loan = std::make_shared<LoanAttr>();
   loan->remote = &remote;
   loan->turn = {is_in_step};

@@ -28,8 +28,10 @@ class Remote {
   virtual Values meet(const MeetingParts& parts, Values values, bool is_for_leader) = 0;
 };
 
-/// The int64 number of zeros in a float variable. It only ever runs as part of an exchange.
+/// The int64 numbers of a float variable's zeros, and of any variable's rows. They only ever run as part of an
+/// exchange.
 extern const OpDef kCountZeros;
+extern const OpDef kCountRows;
 
 /// Whether the node is a plain read or write, which a server can run.
 bool is_access(const Node& node);
@@ -38,7 +40,7 @@ bool is_access(const Node& node);
 NodePtr make_exchange(Remote& remote, std::span<const NodePtr> accesses, bool is_in_step, const Tensor& rows);
 
 /// For any other node that uses the servers' variables, such as a branch that assigns one. It then fetches them whole,
-/// runs on its copies, and sends back what has changed.
+/// runs on its copies, and sends back what has changed. Throws Unimplemented for a keyed table.
 void borrow_variables(Remote& remote, Node& node, bool is_in_step);
 
 }  // namespace reckon::distribute

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "ops/keyed/ops.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
 #include "reckon/ops/array.h"
@@ -24,18 +25,19 @@ bool uses_servers(const Node& node, const Remote& remote) {
 Tensor gather_distinct(const Node& node) {
   const UniqueIds distinct = unique(node.inputs[0]);
   const ControlDependencies after(node.control_inputs);
-  return gather(make_op(kGatherRows, {distinct.ids}, {}, node.resources), distinct.positions);
+  return gather(make_op(*node.op, {distinct.ids}, node.attrs, node.resources), distinct.positions);
 }
 
 Tensor zero_fraction_on_servers(const Node& node) {
-  Tensor zeros = int64_t{0};
-  double size = 0;
+  Tensor zeros = int64_t{0}, size = int64_t{0};
   for (const Tensor& read : node.inputs) {
     const ControlDependencies after(read.node()->control_inputs);
     zeros = zeros + make_op(kCountZeros, {}, {}, read.node()->resources);
-    size += static_cast<double>(read.shape().num_elements());
+    size = size + (read.shape().is_fully_defined()
+                       ? Tensor(read.shape().num_elements())
+                       : make_op(kCountRows, {}, {}, read.node()->resources) * read.shape().slice(1).num_elements());
   }
-  return cast(zeros, DType::kFloat32) / static_cast<float>(size);
+  return cast(zeros, DType::kFloat32) / cast(size, DType::kFloat32);
 }
 
 void spare_traffic(Program& program, const Remote& remote) {
@@ -43,7 +45,8 @@ void spare_traffic(Program& program, const Remote& remote) {
     return tensor.node()->is(kReadVariable) && uses_servers(*tensor.node(), remote);
   };
   program.rewrite([&](const NodePtr& node) -> std::optional<Tensors> {
-    if (node->is(kGatherRows) && uses_servers(*node, remote)) return Tensors{gather_distinct(*node)};
+    const bool is_gather = node->is(kGatherRows) || node->is(keyed::kGather);
+    if (is_gather && uses_servers(*node, remote)) return Tensors{gather_distinct(*node)};
     if (node->op->name == "ZeroFraction" && !node->inputs.empty() &&
         std::ranges::all_of(node->inputs, is_remote_read)) {
       return Tensors{zero_fraction_on_servers(*node)};

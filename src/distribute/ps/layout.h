@@ -18,9 +18,11 @@ struct Place {
   DType dtype = DType::kVoid;
   Shape shape;
   int64_t server = 0;
+  bool grows = false;  ///< Then `shape` has the 0 rows that it starts with.
 
+  [[nodiscard]] Shape declared_shape() const { return grows ? shape.with(0, Shape::kUnknown) : shape; }
   [[nodiscard]] bool is_partitioned() const { return server == kPartitioned; }
-  void fields(auto&& f) { f(name, dtype, shape, server); }
+  void fields(auto&& f) { f(name, dtype, shape, server, grows); }
   bool operator==(const Place&) const = default;
 };
 
@@ -38,7 +40,8 @@ struct Layout {
 };
 
 /// For the graph's global variables. An optimizer's slots stay with their variable. Those that together have 4 MiB or
-/// more are partitioned, and the rest go to the emptiest server, the largest first.
+/// more are partitioned, and the rest go to the emptiest server, the largest first. A keyed table counts with its
+/// cap, and stays whole, since one server has to decide which of its rows to evict.
 Layout lay_out(const Graph& graph, const Variable& step, int64_t servers);
 
 }  // namespace reckon::distribute

@@ -17,7 +17,7 @@
 
 namespace reckon::distribute {
 
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr uint32_t kProtocolVersion = 2;
 
 inline constexpr int64_t kChiefRank = 0;
 inline constexpr int64_t kEvaluatorRank = -1;

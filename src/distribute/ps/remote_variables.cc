@@ -85,10 +85,9 @@ void add_part(Value& whole, Verb verb, const RowList& rows, const Value& part) {
 }
 
 // Calls `transfer` with each run of rows, or returns false if the variable is best sent whole.
-bool in_chunks(const Variable& variable, FunctionRef<void(const RowList&)> transfer) {
-  const Shape& shape = variable.shape();
-  const auto element_bytes = static_cast<int64_t>(size_of(variable.dtype()));
-  if (!is_number(variable.dtype()) || shape.num_elements() * element_bytes <= kBytesInChunk) return false;
+bool in_chunks(DType dtype, const Shape& shape, FunctionRef<void(const RowList&)> transfer) {
+  const auto element_bytes = static_cast<int64_t>(size_of(dtype));
+  if (!is_number(dtype) || shape.num_elements() * element_bytes <= kBytesInChunk) return false;
   const int64_t count = std::max<int64_t>(kBytesInChunk / (row_width(shape) * element_bytes + 8), 1);
   for (int64_t first = 0; first < shape[0]; first += count) {
     transfer(rows_from(first, std::min(first + count, shape[0])));
@@ -111,11 +110,11 @@ RemoteVariables::RemoteVariables(Link& link, Layout layout, const Graph& graph)
   for (const Variable& variable : variables_) {
     const auto found = by_name.find(variable.name());
     const Place* place = found != by_name.end() ? &layout_.places[found->second] : nullptr;
-    if (place == nullptr || place->dtype != variable.dtype() || place->shape != variable.shape()) {
+    if (place == nullptr || place->dtype != variable.dtype() || place->declared_shape() != variable.shape()) {
       fail<FailedPrecondition>(
           "This task's model has the variable {}, {} {}, and the chief's has {}. Run the same model in all tasks.",
           quote(variable.name()), variable.dtype(), variable.shape(),
-          place != nullptr ? fmt::format("it as {} {}", place->dtype, place->shape) : "none of that name");
+          place != nullptr ? fmt::format("it as {} {}", place->dtype, place->declared_shape()) : "none of that name");
     }
     places_[variable.resource().get()] = found->second;
   }
@@ -172,9 +171,15 @@ Exchange::Answer RemoteVariables::exchange(const Accesses& accesses, std::option
 
 Value RemoteVariables::get(const Variable& variable) {
   const int64_t place = places_.at(variable.resource().get());
+  Shape shape = variable.shape();
+  if (variable.resource()->grows()) {
+    const Value count = exchange({{Verb::kCountRows, {place}}}).results[0];
+    expect_answer(count.dtype() == DType::kInt64 && count.size() == 1);
+    shape = shape.with(0, count.number<int64_t>());
+  }
   Value value;
-  const bool is_large = in_chunks(variable, [&](const RowList& rows) {
-    if (!value.has_value()) value.reset(variable.dtype(), variable.shape());
+  const bool is_large = in_chunks(variable.dtype(), shape, [&](const RowList& rows) {
+    if (!value.has_value()) value.reset(variable.dtype(), shape);
     put_rows(value, rows, exchange({{.verb = Verb::kGather, .variables = {place}, .ids = Value::of(rows)}}).results[0]);
   });
   if (is_large) return value;
@@ -183,7 +188,10 @@ Value RemoteVariables::get(const Variable& variable) {
 
 void RemoteVariables::set(const Variable& variable, const Value& value) {
   const int64_t place = places_.at(variable.resource().get());
-  const bool is_large = in_chunks(variable, [&](const RowList& rows) {
+  const bool is_large = in_chunks(value.dtype(), value.shape(), [&](const RowList& rows) {
+    if (rows[0] == 0 && variable.resource()->grows()) {
+      exchange({{.verb = Verb::kResize, .variables = {place}, .data = Value::scalar(value.shape()[0])}});
+    }
     exchange({{.verb = Verb::kScatter, .variables = {place}, .ids = Value::of(rows), .data = take_rows(value, rows)}});
   });
   if (!is_large) exchange({{.verb = Verb::kAssign, .variables = {place}, .data = value}});

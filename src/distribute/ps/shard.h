@@ -2,6 +2,7 @@
 
 #include "distribute/ps/access.h"
 #include "distribute/ps/layout.h"
+#include "graph/node.h"
 
 namespace reckon::distribute {
 
@@ -24,6 +25,8 @@ class Shard {
   /// Returns the bytes of its result.
   [[nodiscard]] double check(const Access& access) const;
   void check_update(const Access& access) const;
+  /// The op by key that the access stands for, checked and ready to run.
+  [[nodiscard]] NodePtr node_by_key(const Access& access) const;
   Value run(const Access& access);
 
   Variables variables_;  // By place. Not defined for those of other servers.

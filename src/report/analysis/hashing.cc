@@ -8,6 +8,7 @@
 #include "graph/node.h"
 #include "job/input.h"
 #include "job/meanings.h"
+#include "ops/keyed/table.h"
 
 namespace reckon::report {
 namespace {
@@ -47,7 +48,7 @@ std::vector<HashInput> hash_inputs(const job::Job& job, const job::UsedColumn& c
     const Nest values = find_keys(features, key);
     return HashInput{values.kind() == Nest::Kind::kRagged ? values.ragged() : from_dense(values)};
   };
-  if (column.type == "hash_bucket") return {raw(column.field->name, drop_missing)};
+  if (column.type != "crossed") return {raw(column.field->name, drop_missing)};
   std::vector<HashInput> inputs;
   for (const job::Setting& key : job["columns"][column.name]["keys"].items()) {
     if (key.is_map()) {
@@ -73,7 +74,10 @@ void locate(const std::vector<HashInput>& inputs, int64_t row, int64_t combinati
 
 HashedValues::HashedValues(const job::Job& job, const job::Rows& rows) {
   for (const auto& [name, used] : job.model.columns) {
-    if (used.type == "hash_bucket" || used.type == "crossed") columns_[name].buckets = *used.column.num_buckets();
+    // A keyed column's values are wanted only to name its linear weights.
+    const bool is_named_key = used.type == "keyed" && !job.model.linear_columns.empty();
+    if (used.type == "hash_bucket" || used.type == "crossed" || is_named_key)
+      columns_[name].buckets = *used.column.num_buckets();
   }
   if (columns_.empty()) return;
   for (const Nest& batch : job::evaluation_batches(job, rows)) {
@@ -121,6 +125,7 @@ std::vector<const HashedValues::Seen*> HashedValues::Hashed::in_order(std::optio
 Hashing HashedValues::collisions() const {
   Hashing hashing{rows_, is_whole_};
   for (const auto& [name, hashed] : columns_) {
+    if (hashed.buckets == keyed::kKeys) continue;
     Collisions& column = hashing.columns.emplace_back(name, hashed.buckets, std::ssize(hashed.values));
     const Seen* commonest = nullptr;
     int64_t rank = 0, all = 0, blurred = 0, worst = 0;

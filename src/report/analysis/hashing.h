@@ -10,14 +10,14 @@
 
 namespace reckon::report {
 
-/// The values that some rows give each hash_bucket and crossed column of a model.
+/// The values that some rows give each hash_bucket, keyed and crossed column of a model.
 class HashedValues {
  public:
   HashedValues() = default;
   /// Reads no further than its bounds on time and memory allow.
   HashedValues(const job::Job& job, const job::Rows& rows);
 
-  /// The worst first.
+  /// The worst first. A keyed column has none.
   [[nodiscard]] Hashing collisions() const;
 
   /// The commonest first. None for another column.

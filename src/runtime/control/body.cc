@@ -8,6 +8,7 @@
 #include "base/fingerprint.h"
 #include "graph/graph_state.h"
 #include "graph/traversal.h"
+#include "ops/keyed/ops.h"
 #include "ops/variable_resource.h"
 #include "reckon/ops/array.h"
 #include "runtime/control/nests.h"
@@ -147,6 +148,10 @@ Body Body::enclose(const Function& function, const Resources& written) {
   std::map<const Node*, size_t> place_of;
   for (const NodePtr& node : own_nodes(function)) {
     if (!reads_variable(*node) || std::ranges::count(written, node->resources[0]) > 0) continue;
+    if (node->is(keyed::kGather)) {
+      fail<Unimplemented>("A branch or loop cannot look up the keyed table {}. Look it up outside, and use the result.",
+                          quote(node->resources[0]->name()));
+    }
     const Tensors predecessors = captures_behind({node, 0}, function);
     const ControlDependencies after(predecessors);
     const auto [entry, is_new] = hoisted.try_emplace({node->resources[0].get(), ids_of(predecessors)},

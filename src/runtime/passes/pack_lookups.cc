@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "ops/defs.h"
+#include "ops/keyed/ops.h"
+#include "ops/keyed/together.h"
 #include "ops/packed.h"
 #include "ops/sparse.h"
 #include "ops/variable_resource.h"
@@ -19,8 +21,26 @@ LookupPart as_part(const Program& program, const Tensor& matrix) {
   const Node& sum = *matrix.node();
   if (!sum.is(kSegmentSum) || !sum.control_inputs.empty()) return {matrix};
   const Node& gather = *sum.inputs[0].node();
-  if (!gather.is(kGatherRows) || !gather.control_inputs.empty() || !program.has_one_use(sum.inputs[0])) return {matrix};
-  return {matrix, gather.resources[0], gather.inputs[0], sum.inputs[1], sum.inputs[2]};
+  const bool is_keyed = gather.is(keyed::kGather) && gather.attrs.get<double>("fill") == 0;
+  if (!is_keyed && !gather.is(kGatherRows)) return {matrix};
+  if (!gather.control_inputs.empty() || !program.has_one_use(sum.inputs[0])) return {matrix};
+  Tensors entries{gather.inputs[0], sum.inputs[1], sum.inputs[2]};
+  if (is_keyed) entries = outputs_of(make_node(keyed::kFindEntries, entries, {}, gather.resources));
+  return {matrix, gather.resources[0], entries[0], entries[1], entries[2]};
+}
+
+void find_keys_together(std::vector<LookupPart>& parts) {
+  std::vector<LookupPart*> by_key;
+  std::vector<NodePtr> finds;
+  for (LookupPart& part : parts) {
+    if (!part.table || !part.ids.node()->is(keyed::kFindEntries)) continue;
+    by_key.push_back(&part);
+    finds.push_back(part.ids.node());
+  }
+  for (size_t i = 0; const Tensors& found : keyed::run_together(finds)) {
+    LookupPart& part = *by_key[i++];
+    part = {part.matrix, part.table, found[0], found[1], found[2]};
+  }
 }
 
 std::optional<Tensors> pack_joined(const Program& program, const Node& node) {
@@ -31,6 +51,7 @@ std::optional<Tensors> pack_joined(const Program& program, const Node& node) {
     parts.push_back(program.has_one_use(input) ? as_part(program, input) : LookupPart{input});
   }
   if (std::ranges::none_of(parts, [](const LookupPart& part) { return part.table != nullptr; })) return std::nullopt;
+  find_keys_together(parts);
   return Tensors{packed_lookup(parts, node.is(kAddN) ? Join::kSum : Join::kSideBySide)};
 }
 

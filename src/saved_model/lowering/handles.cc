@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/traversal.h"
+#include "ops/keyed/ops.h"
 #include "ops/variable_resource.h"
 #include "runtime/control/body.h"
 #include "saved_model/lowering/idioms.h"
@@ -55,12 +56,16 @@ void Handles::add_variables(const std::map<std::string, Value>& variables) {
 
 void Handles::visit(const std::vector<NodePtr>& nodes, const Assets& assets) {
   for (const NodePtr& node : nodes) {
-    if (node->is(kReadVariable) || node->is(kGatherRows)) {
+    if (node->is(kReadVariable) || node->is(kGatherRows) || node->is(keyed::kGather)) {
       const VariableResource& read = variable_of(*node);
       if (!variables_.contains(read.name())) {
         fail<FailedPrecondition>("The export reads the variable {}, and has no value for it.", quote(read.name()));
       }
       variables_[read.name()].trainable = read.role() == VariableRole::kTrainable;
+    }
+    if (node->is(keyed::kGather)) {
+      const std::string& keys = node->resources.back()->name();
+      if (!indexes_.contains(keys)) indexes_[keys] = make_index(keys);
     }
     for (const auto& [name, attr] : node->attrs) {
       if (name == "bodies") {
@@ -92,6 +97,19 @@ Output Handles::make_table(const Vocabulary& vocabulary, const Assets& assets) {
     asset_paths_.emplace_back(path, asset->second);
     return op("InitializeTableFromTextFileV2", {table, path},
               {{"key_index", kWholeLine}, {"value_index", kLineNumber}, {"vocab_size", vocabulary.size()}});
+  }));
+  return table;
+}
+
+// A loader restores the variables before it fills the tables. TF refuses an empty one, so kNoKey is there, with row -1.
+Output Handles::make_index(const std::string& keys) {
+  const std::string name = fmt::format("hash_table_{}", table_initializers_.size());
+  const Output table = named(name, Claim::kResource, [&] {
+    return op("HashTableV2", {}, {{"shared_name", name}, {"key_dtype", DType::kInt64}, {"value_dtype", DType::kInt64}});
+  });
+  table_initializers_.push_back(named(name + "/init", Claim::kResource, [&] {
+    const Output all = join({longs(Ints{keyed::kNoKey}), variables_.at(keys).value});
+    return op("LookupTableImportV2", {table, all, indices_below(size_of(all)) - 1});
   }));
   return table;
 }

@@ -20,6 +20,9 @@ class Handles {
   /// From each term to its id.
   [[nodiscard]] Output table(const Vocabulary& vocabulary) const { return tables_.at(&vocabulary); }
 
+  /// From each key of a keyed table to its row, by the name of the variable of keys.
+  [[nodiscard]] Output index(const std::string& keys) const { return indexes_.at(keys); }
+
   /// What the graph has to keep for `describe`.
   [[nodiscard]] Outputs roots() const;
   /// Sets all but the graph and the signatures, once the graph is finished.
@@ -36,8 +39,10 @@ class Handles {
   void add_variables(const std::map<std::string, Value>& variables);
   void visit(const std::vector<NodePtr>& nodes, const Assets& assets);
   Output make_table(const Vocabulary& vocabulary, const Assets& assets);
+  Output make_index(const std::string& keys);
 
   std::map<std::string, Stored> variables_;
+  std::map<std::string, Output> indexes_;
   std::map<const Vocabulary*, Output> tables_;
   std::vector<std::pair<Output, std::string>> asset_paths_;
   Outputs table_initializers_;

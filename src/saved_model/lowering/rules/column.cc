@@ -108,6 +108,17 @@ Output lower_multi_hot(const Site& n) {
   return op("ScatterNd", {cells, n[2], op("Pack", {Outputs{row_count(n[1]), longs(n.integer("depth"))}})});
 }
 
+Output lower_keyed_gather(const Site& n) {
+  const Output rows = op("LookupTableFindV2", {n.handles.index(n.node.resources[1]->name()), n[0], longs(-1)});
+  const Output is_held = op("GreaterEqual", {rows, 0}), places = op("Where", {is_held});
+  const Output held =
+      op("ResourceGather", {n.handles.variable(n.node.resources[0]->name()), gather(rows, flatten(places))},
+         {{"dtype", DType::kFloat32}});
+  const Output shape = op("Pack", {Outputs{size_of(rows), longs(n.node.types[0].shape[1])}});
+  const Output spread = op("ScatterNd", {places, held, shape});
+  return n.real("fill") == 0 ? spread : select(expand_dims(is_held, 1), spread, n.real("fill"));
+}
+
 }  // namespace
 
 Rules column_rules() {
@@ -127,6 +138,7 @@ Rules column_rules() {
       {"AlignWeights", lower_align_weights},
       {"PruneIds", lower_prune},
       {"NormalizeRows", lower_normalize},
+      {"KeyedGather", lower_keyed_gather},
       {"MultiHot", lower_multi_hot},
       {"SegmentSum",
        [](const Site& n) {
