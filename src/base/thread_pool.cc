@@ -3,11 +3,13 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -23,29 +25,71 @@ namespace {
 constexpr std::chrono::microseconds kSpinBeforeSleep{200};
 
 thread_local bool inside_pool = false;
+thread_local int seat = 0;  // Each worker has its own, and all other threads have the first.
 
-struct Loop {
-  FunctionRef<void(int64_t)> body;
-  int64_t count;
-  std::atomic<int64_t> next{0};
-  std::atomic<int> helpers{0};
-  std::mutex error_mutex;
-  std::exception_ptr error;
-  int64_t error_index = 0;
-
-  [[nodiscard]] bool has_work() const { return next.load(std::memory_order_relaxed) < count; }
-
-  void take_indices() {
-    for (int64_t i = next++; i < count; i = next++) {
-      try {
-        body(i);
-      } catch (...) {
-        const std::lock_guard lock(error_mutex);
-        if (!error || i < error_index) error = std::current_exception(), error_index = i;
-      }
+// Each thread starts on a range of its own, the same in every loop, and then helps with the others. So a core goes on
+// with the rows that its cache holds from the op before, and cores do not fight over one counter.
+class Loop {
+ public:
+  Loop(FunctionRef<void(int64_t)> body, int64_t count, int threads)
+      : body_(body), ranges_(std::span(storage_).first(std::min<int64_t>({count, threads, kMostRanges}))) {
+    const int64_t parts = std::ssize(ranges_);
+    for (int64_t i = 0; i < parts; ++i) {
+      ranges_[i].next.store(count * i / parts, std::memory_order_relaxed);
+      ranges_[i].end = count * (i + 1) / parts;
     }
   }
+
+  [[nodiscard]] bool has_work() const { return has_work_.load(std::memory_order_relaxed); }
+
+  void take_indices() {
+    for (size_t turn = 0; turn < ranges_.size() && has_work(); ++turn) {
+      Range& range = ranges_[(seat + turn) % ranges_.size()];
+      for (int64_t i = range.next++; i < range.end; i = range.next++) call(i);
+    }
+    has_work_.store(false, std::memory_order_relaxed);
+  }
+
+  void rethrow_first_error() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  std::atomic<int> helpers{0};
+
+ private:
+  static constexpr int64_t kMostRanges = 64;
+
+  struct alignas(64) Range {
+    std::atomic<int64_t> next;
+    int64_t end = 0;
+  };
+
+  void call(int64_t i) {
+    try {
+      body_(i);
+    } catch (...) {
+      const std::lock_guard lock(error_mutex_);
+      if (!error_ || i < error_index_) error_ = std::current_exception(), error_index_ = i;
+    }
+  }
+
+  FunctionRef<void(int64_t)> body_;
+  std::array<Range, kMostRanges> storage_;
+  std::span<Range> ranges_;
+  std::atomic<bool> has_work_ = true;
+  std::mutex error_mutex_;
+  std::exception_ptr error_;
+  int64_t error_index_ = 0;
 };
+
+// The pool's mutex is held for nanoseconds, and to sleep on it would take microseconds.
+void acquire(std::unique_lock<std::mutex>& lock) {
+  constexpr int kTries = 64;
+  for (int i = 0; i < kTries; ++i) {
+    if (lock.try_lock()) return;
+  }
+  lock.lock();
+}
 
 }  // namespace
 
@@ -74,7 +118,7 @@ class ThreadPool {
     workers_.clear();
     stopping_ = false;
     size_ = threads;
-    for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+    for (int i = 1; i < threads; ++i) workers_.emplace_back([this, i] { serve(i); });
   }
 
   void run(Loop& loop) {
@@ -83,7 +127,7 @@ class ThreadPool {
     loop.take_indices();
     inside_pool = was_inside;
     {
-      const std::lock_guard lock(mutex_);
+      const std::unique_lock lock = locked();
       std::erase(loops_, &loop);
     }
     while (loop.helpers > 0) std::this_thread::yield();
@@ -124,17 +168,24 @@ class ThreadPool {
   ThreadPool() { resize(usable_cores()); }
   explicit ThreadPool(int owed) : owed_(owed) {}
 
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    acquire(lock);
+    return lock;
+  }
+
   void announce(FunctionRef<void()> change) {
     {
-      const std::lock_guard lock(mutex_);
+      const std::unique_lock lock = locked();
       change();
       ++announcements_;
     }
     news_.notify_all();
   }
 
-  void serve() {
+  void serve(int own_seat) {
     const FlushDenormals flush;
+    seat = own_seat;
     inside_pool = true;
     std::unique_lock lock(mutex_);
     while (!stopping_) {
@@ -154,7 +205,7 @@ class ThreadPool {
     lock.unlock();
     loop.take_indices();
     --loop.helpers;
-    lock.lock();
+    acquire(lock);
   }
 
   void do_next_chore(std::unique_lock<std::mutex>& lock) {
@@ -176,7 +227,7 @@ class ThreadPool {
     lock.unlock();
     const auto deadline = std::chrono::steady_clock::now() + kSpinBeforeSleep;
     while (!has_news() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
-    lock.lock();
+    acquire(lock);
     news_.wait(lock, has_news);
   }
 
@@ -213,9 +264,9 @@ void shared_for(int64_t count, FunctionRef<void(int64_t)> body) {
     for (int64_t i = 0; i < count; ++i) body(i);
     return;
   }
-  Loop loop{.body = body, .count = count};
+  Loop loop(body, count, num_threads());
   ThreadPool::get().run(loop);
-  if (loop.error) std::rethrow_exception(loop.error);
+  loop.rethrow_first_error();
 }
 
 void Signal::wait(std::unique_lock<std::mutex>& lock, FunctionRef<bool()> is_ready) {

@@ -3,23 +3,31 @@
 #include "kernels/matmul.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/denormals.h"
 #include "base/thread_pool.h"
+#include "kernels/deep_product.h"
 #include "kernels/pack.h"
 #include "kernels/panel.h"
+#include "kernels/tiles.h"
 #include "tensor/buffer.h"
 
 namespace reckon::kernels {
 namespace {
 
-constexpr int64_t kBlockRows = 48;          // A multiple of every tile's height, and of a cache line.
+constexpr int64_t kBandRows = 12;  // A multiple of every tile's height.
+constexpr int64_t kBandsPerBlock = 4;
+constexpr int64_t kBlockRows = kBandsPerBlock * kBandRows;
 constexpr int64_t kBlockDepth = 512;        // A block of `a` and a panel stay in the second-level cache.
 constexpr int64_t kSmallOperand = 8 << 10;  // The floats in a first-level cache.
 constexpr int64_t kRowsWorthPacking = 16;   // Fewer rows do not read a panel often enough to repay its copy.
 constexpr int64_t kPanelsWorthPacking = 6;  // The same for a transposed block of `a`.
 constexpr int64_t kLargeProduct = 1 << 20;  // Multiply-adds that take about 20 µs.
-constexpr int64_t kTasksPerThread = 4;      // So that a thread that comes late holds nobody up.
+constexpr int64_t kManyRows = 256;
+constexpr int64_t kSmallResult = 128 << 10;  // The floats in a second-level cache.
+constexpr int64_t kTasksPerThread = 4;       // So that a thread that comes late holds nobody up.
 
 int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -53,29 +61,56 @@ bool is_contiguous_column(ConstMatrix matrix) { return matrix.cols == 1 && matri
 
 Epilogue epilogue_of(const Product& product) { return {product.bias, product.relu, product.mask}; }
 
+// Whether it repays waking the pool. With many rows that is so sooner, since each thread has its share of them in its
+// cache from the op before.
+bool is_large(int64_t rows, int64_t work) { return work >= (rows >= kManyRows ? kLargeProduct / 4 : kLargeProduct); }
+
 class BlockedProduct {
  public:
-  BlockedProduct(const Product& product, Matrix out)
+  BlockedProduct(const Product& product, Matrix out, Buffer& room = usual_room())
       : product_(product), out_(out), depth_(product.transpose_a ? product.a.rows : product.a.cols) {
-    thread_local Buffer buffer;
     if (product.transpose_b || (out.rows >= kRowsWorthPacking && !is_small(product.b))) {
-      packed_b_ = scratch(buffer, depth_ * vectors_ * lanes_);
+      packed_b_ = scratch(room, depth_ * vectors_ * lanes_);
     }
   }
 
   void run() const {
-    if (out_.rows * out_.cols * depth_ >= kLargeProduct) return run_on_pool();
+    if (is_large(out_.rows, out_.rows * out_.cols * depth_)) return run_on_pool({this, 1});
     for (int64_t panel = 0; packed_b_ != nullptr && panel < panels_; ++panel) pack_panel(panel);
-    for (int64_t block = 0; block < blocks_; ++block) multiply(block, {0, panels_});
+    for (int64_t block = 0; block < blocks_; ++block) multiply(rows_of(block, blocks_), {0, panels_});
+  }
+
+  /// Their results have one shape. The tasks of each are neighbours, and so go to the same threads.
+  static void run_on_pool(std::span<const BlockedProduct> products) {
+    const FlushDenormals as_the_workers_do;
+    const int64_t count = std::ssize(products), panels = products[0].panels_;
+    const int64_t threads = ceil_div(num_threads(), count);
+    if (std::ranges::any_of(products, &BlockedProduct::packed_b_)) {
+      parallel_for(count * panels, [&](int64_t task) {
+        if (const BlockedProduct& product = products[task / panels]; product.packed_b_)
+          product.pack_panel(task % panels);
+      });
+    }
+    // Where there are enough rows, every thread gets equally many.
+    int64_t blocks = products[0].blocks_;
+    if (blocks > threads) blocks = ceil_div(blocks, threads) * threads;
+    const int64_t runs = threads == 1 ? 1 : std::min(ceil_div(kTasksPerThread * threads, blocks), panels);
+    parallel_for(count * blocks * runs, [&](int64_t task) {
+      const BlockedProduct& product = products[task / runs / blocks];
+      product.multiply(product.rows_of(task / runs % blocks, blocks), share(panels, runs, task % runs));
+    });
   }
 
  private:
-  void run_on_pool() const {
-    const FlushDenormals as_the_workers_do;
-    if (packed_b_ != nullptr) parallel_for(panels_, [&](int64_t panel) { pack_panel(panel); });
-    const int threads = num_threads();
-    const int64_t runs = threads == 1 ? 1 : std::min(ceil_div(kTasksPerThread * threads, blocks_), panels_);
-    parallel_for(blocks_ * runs, [&](int64_t task) { multiply(task / runs, share(panels_, runs, task % runs)); });
+  static Buffer& usual_room() {
+    thread_local Buffer buffer;
+    return buffer;
+  }
+
+  [[nodiscard]] Range rows_of(int64_t block, int64_t blocks) const {
+    const Range bands = share(ceil_div(out_.rows, kBandRows), blocks, block);
+    const int64_t first = bands.first * kBandRows;
+    return {first, std::min(bands.count * kBandRows, out_.rows - first)};
   }
 
   [[nodiscard]] Range columns_of(int64_t panel) const {
@@ -93,8 +128,7 @@ class BlockedProduct {
     pack(slice(product_.b, product_.transpose_b, {0, depth_}, cols), product_.transpose_b, packed_panel(cols));
   }
 
-  void multiply(int64_t block, Range panels) const {
-    const Range rows{block * kBlockRows, std::min(kBlockRows, out_.rows - block * kBlockRows)};
+  void multiply(Range rows, Range panels) const {
     const int64_t passes = std::max<int64_t>(ceil_div(depth_, kBlockDepth), 1);
     for (int64_t pass = 0; pass < passes; ++pass) multiply(rows, share(depth_, passes, pass), panels);
   }
@@ -131,11 +165,41 @@ class BlockedProduct {
   float* packed_b_ = nullptr;
 };
 
+// A weight's gradient sums over the batch, whose halves lie in the caches of different cores. It is cheaper to move a
+// small result between them than the operands, so each half is summed where it lies.
+bool is_worth_halving(ConstMatrix a, Matrix out) {
+  const int64_t size = out.rows * out.cols;
+  return a.rows >= kManyRows && size <= kSmallResult && is_large(a.rows, a.rows * size);
+}
+
+void multiply_halves(ConstMatrix a, ConstMatrix b, Matrix out) {
+  thread_local std::array<Buffer, 3> rooms;
+  const int64_t half = a.rows / 2;
+  const Product first{a.row_range(0, half), b.row_range(0, half), /*transpose_a=*/true};
+  const Product second{a.row_range(half, a.rows - half), b.row_range(half, a.rows - half), /*transpose_a=*/true};
+  const Matrix rest{scratch(rooms[2], out.rows * out.cols), out.rows, out.cols};
+  BlockedProduct::run_on_pool(std::array{BlockedProduct(first, out, rooms[0]), BlockedProduct(second, rest, rooms[1])});
+
+  const TileKernel add = tile_kernel(TileOp::kAdd);
+  const int64_t tasks = std::min(ceil_div(out.rows * out.cols, kSmallOperand), out.rows);
+  parallel_for(tasks, [&](int64_t task) {
+    const Range rows = share(out.rows, tasks, task);
+    for (int64_t i = rows.first; i < rows.end(); ++i) {
+      add({.x = {out.row(i)}, .y = {rest.row(i)}, .out = out.row(i), .rows = 1, .cols = out.cols});
+    }
+  });
+}
+
 }  // namespace
 
 void matmul(const Product& product, Matrix out) {
   if (out.rows == 0 || out.cols == 0) return;
   const auto& [a, b, transpose_a, transpose_b, bias, relu, mask] = product;
+
+  if (transpose_a && !transpose_b && bias == nullptr && !relu && mask.data == nullptr && out.cols > 1) {
+    if (is_deep_product(a, b)) return multiply_deep(a, b, out);
+    if (is_worth_halving(a, out)) return multiply_halves(a, b, out);
+  }
 
   // A panel of one column would use one lane of each vector. These two ways use them all.
   if (out.cols == 1 && !transpose_a && a.cols >= vector_lanes() && (transpose_b || is_contiguous_column(b))) {

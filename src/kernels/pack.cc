@@ -14,8 +14,16 @@ namespace {
 
 constexpr int64_t kSide = 4;
 
+// The rows are mostly short pieces of a wide matrix, too far apart for the processor to foresee.
+HWY_INLINE void prefetch_after(ConstMatrix from, int64_t row) {
+  constexpr int64_t kRowsAhead = 16, kShortRow = 64;
+  if (from.cols > kShortRow || row + kRowsAhead >= from.rows) return;
+  prefetch_row(from.row(row + kRowsAhead), from.cols);
+}
+
 void copy_rows(ConstMatrix from, Matrix to) {
   for (int64_t i = 0; i < from.rows; ++i) {
+    prefetch_after(from, i);
     for_each_vector(from.cols, [&](int64_t j, auto access)
                                    RECKON_SIMD_LAMBDA { access.store(access.load(from.row(i) + j), to.row(i) + j); });
   }
@@ -41,6 +49,7 @@ HWY_INLINE void transpose_square(const float* from, int64_t from_stride, float* 
 void transpose_squares(ConstMatrix from, Matrix to) {
   for (int64_t row = 0; row < from.rows; row += kSide) {
     const int64_t i = std::min(row, from.rows - kSide);
+    for (int64_t k = 0; k < kSide; ++k) prefetch_after(from, i + k);
     for (int64_t col = 0; col < from.cols; col += kSide) {
       const int64_t j = std::min(col, from.cols - kSide);
       transpose_square(from.row(i) + j, from.stride, to.row(j) + i, to.stride);

@@ -90,7 +90,8 @@ HWY_NOINLINE void multiply_tiles(const PanelProduct& product, int64_t row, Acces
 void multiply_panel(const PanelProduct& product) {
   const int64_t width = product.out.cols;
   if (width > 2 * lanes()) return multiply_tiles<(HWY_REGISTERS > 16 ? 6 : 4), 3>(product, 0, Whole{});
-  if (width >= lanes()) return multiply_tiles<6, 2>(product, 0, Whole{});
+  if (width > lanes()) return multiply_tiles<6, 2>(product, 0, Whole{});
+  if (width == lanes()) return multiply_tiles<6, 1>(product, 0, Whole{});
   multiply_tiles<6, 1>(product, 0, Part{width});
 }
 

@@ -32,7 +32,11 @@ struct Whole {
 struct Part {
   int64_t count;
 
-  HWY_INLINE Vec load(const float* from) const { return hn::LoadN(Floats(), from, count); }
+  HWY_INLINE Vec load(const float* from) const {
+    // A masked load waits for every store to the lanes that it leaves out.
+    if (__builtin_constant_p(count) && count == 1) return hn::IfThenElseZero(hn::FirstN(Floats(), 1), splat(*from));
+    return hn::LoadN(Floats(), from, count);
+  }
   HWY_INLINE void store(Vec value, float* to) const {
     if (count != 1) return hn::StoreN(value, Floats(), to, count);
     *to = hn::GetLane(value);  // Several times as fast as a masked store on AMD's cores.
@@ -53,6 +57,7 @@ inline constexpr int64_t kPrefetchDistance = 24;
 HWY_INLINE void prefetch_row(const float* row, int64_t width) {
   constexpr int64_t kFloatsPerLine = 16;
   for (int64_t i = 0; i < width; i += kFloatsPerLine) __builtin_prefetch(row + i);
+  if (width > 1) __builtin_prefetch(row + width - 1);  // A row need not start with a line.
 }
 
 }  // namespace reckon::kernels::HWY_NAMESPACE

@@ -1,9 +1,11 @@
 #include "tensor/buffer.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -17,6 +19,20 @@ constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kWorthChecking = size_t{64} << 20;
 
+// Only the whole huge pages inside a block can be given to it, so it starts with one.
+std::byte* map_aligned(size_t bytes) {
+  size_t room = bytes + kHugePage;
+  void* const start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  void* aligned = start;
+  auto* const block = static_cast<std::byte*>(std::align(kHugePage, bytes, aligned, room));
+  const size_t page = sysconf(_SC_PAGESIZE), used = (bytes + page - 1) / page * page;
+  if (block != start) munmap(start, block - static_cast<std::byte*>(start));
+  if (room > used) munmap(block + used, room - used);
+  madvise(block, bytes, MADV_HUGEPAGE);
+  return block;
+}
+
 // Large blocks are mapped, so that freeing them returns them to the system at once.
 std::byte* allocate(size_t bytes) {
   if (bytes < kHugePage) {
@@ -24,10 +40,7 @@ std::byte* allocate(size_t bytes) {
   }
   // The system would grant more than it has, and kill the process when the pages are touched.
   if (bytes >= kWorthChecking && std::cmp_greater(bytes, usable_memory())) return nullptr;
-  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED) return nullptr;
-  madvise(block, bytes, MADV_HUGEPAGE);
-  return static_cast<std::byte*>(block);
+  return map_aligned(bytes);
 }
 
 void release(std::byte* block, size_t bytes) {

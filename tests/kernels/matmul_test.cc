@@ -86,6 +86,21 @@ TEST(Matmul, MatchesItsScalarTwinAcrossBlocks) {
   }
 }
 
+TEST(Matmul, AWeightsGradientOverManyRowsMatchesItsScalarTwinAndItself) {
+  Draws draws(6);
+  for (const int64_t batch : {256, 301}) {
+    RandomProduct gradient{draws, 61, batch, 29, /*transpose_a=*/true, /*transpose_b=*/false};
+    gradient.product = {.a = gradient.a, .b = gradient.b, .transpose_a = true};
+    set_num_threads(1);
+    gradient.check();
+    const std::vector<double> alone = elements(gradient.out);
+    set_num_threads(5);
+    gradient.check();
+    EXPECT_TRUE(is_near(gradient.out, alone, 0));
+  }
+  set_num_threads(0);
+}
+
 TEST(Matmul, GivesTheSameBitsOnAnyNumberOfThreads) {
   Draws draws(4);
   for (int trial = 0; trial < 6; ++trial) {
