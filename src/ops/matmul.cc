@@ -20,7 +20,8 @@ Shape product_shape(const Node& node, const Shape& a, const Shape& b, const MatM
   if (a_inner != b_inner && a_inner != Shape::kUnknown && b_inner != Shape::kUnknown) {
     node.reject("the shapes {} and {} do not multiply: their inner sizes are {} and {}.", a, b, a_inner, b_inner);
   }
-  return {a[options.transpose_a ? 1 : 0], b[options.transpose_b ? 0 : 1]};
+  const auto* count = node.attrs.find<int64_t>("count");
+  return {a[options.transpose_a ? 1 : 0], count ? *count : b[options.transpose_b ? 0 : 1]};
 }
 
 Types infer_product(const Node& node) {
@@ -40,6 +41,8 @@ void multiply_matrices(KernelArgs& args) {
 
   kernels::Product product{as_matrix(a), as_matrix(b), options.transpose_a, options.transpose_b};
   if (args.node().is(kFusedMatMul)) {
+    if (const auto* first = args.attrs().find<int64_t>("first"))
+      product.b = product.b.row_range(*first, out.shape()[1]);
     product.relu = args.attrs().get<bool>("relu");
     if (args.attrs().get<bool>("bias")) {
       merge_shapes(args.node(), args.input(2).shape(), {out.shape()[1]});
@@ -68,6 +71,7 @@ Tensors product_gradient(const GradArgs& args) {
 const OpDef kMatMul{
     .name = "MatMul", .infer = infer_product, .kernel = multiply_matrices, .gradient = product_gradient};
 
+// With "first" and "count", it has only those columns of the product, and `b` is transposed.
 const OpDef kFusedMatMul{.name = "FusedMatMul", .infer = infer_product, .kernel = multiply_matrices};
 
 Tensor matmul(const Tensor& a, const Tensor& b, const MatMulOptions& options) {

@@ -18,6 +18,9 @@ at::Tensor operand(const DeviceCall& call, size_t i) {
 at::Tensor plain_product(DeviceCall& call) { return operand(call, 0).mm(operand(call, 1)); }
 
 at::Tensor fused_product(DeviceCall& call) {
+  if (const auto* first = call.attrs().find<int64_t>("first")) {
+    return operand(call, 0).mm(operand(call, 1).narrow(1, *first, call.result_shape()[1]));
+  }
   const bool has_bias = call.attrs().get<bool>("bias");
   if (has_bias) merge_shapes(call.node(), call.shape(2), {call.result_shape()[1]});
   at::Tensor product = has_bias ? call[2].addmm(operand(call, 0), operand(call, 1)) : plain_product(call);

@@ -1,6 +1,7 @@
 // Forward, Relu(BiasAdd(MatMul)) becomes one node. Backward, so does ReluGrad(MatMul): the gradient for a layer's input
 // passes through the previous layer's ReLU as it is stored.
 #include "ops/defs.h"
+#include "runtime/passes/narrow_products.h"
 #include "runtime/passes/passes.h"
 
 namespace reckon {
@@ -40,6 +41,7 @@ void fuse_dense(Program& program) {
     const ControlDependencies after_product(product.control_inputs), after_node(node->control_inputs);
     return outputs_of(make_node(kFusedMatMul, std::move(inputs), std::move(attrs), {}, product.name));
   });
+  narrow_products(program);
 }
 
 }  // namespace reckon
