@@ -61,18 +61,25 @@ class BatchCursor : public Cursor {
   }
 
   void stack(const TensorType& type, Value& out) {
-    const bool is_fixed = type.shape.is_fully_defined();
     const Shape shape = Unpacker(readers_[0]).shape(type);
     const int64_t width = shape.num_elements();
     out.reset(type.dtype, Shape{std::ssize(readers_)}.concatenate(shape));
-    if (is_fixed && width == 1 && type.dtype != DType::kString) {
-      return visit_type(type.dtype, [&]<class T>(T) {
-        std::ranges::transform(readers_, out.mutable_data<T>().begin(), [](Unpacker& row) { return row.number<T>(); });
-      });
-    }
+    if (type.shape.is_fully_defined()) return fill(readers_, width, out);
     for (int64_t row = 0; row < std::ssize(readers_); ++row) {
-      if (!is_fixed) expect_same(shape, readers_[row].shape(type));
+      expect_same(shape, readers_[row].shape(type));
       readers_[row].elements(out, row * width, width);
+    }
+  }
+
+  static void fill(std::span<Unpacker> rows, int64_t width, Value& out) {
+    if (width == 1 && out.dtype() == DType::kString) {
+      for (Unpacker& row : rows) out.append_string(row.string());
+    } else if (width == 1) {
+      visit_type(out.dtype(), [&]<class T>(T) {
+        std::ranges::transform(rows, out.mutable_data<T>().begin(), [](Unpacker& row) { return row.number<T>(); });
+      });
+    } else {
+      for (int64_t i = 0; i < std::ssize(rows); ++i) rows[i].elements(out, i * width, width);
     }
   }
 
@@ -120,7 +127,7 @@ Dataset make_batches(const StagePtr& input, BatchSettings settings) {
     const Shape& row = settings.paddings.empty() ? types[i].shape : settings.paddings[i].shape;
     types[i].shape = parts[i] == Part::kDense ? first.concatenate(row) : Shape{Shape::kUnknown};
   }
-  return derive<BatchCursor>(input, with_types(input->structure(), types), std::move(settings));
+  return derive<BatchCursor>("batch", input, with_types(input->structure(), types), std::move(settings));
 }
 
 }  // namespace

@@ -206,7 +206,7 @@ class CsvStage : public Stage {
         options_(std::move(options)),
         watcher_(std::move(watcher)) {}
   [[nodiscard]] std::unique_ptr<Cursor> open() const override {
-    return std::make_unique<CsvCursor>(paths_, options_, types(), watcher_.get());
+    return std::make_unique<Timed<CsvCursor>>(stage_activity("csv_dataset"), paths_, options_, types(), watcher_.get());
   }
 
  private:

@@ -58,12 +58,19 @@ class Packer {
   void string(std::string_view text) {
     if (!std::in_range<uint32_t>(text.size())) fail("A string of {} bytes is too long for a dataset.", text.size());
     number(static_cast<uint32_t>(text.size()));
-    text.copy(claim(text.size()), text.size());
+    copy_text(text, claim(text.size()));
   }
   void shape(const TensorType& type, const Shape& actual);
   void elements(const Value& value, int64_t first, int64_t count);
 
  private:
+  // Most cells are a word or two long, and for those a call of memcpy costs more than the copy.
+  static void copy_text(std::string_view text, char* to) {
+    constexpr size_t kWord = 8;
+    if (text.size() < kWord || text.size() > 2 * kWord) return void(text.copy(to, text.size()));
+    std::memcpy(to, text.data(), kWord);
+    std::memcpy(to + text.size() - kWord, text.data() + text.size() - kWord, kWord);
+  }
   char* claim(size_t bytes) {
     if (std::cmp_less(end_ - next_, bytes)) grow(bytes);
     return std::exchange(next_, next_ + bytes);
@@ -85,14 +92,15 @@ class Unpacker {
     std::memcpy(&value, take(sizeof(T)), sizeof(T));
     return value;
   }
+  std::string_view string() {
+    const auto length = number<uint32_t>();
+    return {take(length), length};
+  }
   Shape shape(const TensorType& type);
   /// Fills `count` elements of `out`, from `first` on.
   void elements(Value& out, int64_t first, int64_t count) {
     if (out.dtype() == DType::kString) {
-      for (int64_t i = 0; i < count; ++i) {
-        const auto length = number<uint32_t>();
-        out.append_string({take(length), length});
-      }
+      for (int64_t i = 0; i < count; ++i) out.append_string(string());
     } else {
       const size_t width = size_of(out.dtype());
       std::memcpy(out.mutable_bytes().data() + first * width, take(count * width), count * width);

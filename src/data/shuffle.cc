@@ -112,16 +112,33 @@ class ShuffleCursor : public Cursor {
     }
   }
 
+  [[nodiscard]] size_t place_for(int64_t row) const {
+    return row < settings_.buffer_size ? row : random_.below(row, settings_.buffer_size);
+  }
+
   // Reads a row into the buffer. Once that is full, `out` is left with the row that it replaced.
   bool read(Record& out) {
     pass_.stop_if_cancelled();
     if (read_ - marks_[live_marks_ - 1].row >= settings_.buffer_size) mark();
     if (!input_->next(out)) return false;
-    const size_t place = read_ < settings_.buffer_size ? read_ : random_.below(read_, settings_.buffer_size);
+    const size_t place = place_for(read_);
+    request([&](int64_t ahead) { return place_for(read_ + ahead); });
     if (place == buffer_.size()) grow(out.packed(types_));
     buffer_[place].packed.swap(out.packed(types_));
     buffer_[place].row = read_++;
     return true;
+  }
+
+  // It is known which rows will leave next, so they can be on their way from memory: first an entry, then its bytes.
+  template <class PlaceOf>
+  void request(const PlaceOf& place_of) const {
+    constexpr size_t kCacheLine = 64, kMostBytes = 1024;
+    const size_t later = place_of(8), sooner = place_of(4);
+    if (std::max(later, sooner) >= buffer_.size()) return;
+    __builtin_prefetch(&buffer_[later]);
+    const std::string& row = buffer_[sooner].packed;
+    for (size_t at = 0; at < std::min(row.capacity(), kMostBytes); at += kCacheLine)
+      __builtin_prefetch(row.data() + at);
   }
 
   void grow(const std::string& row) {
@@ -136,6 +153,7 @@ class ShuffleCursor : public Cursor {
   bool drain(Record& out) {
     const int64_t left = filled() - drained_;
     if (left == 0) return false;
+    request([&](int64_t ahead) { return random_.below(read_ + drained_ + ahead, std::max<int64_t>(left - ahead, 1)); });
     std::swap(buffer_[random_.below(read_ + drained_++, left)], buffer_[left - 1]);
     out.fill_packed().swap(buffer_[left - 1].packed);
     return true;
@@ -159,7 +177,7 @@ class ShuffleCursor : public Cursor {
 
 Dataset Dataset::shuffle(int64_t buffer_size, const ShuffleOptions& options) const {
   if (buffer_size < 1) fail("shuffle: buffer_size is {}; it must be at least 1.", buffer_size);
-  return derive<ShuffleCursor>(stage_, stage_->structure(), ShuffleSettings{buffer_size, options});
+  return derive<ShuffleCursor>("shuffle", stage_, stage_->structure(), ShuffleSettings{buffer_size, options});
 }
 
 }  // namespace reckon

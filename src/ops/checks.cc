@@ -60,7 +60,11 @@ int resolve_axis(const Node& node, int64_t axis, int rank) {
 }
 
 bool are_row_splits(std::span<const int64_t> offsets, int64_t entries) {
-  return !offsets.empty() && offsets.front() == 0 && offsets.back() == entries && std::ranges::is_sorted(offsets);
+  if (offsets.empty() || offsets.front() != 0 || offsets.back() != entries) return false;
+  uint64_t signs = 0;  // Gathered without a branch, so that the loop is vectorized.
+  for (size_t i = 1; i < offsets.size(); ++i)
+    signs |= offsets[i] | (static_cast<uint64_t>(offsets[i]) - offsets[i - 1]);
+  return static_cast<int64_t>(signs) >= 0;
 }
 
 std::span<const int64_t> checked_splits(const Node& node, const Value& splits, int64_t entries) {
@@ -73,9 +77,11 @@ std::span<const int64_t> checked_splits(const Node& node, const Value& splits, i
 
 std::span<const int64_t> checked_ids(const Node& node, const Value& ids, int64_t limit) {
   const auto all = ids.data<int64_t>();
-  const auto outside = std::ranges::find_if(all, [&](uint64_t id) { return id >= static_cast<uint64_t>(limit); });
-  if (outside != all.end()) node.reject("the index {} is outside [0, {}).", *outside, limit);
-  return all;
+  uint64_t signs = 0;
+  for (const uint64_t id : all) signs |= id | (limit - 1 - id);
+  if (static_cast<int64_t>(signs) >= 0) return all;
+  node.reject("the index {} is outside [0, {}).",
+              *std::ranges::find_if(all, [&](int64_t id) { return id < 0 || id >= limit; }), limit);
 }
 
 Types same_as_input(const Node& node) { return {{node.dtype(0), node.shape(0)}}; }

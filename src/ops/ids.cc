@@ -52,6 +52,31 @@ const OpDef kHashBucket{
         },
 };
 
+void hash_present_keys(KernelArgs& args) {
+  const Value& keys = args.input(0);
+  if (keys.shape().rank() == 0) args.node().reject("it needs a batch, not a scalar. Batch the dataset.");
+  const int64_t rows = keys.shape()[0], width = keys.shape().slice(1).num_elements();
+  const int64_t buckets = args.attrs().get<int64_t>("buckets");
+  Value& result = args.output(0, {keys.size()});
+  const auto ids = result.mutable_data<int64_t>();
+  const auto splits = args.output(1, {rows + 1}).mutable_data<int64_t>();
+  int64_t kept = splits[0] = 0;
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = row * width; i < (row + 1) * width; ++i) {
+      if (const std::string_view key = keys.string(i); !key.empty())
+        ids[kept++] = bucket_of(fingerprint64(key), buckets);
+    }
+    splits[row + 1] = kept;
+  }
+  result.resize({kept});
+}
+
+const OpDef kHashPresent{
+    .name = "HashPresent",
+    .infer = [](const Node&) { return Types(2, {DType::kInt64, {Shape::kUnknown}}); },
+    .kernel = hash_present_keys,
+};
+
 const OpDef kLookupIds{
     .name = "LookupTableFindV2",
     .infer = ids_for_keys,
@@ -196,6 +221,11 @@ const OpDef kCross{
 }  // namespace
 
 Tensor hash_bucket(const Tensor& keys, int64_t buckets) { return make_op(kHashBucket, {keys}, {{"buckets", buckets}}); }
+
+RaggedTensor hash_present(const Tensor& strings, int64_t buckets) {
+  const NodePtr node = make_node(kHashPresent, {strings}, {{"buckets", buckets}});
+  return {{node, 0}, {node, 1}};
+}
 
 Tensor lookup_ids(const Tensor& keys, std::shared_ptr<const Vocabulary> vocabulary, const UnknownKeys& unknown) {
   Attrs attrs{{"vocabulary", std::move(vocabulary)},

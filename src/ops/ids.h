@@ -43,4 +43,7 @@ Tensor check_range(const Tensor& numbers, const Bounds& range, const std::string
 /// One id for each combination of a value from each key, with the last key changing fastest.
 RaggedTensor cross(const std::vector<RaggedTensor>& keys, int64_t buckets, uint64_t hash_key);
 
+/// `hash_bucket` of `drop_missing`, in one op. Only a pass makes it.
+RaggedTensor hash_present(const Tensor& strings, int64_t buckets);
+
 }  // namespace reckon

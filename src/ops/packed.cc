@@ -101,7 +101,7 @@ void update_tables(KernelArgs& args) {
   int64_t entries = 0;
   for (size_t i = 0; i < first_columns.size(); ++i) {
     const auto input = [&](size_t k) -> const Value& { return args.input(1 + i * kInputsPerUpdate + k); };
-    const Shape& shape = variable_of(args.node(), i * resources_per_table).type().shape;
+    const Shape shape = read_variable(args, i * resources_per_table).shape();  // A keyed table grows.
     const auto ids = checked_ids(args.node(), input(4), shape[0]);
     updates.push_back({trainable_at(args, i * resources_per_table, resources_per_table),
                        as_matrix(input(0)).columns(first_columns[i], shape[1]),

@@ -58,15 +58,17 @@ const OpDef kDropMissing{
         [](KernelArgs& args) {
           const Value& keys = args.input(0);
           Value& kept = args.output(0, {keys.size()});
-          kept.resize({keep_elements(args, [&](int64_t entry, int64_t place) {
-            if (is_missing(keys, entry)) return false;
-            if (keys.dtype() == DType::kString) {
-              kept.append_string(keys.string(entry));
-            } else {
-              kept.mutable_data<int64_t>()[place] = keys.data<int64_t>()[entry];
-            }
-            return true;
-          })});
+          if (keys.dtype() == DType::kString) {
+            return kept.resize({keep_elements(args, [&](int64_t entry, int64_t) {
+              const std::string_view key = keys.string(entry);
+              if (!key.empty()) kept.append_string(key);
+              return !key.empty();
+            })});
+          }
+          const auto from = keys.data<int64_t>();
+          const auto to = kept.mutable_data<int64_t>();
+          kept.resize(
+              {keep_elements(args, [=](int64_t entry, int64_t place) { return (to[place] = from[entry]) != -1; })});
         },
 };
 
@@ -119,11 +121,17 @@ void prune(KernelArgs& args) {
     kept_weights[kept++] = weight;
   };
   for (size_t row = 0; row + 1 < splits.size(); ++row) {
-    for (int64_t i = splits[row]; i < splits[row + 1]; ++i) {
-      const float weight = weights ? weights[i] : 1;
-      if (ids[i] >= 0 && (weight > 0 || !positive_only)) keep(ids[i], weight);
+    const int64_t first = splits[row], count = splits[row + 1] - first;
+    if (weights == nullptr && count <= 1 && first < std::ssize(ids)) {
+      const int64_t id = ids[first] | (count - 1);  // The usual row, with no branch on whether its id is missing.
+      keep(std::max<int64_t>(id, 0), static_cast<float>(id >= 0));
+    } else {
+      for (int64_t i = first; i < first + count; ++i) {
+        const float weight = weights ? weights[i] : 1;
+        if (ids[i] >= 0 && (weight > 0 || !positive_only)) keep(ids[i], weight);
+      }
+      if (kept == kept_splits[row]) keep(0, 0);
     }
-    if (kept == kept_splits[row]) keep(0, 0);
     kept_splits[row + 1] = kept;
   }
   for (const size_t result : {0, 2}) args.outputs()[result].value.resize({kept});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "ops/checks.h"
 #include "ops/families.h"
@@ -67,17 +68,23 @@ void find_unique(KernelArgs& args) {
   const auto kept = distinct.mutable_data<int64_t>();
   const auto positions = args.output(1, {std::ssize(ids)}).mutable_data<int64_t>();
 
-  // An open-addressing table of places in `kept`, at most a quarter full.
-  auto& table = args.scratch<std::vector<int32_t>>();
+  // An open-addressing table of the entries where ids first stand, at most a quarter full.
+  auto& table = args.scratch<std::vector<uint32_t>>();
   if (!std::in_range<int32_t>(ids.size())) args.node().reject("{} ids are too many for one batch.", ids.size());
-  table.assign(std::bit_ceil(4 * ids.size() + 2), -1);
-  const int shift = std::countl_zero(table.size() - 1);
-  int32_t count = 0;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    size_t cell = static_cast<uint64_t>(ids[i]) * 0x9E3779B97F4A7C15 >> shift;
-    while (table[cell] >= 0 && kept[table[cell]] != ids[i]) cell = (cell + 1) & (table.size() - 1);
-    if (table[cell] < 0) kept[table[cell] = count++] = ids[i];
-    positions[i] = table[cell];
+  table.assign(std::bit_ceil(4 * ids.size() + 2), std::numeric_limits<uint32_t>::max());
+  const size_t last_cell = table.size() - 1;
+  const int shift = std::countl_zero(last_cell);
+  int64_t count = 0;
+  for (uint32_t i = 0; i < ids.size(); ++i) {
+    // An empty cell stands for this entry itself, so no branch asks whether the id is new.
+    const int64_t id = ids[i];
+    size_t cell = static_cast<uint64_t>(id) * 0x9E3779B97F4A7C15 >> shift;
+    while (ids[std::min(table[cell], i)] != id) cell = (cell + 1) & last_cell;
+    const uint32_t first = table[cell] = std::min(table[cell], i);
+    positions[i] = count;
+    positions[i] = positions[first];
+    kept[count] = id;
+    count += static_cast<int64_t>(first == i);
   }
   distinct.resize({count});
   args.output(2, {}).mutable_data<int64_t>()[0] = count;

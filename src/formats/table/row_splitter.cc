@@ -5,6 +5,10 @@
 #include <bit>
 #include <cstring>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include "formats/utf8.h"
 
 namespace reckon {
@@ -17,21 +21,37 @@ uint64_t mark_below(uint64_t word, uint8_t limit) { return (word - kEachByte * l
 
 constexpr ptrdiff_t kBlockSize = 64;
 
-// A bit for each byte of the block that is the delimiter, a quote, or a low control byte, as tabs and line ends are.
-uint64_t mark_block(const char* block, char delimiter) {
-  using Bytes [[gnu::vector_size(16)]] = uint8_t;
+// A bit for each byte of a block.
+struct Marks {
+  uint64_t delimiters = 0;
+  uint64_t blanks = 0;  // What may have to be trimmed: spaces, and all that is not ASCII.
+  uint64_t stops = 0;   // Quotes, and low control bytes such as line ends.
+};
+
+using Bytes [[gnu::vector_size(16)]] = int8_t;
+
+uint64_t top_bits(Bytes bytes) {
+#if defined(__SSE2__)
+  return _mm_movemask_epi8(std::bit_cast<__m128i>(bytes));
+#else
   // Multiplying by this brings the top bits of a word's bytes together in its last byte.
   constexpr uint64_t kGather = 0x0002040810204081;
-  uint64_t marks = 0;
+  const auto [low, high] = std::bit_cast<std::array<uint64_t, 2> >(bytes & -128);
+  return (low * kGather >> 56) | (high * kGather >> 56) << 8;
+#endif
+}
+
+inline Marks mark_block(const char* block, char delimiter) {
+  Marks marks;
 #pragma GCC unroll 4
   for (size_t at = 0; at < kBlockSize; at += sizeof(Bytes)) {
     Bytes bytes;
     std::memcpy(&bytes, block + at, sizeof(bytes));
-    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(
-        ((bytes == static_cast<uint8_t>(delimiter)) | (bytes == '"') | (bytes <= '\r')) & -128);
-    marks |= ((low * kGather >> 56) | (high * kGather >> 56) << 8) << at;
+    marks.delimiters |= top_bits(bytes == static_cast<int8_t>(delimiter)) << at;
+    marks.blanks |= top_bits(bytes <= ' ') << at;
+    marks.stops |= top_bits((bytes == '"') | ((bytes >= 0) & (bytes <= '\r'))) << at;
   }
-  return marks;
+  return {marks.delimiters, marks.blanks & ~marks.delimiters, marks.stops & ~marks.delimiters};
 }
 
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
@@ -95,18 +115,31 @@ inline const char* RowSplitter::find_field_end(const char* at, const char* end) 
   return at;
 }
 
+inline std::string_view* RowSplitter::room_for(size_t more) {
+  if (cells_.size() < count_ + more) cells_.resize(2 * (count_ + more));
+  return &cells_[count_];
+}
+
+inline void RowSplitter::add(std::string_view cell) {
+  *room_for(1) = cell;
+  ++count_;
+}
+
 // The usual case: adds the cells that a delimiter ends before any quote or line end, and returns where the next starts.
 inline const char* RowSplitter::take_plain_cells(const char* start, const char* end) {
   const char delimiter = delimiter_;
-  for (const char* block = start; end - block >= kBlockSize && cells_.size() + kBlockSize < kMostFields;
-       block += kBlockSize) {
-    for (uint64_t marks = mark_block(block, delimiter); marks != 0; marks &= marks - 1) {
-      const char* const at = block + std::countr_zero(marks);
-      if (*at != delimiter) return start;
-      const std::string_view cell = trim_end({skip_spaces(start, at), at});
-      cells_.emplace_back(cell.data(), cell.size());
+  bool has_blanks = false;
+  for (const char* block = start; end - block >= kBlockSize && count_ + kBlockSize < kMostFields; block += kBlockSize) {
+    const auto [delimiters, blanks, stops] = mark_block(block, delimiter);
+    has_blanks = has_blanks || (blanks & (stops - 1) & ~stops) != 0;
+    std::string_view* cell = room_for(kBlockSize);
+    for (uint64_t ends = delimiters & (stops - 1) & ~stops; ends != 0; ends &= ends - 1) {
+      const char* const at = block + std::countr_zero(ends);
+      *cell++ = has_blanks ? trim_end({skip_spaces(start, at), at}) : std::string_view(start, at);
       start = at + 1;
     }
+    count_ = cell - cells_.data();
+    if (stops != 0) break;
   }
   return start;
 }
@@ -134,7 +167,7 @@ bool RowSplitter::closes_cell(std::string_view line, size_t quote) const {
     if (is_escape(i)) ++i;
     unescaped_ += line[i];
   }
-  cells_.push_back(std::string_view(unescaped_).substr(start));
+  add(std::string_view(unescaped_).substr(start));
   return rest.data() + close + 1;
 }
 
@@ -150,20 +183,20 @@ const char* RowSplitter::take_quoted(const char* quote, const char* end) {
   if (close == std::string_view::npos) return nullptr;
 
   if (close == first) {
-    cells_.push_back(rest.substr(0, close));
+    add(rest.substr(0, close));
   } else {
     // Room for all that the row could hold, so that earlier cells never move.
     if (unescaped_.empty()) unescaped_.reserve(rest.size());
     const size_t start = unescaped_.size();
     for (size_t i = 0; i < close; i += rest[i] == '"' ? 2 : 1) unescaped_ += rest[i];
-    cells_.push_back(without_formula(std::string_view(unescaped_).substr(start)));
+    add(without_formula(std::string_view(unescaped_).substr(start)));
   }
   has_quotes_ = true;
   return rest.data() + close + 1;
 }
 
 RowStatus RowSplitter::split(std::string_view text, bool is_all) {
-  cells_.clear();
+  count_ = 0;
   unescaped_.clear();
   inner_lines_ = 0;
   has_quotes_ = false;
@@ -178,28 +211,27 @@ RowStatus RowSplitter::split(std::string_view text, bool is_all) {
   for (;; ++at) {
     if (delimiter_ != ' ' && at != end && *at != '"') at = take_plain_cells(at, end);
     const char* const start = skip_spaces(at, end);
-    if (delimiter_ == ' ' && !cells_.empty() && (start == end || is_line_end(*start))) {
+    if (delimiter_ == ' ' && count_ > 0 && (start == end || is_line_end(*start))) {
       return finish(start, RowStatus::kWhole);
     }
-    if (cells_.size() == kMostFields) return RowStatus::kTooManyFields;
+    if (count_ == kMostFields) return RowStatus::kTooManyFields;
     if (start != end && *start == '"') [[unlikely]] {
       const char* const closed = take_quoted(start, end);
       if (closed == nullptr) return RowStatus::kUnclosedQuote;
       at = delimiter_ == ' ' ? closed : skip_spaces(closed, end);
       if (!is_all && end - at < std::ssize(kNoBreakSpace)) return RowStatus::kIncomplete;
       if (at != end && !ends_field(*at)) return finish(start, RowStatus::kTextAfterQuote);
-      inner_lines_ += count_line_ends(cells_.back());
+      inner_lines_ += count_line_ends(cells().back());
     } else {
       at = find_field_end(start, end);
-      const std::string_view cell = without_formula(trim_end({start, at}));
-      cells_.emplace_back(cell.data(), cell.size());
+      add(without_formula(trim_end({start, at})));
     }
     if (at == end || is_line_end(*at)) return finish(at, RowStatus::kWhole);
   }
 }
 
 bool RowSplitter::is_blank() const {
-  return std::ranges::all_of(cells_, &std::string_view::empty) && !(has_quotes_ && cells_.size() == 1);
+  return std::ranges::all_of(cells(), &std::string_view::empty) && !(has_quotes_ && count_ == 1);
 }
 
 size_t line_size(std::string_view text, bool is_all) {

@@ -28,7 +28,7 @@ class RowSplitter {
   RowStatus split(std::string_view text, bool is_all);
 
   /// Trimmed and unquoted. They point into the text, or for doubled quotes into this object.
-  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  [[nodiscard]] std::span<const std::string_view> cells() const { return {cells_.data(), count_}; }
   /// The bytes that the row takes, with its line end.
   [[nodiscard]] size_t size() const { return size_; }
   /// The line ends inside the row's finished cells.
@@ -40,13 +40,16 @@ class RowSplitter {
   [[nodiscard]] const char* skip_spaces(const char* at, const char* end) const;
   [[nodiscard]] const char* find_field_end(const char* at, const char* end) const;
   [[nodiscard]] bool ends_field(char byte) const;
+  std::string_view* room_for(size_t more);
+  void add(std::string_view cell);
   const char* take_plain_cells(const char* start, const char* end);
   [[nodiscard]] bool closes_cell(std::string_view line, size_t quote) const;
   const char* take_backslashed(std::string_view rest, size_t usual_close);
   const char* take_quoted(const char* quote, const char* end);
 
   char delimiter_;
-  std::vector<std::string_view> cells_;
+  std::vector<std::string_view> cells_;  // The first count_ are the row's.
+  size_t count_ = 0;
   std::string unescaped_;
   size_t size_ = 0;
   int64_t inner_lines_ = 0;
