@@ -113,6 +113,7 @@
 #include "reckon/saved_model/receiver.h"
 #include "reckon/saved_model/signature.h"
 #include "reckon/saved_model/simple_save.h"
+#include "reckon/saved_model/text_graph.h"
 #include "reckon/tensor/dtype.h"
 #include "reckon/tensor/shape.h"
 #include "reckon/timeseries/timeseries.h"

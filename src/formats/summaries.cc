@@ -1,6 +1,8 @@
 #include "formats/summaries.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -23,22 +25,51 @@ std::vector<double> make_bucket_limits() {
   return limits;
 }
 
-void fill_histogram(proto::Histogram& histogram, std::span<const float> values) {
-  static const std::vector<double> limits = make_bucket_limits();
-  std::vector<double> counts(limits.size());
-  for (const double value : values) {
-    if (!std::isfinite(value)) continue;
-    ++counts[std::ranges::upper_bound(limits, value) - limits.begin()];
-    if (histogram.num() == 0 || value < histogram.min()) histogram.set_min(value);
-    if (histogram.num() == 0 || value > histogram.max()) histogram.set_max(value);
-    histogram.set_num(histogram.num() + 1);
-    histogram.set_sum(histogram.sum() + value);
-    histogram.set_sum_squares(histogram.sum_squares() + value * value);
+// Floats that agree in their sign, exponent and first four digits differ by less than two limits do. So those bits
+// leave two buckets to choose from, and no search is needed.
+class Buckets {
+ public:
+  Buckets() {
+    for (uint32_t bits = 0; bits < lowest_.size(); ++bits) {
+      const float least =
+          std::min(std::bit_cast<float>(bits << kShift), std::bit_cast<float>(((bits + 1) << kShift) - 1));
+      lowest_[bits] = std::ranges::upper_bound(limits, least) - limits.begin();
+    }
   }
+
+  [[nodiscard]] size_t index_of(float finite) const {
+    const size_t lowest = lowest_[std::bit_cast<uint32_t>(finite) >> kShift];
+    return lowest + static_cast<size_t>(finite >= limits[lowest]);
+  }
+
+  const std::vector<double> limits = make_bucket_limits();
+
+ private:
+  static constexpr int kShift = 19;
+  std::array<uint16_t, 1 << (32 - kShift)> lowest_{};
+};
+
+void fill_histogram(proto::Histogram& histogram, std::span<const float> values) {
+  static const Buckets buckets;
+  const std::vector<double>& limits = buckets.limits;
+  std::vector<uint64_t> counts(limits.size());
+  double least = HUGE_VAL, most = -HUGE_VAL, sum = 0, sum_squares = 0;
+  int64_t count = 0;
+  for (const float number : values) {
+    if (!std::isfinite(number)) continue;
+    const double value = number;
+    ++counts[buckets.index_of(number)], ++count;
+    least = std::min(least, value), most = std::max(most, value);
+    sum += value, sum_squares += value * value;
+  }
+  if (count > 0) histogram.set_min(least), histogram.set_max(most);
+  histogram.set_num(static_cast<double>(count));
+  histogram.set_sum(sum);
+  histogram.set_sum_squares(sum_squares);
   for (size_t i = 0; i < limits.size(); ++i) {
     if (i + 1 < limits.size() && counts[i] == 0 && counts[i + 1] == 0) continue;  // Empty neighbours merge.
     histogram.add_bucket_limit(limits[i]);
-    histogram.add_bucket(counts[i]);
+    histogram.add_bucket(static_cast<double>(counts[i]));
   }
 }
 

@@ -1,5 +1,7 @@
 // Bundles, the list of checkpoints and event files. The bytes in hex are as TensorFlow 2.15 wrote them.
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 
 #include "formats/bundle.h"
@@ -7,6 +9,7 @@
 #include "formats/event_writer.h"
 #include "formats/summaries.h"
 #include "formats/tfrecord.h"
+#include "reckon/formats/events.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 
@@ -174,6 +177,26 @@ TEST(EventWriter, WritesEachKindOfEvent) {
   EXPECT_THAT(written(), HasSubstr(from_hex("0a0174420808071200420268694a080a060a0474657874")));
   // Minimum 1, maximum 2, count 2.
   EXPECT_THAT(written(), HasSubstr(from_hex("09000000000000f03f110000000000000040190000000000000040")));
+}
+
+TEST(EventWriter, EachNumberOfAHistogramIsInTheBucketThatItsLimitsSay) {
+  std::vector<float> numbers{0, std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
+  for (int i = -7000; i < 5000; ++i)
+    numbers.push_back(std::exp(static_cast<float>(i) / 100) * (i % 2 == 0 ? 1.0F : -1.0F));
+  std::ranges::sort(numbers);
+  const Scratch scratch;
+  EventWriter(scratch.path()).add_summary(histogram_summary("h", numbers), 1);
+
+  Summary::Histogram histogram;
+  for (const Event& event : summary_iterator(scratch.path())) {
+    if (event.step == 1) histogram = event.summary.value.at(0).histo.value();
+  }
+  ASSERT_GT(histogram.bucket.size(), 1000);
+  double below = 0;
+  for (size_t i = 0; i < histogram.bucket.size(); ++i) {
+    below += histogram.bucket[i];
+    EXPECT_EQ(below, std::ranges::lower_bound(numbers, histogram.bucket_limit[i]) - numbers.begin());
+  }
 }
 
 TEST(EventWriter, WritersShareAFileThatSortsAfterThoseOfOthers) {
