@@ -77,6 +77,15 @@ Options with_rate(const OptimizerDefaults& defaults) {
   return options;
 }
 
+template <class Options>
+Options with_accumulator(const OptimizerDefaults& defaults) {
+  auto options = with_rate<Options>(defaults);
+  if (!defaults.accumulating) return options;
+  options.learning_rate = defaults.learning_rate.value_or(defaults.accumulating->learning_rate);
+  options.initial_accumulator_value = defaults.accumulating->initial_accumulator_value;
+  return options;
+}
+
 SlottedOptimizer take_sgd(Arguments& arguments, const OptimizerDefaults& defaults) {
   auto options = with_rate<SGDOptions>(defaults);
   arguments.take("momentum", options.momentum);
@@ -95,7 +104,7 @@ SlottedOptimizer take_momentum(Arguments& arguments, const OptimizerDefaults& de
 }
 
 SlottedOptimizer take_adagrad(Arguments& arguments, const OptimizerDefaults& defaults) {
-  auto options = with_rate<AdagradOptions>(defaults);
+  auto options = with_accumulator<AdagradOptions>(defaults);
   arguments.take("initial_accumulator_value", options.initial_accumulator_value);
   if (defaults.is_v1 && options.initial_accumulator_value > 0) options.epsilon = 0;
   arguments.take("epsilon", options.epsilon);
@@ -103,7 +112,7 @@ SlottedOptimizer take_adagrad(Arguments& arguments, const OptimizerDefaults& def
 }
 
 SlottedOptimizer take_ftrl(Arguments& arguments, const OptimizerDefaults& defaults) {
-  auto options = with_rate<FtrlOptions>(defaults);
+  auto options = with_accumulator<FtrlOptions>(defaults);
   arguments.take("learning_rate_power", options.learning_rate_power);
   arguments.take("initial_accumulator_value", options.initial_accumulator_value);
   arguments.take("l1_regularization_strength", options.l1_regularization_strength);

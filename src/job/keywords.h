@@ -26,6 +26,8 @@ struct OptimizerDefaults {
   /// As in TF, a model may give its own rate to any optimizer that is only named. Unset: the optimizer's.
   std::optional<LearningRate> learning_rate;
   bool is_v1 = false;  ///< The optimizers are those of tf.compat.v1.train, and take its keywords too.
+  /// The rate and initial accumulator of Adagrad and FTRL, however they are asked for. Unset: their own.
+  std::optional<AdagradOptions> accumulating = std::nullopt;
 };
 Optimizer read_optimizer(const Setting& setting, OptimizerDefaults defaults, Traits& traits);
 

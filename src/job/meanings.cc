@@ -58,6 +58,7 @@ std::string meaning_of_id(const Job& job, const UsedColumn& column, int64_t id) 
   if (column.type == "numeric") return element_meaning(column, id);
   if (column.type == "indicator" || column.type == "weighted") return meaning_of_id(job, part(), id);
   if (column.type == "missing") return "missing";
+  if (column.type == "keyed") return fmt::format("key {}", id);
   if (column.type == "identity") return std::to_string(id);
   return fmt::format("{} {}", column.type == "embedding" ? "dimension" : "bucket", id);
 }

@@ -1,6 +1,7 @@
 #include "job/model.h"
 
 #include <algorithm>
+#include <set>
 #include <variant>
 
 #include "data/csv_decoder.h"
@@ -8,11 +9,15 @@
 #include "job/head.h"
 #include "job/keywords.h"
 #include "job/metrics.h"
+#include "reckon/columns/embedding_table.h"
+#include "reckon/recommenders/recommenders.h"
 
 namespace reckon::job {
 namespace {
 
-using Network = std::variant<LinearOptions, DNNOptions, DNNLinearCombinedOptions>;
+using Network = std::variant<LinearOptions, DNNOptions, DNNLinearCombinedOptions, DeepFMOptions, DCNOptions>;
+
+const Choices<DCNStructure> kStructures = {{"parallel", DCNStructure::kParallel}, {"stacked", DCNStructure::kStacked}};
 
 // Reads the keys that say how features become logits, and notes the columns and traits on the way.
 class NetworkReader {
@@ -24,11 +29,13 @@ class NetworkReader {
   [[nodiscard]] const Names& linear_columns() const { return linear_columns_; }
 
   Network read_linear() { return linear("feature_columns", "", 0.2); }
-  Network read_dnn() { return dnn("feature_columns", "", is_v1_ ? std::optional(0.05) : std::nullopt); }
+  Network read_dnn() {
+    return dnn("feature_columns", "", {"adagrad", is_v1_ ? std::optional(0.05) : std::nullopt, is_v1_});
+  }
 
   Network read_combined() {
     const LinearOptions wide = linear("linear_feature_columns", "linear_", 0.005);
-    const DNNOptions deep = dnn("dnn_feature_columns", "dnn_", 0.001);
+    const DNNOptions deep = dnn("dnn_feature_columns", "dnn_", {"adagrad", 0.001, is_v1_});
     return DNNLinearCombinedOptions{.linear_feature_columns = wide.feature_columns,
                                     .linear_optimizer = wide.optimizer,
                                     .dnn_feature_columns = deep.feature_columns,
@@ -42,7 +49,48 @@ class NetworkReader {
                                     .initial_bias = wide.initial_bias};
   }
 
+  Network read_deep_fm() {
+    auto options = recommender<DeepFMOptions>();
+    std::set<std::string> seen;
+    for (const DeclaredColumn* declared : used_) {
+      if (categorical_column_of(*declared->column)) declared = declared->parts.front();
+      if (declared->column->num_buckets() && seen.insert(declared->column->name()).second) {
+        linear_columns_.push_back(declared->entry.key());
+      }
+    }
+    return options;
+  }
+
+  Network read_dcn() {
+    auto options = recommender<DCNOptions>();
+    options.cross_layers = model_["cross_layers"].maybe_integer(1, 64).value_or(options.cross_layers);
+    traits_.emplace_back(model_["cross_layers"], options.cross_layers);
+    options.projection_dim = optional_size("projection_dim");
+    const auto [name, structure] = model_["structure"].choose_or_first(kStructures);
+    options.structure = structure;
+    traits_.emplace_back(model_["structure"], name);
+    return options;
+  }
+
  private:
+  template <class Options>
+  Options recommender() {
+    const DNNOptions deep = dnn("feature_columns", "", {"adagrad", std::nullopt, is_v1_, recommender_adagrad_options()},
+                                /*must_be_dense=*/false);
+    Options options{deep.hidden_units,  deep.feature_columns, deep.optimizer,
+                    deep.activation_fn, deep.dropout,         deep.batch_norm};
+    options.embedding_dimension = optional_size("embedding_dimension");
+    options.standardize = model_["standardize"].boolean_or(options.standardize);
+    traits_.emplace_back(model_["standardize"], options.standardize);
+    return options;
+  }
+
+  std::optional<int64_t> optional_size(const std::string& key) {
+    const std::optional<int64_t> size = model_[key].maybe_integer(1);
+    traits_.emplace_back(model_[key], size ? fmt::to_string(*size) : "unset");
+    return size;
+  }
+
   LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {
     linear_columns_ = model_[columns_key].texts();
     const Setting initial_bias = model_["initial_bias"];
@@ -56,10 +104,11 @@ class NetworkReader {
     return options;
   }
 
-  DNNOptions dnn(const std::string& columns_key, const std::string& prefix, std::optional<double> rate) {
+  DNNOptions dnn(const std::string& columns_key, const std::string& prefix, const OptimizerDefaults& defaults,
+                 bool must_be_dense = true) {
     const Setting hidden_units = model_[prefix + "hidden_units"], dropout = model_[prefix + "dropout"];
-    DNNOptions options{.feature_columns = read_columns(model_[columns_key], /*must_be_dense=*/true),
-                       .optimizer = read_optimizer(model_[prefix + "optimizer"], {"adagrad", rate, is_v1_}, traits_),
+    DNNOptions options{.feature_columns = read_columns(model_[columns_key], must_be_dense),
+                       .optimizer = read_optimizer(model_[prefix + "optimizer"], defaults, traits_),
                        .activation_fn = read_activation(model_[prefix + "activation_fn"], traits_),
                        .dropout = dropout.number_or(0),
                        .batch_norm = model_["batch_norm"].boolean_or(false)};
@@ -130,6 +179,12 @@ const NetworkType kCombined{
     &NetworkReader::read_combined,
     {"linear_feature_columns", "linear_optimizer", "linear_sparse_combiner", "dnn_feature_columns", "dnn_hidden_units",
      "dnn_optimizer", "dnn_activation_fn", "dnn_dropout", "batch_norm", "dnn_start_step", "initial_bias"}};
+const NetworkType kDeepFM{&NetworkReader::read_deep_fm,
+                          {"feature_columns", "hidden_units", "optimizer", "activation_fn", "dropout", "batch_norm",
+                           "embedding_dimension", "standardize"}};
+const NetworkType kDCN{&NetworkReader::read_dcn,
+                       {"feature_columns", "hidden_units", "optimizer", "activation_fn", "dropout", "batch_norm",
+                        "embedding_dimension", "standardize", "cross_layers", "projection_dim", "structure"}};
 const HeadType kClassifier{read_classifier_head, {"n_classes", "label_vocabulary"}};
 const HeadType kRegressor{read_regressor_head, {"label_dimension", "label_transform", "label_mean", "label_stddev"}};
 
@@ -153,6 +208,10 @@ const Choices<ModelType> kModelTypes = {
      {kCombined, kClassifier, make<DNNLinearCombinedClassifier, DNNLinearCombinedOptions, ClassifierOptions>}},
     {"dnn_linear_combined_regressor",
      {kCombined, kRegressor, make<DNNLinearCombinedRegressor, DNNLinearCombinedOptions, RegressorOptions>}},
+    {"deep_fm_classifier", {kDeepFM, kClassifier, make<DeepFMClassifier, DeepFMOptions, ClassifierOptions>}},
+    {"deep_fm_regressor", {kDeepFM, kRegressor, make<DeepFMRegressor, DeepFMOptions, RegressorOptions>}},
+    {"dcn_classifier", {kDCN, kClassifier, make<DCNClassifier, DCNOptions, ClassifierOptions>}},
+    {"dcn_regressor", {kDCN, kRegressor, make<DCNRegressor, DCNOptions, RegressorOptions>}},
 };
 
 const Choices<bool> kIsV1 = {{"v2", false}, {"v1", true}};
@@ -213,7 +272,7 @@ void note_columns(const std::vector<const DeclaredColumn*>& used, Model& model) 
 Model read_model(const Setting& job, Columns& columns) {
   const Setting section = job["model"];
   if (!section["type"]) {
-    check_keys(section, {kLinear.keys, kDNN.keys, kCombined.keys, kClassifier.keys, kRegressor.keys});
+    check_keys(section, {kLinear.keys, kDNN.keys, kCombined.keys, kDCN.keys, kClassifier.keys, kRegressor.keys});
   }
   const auto [name, type] = section["type"].choose(kModelTypes);
   check_keys(section, {type.network.keys, type.head.keys});

@@ -109,6 +109,15 @@ class Expansion {
     return names;
   }
 
+  // For a model that embeds its categories itself.
+  [[nodiscard]] Names unwrapped_columns() const {
+    Names names;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.is_deep) names.push_back(candidate.name);
+    }
+    return names;
+  }
+
  private:
   void derive(const Setting& entry, bool is_wrapped) {
     const bool is_number = is_one_of(entry["type"], {"numeric"});
@@ -213,6 +222,9 @@ void expand_shorthand(Yaml& document) {
   } else if (is_one_of(model["type"], {"dnn_linear_combined_classifier", "dnn_linear_combined_regressor"})) {
     list_columns(section, "linear_feature_columns", expansion.linear_columns(/*has_network=*/true));
     list_columns(section, "dnn_feature_columns", expansion.dense_columns(/*has_linear_part=*/true));
+  } else if (is_one_of(model["type"], {"deep_fm_classifier", "deep_fm_regressor", "dcn_classifier", "dcn_regressor"})) {
+    keep_model_part(section, "dnn_");
+    list_columns(section, "feature_columns", expansion.unwrapped_columns());
   }
 }
 

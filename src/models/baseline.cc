@@ -1,5 +1,4 @@
 #include "base/messages.h"
-#include "models/make_head.h"
 #include "nn/optimizer_recipe.h"
 #include "reckon/models/network.h"
 #include "reckon/nn/variable_scope.h"

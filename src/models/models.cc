@@ -5,7 +5,6 @@
 
 #include "base/messages.h"
 #include "columns/column_list.h"
-#include "models/make_head.h"
 #include "nn/optimizer_recipe.h"
 #include "reckon/columns/input_layer.h"
 #include "reckon/models/network.h"

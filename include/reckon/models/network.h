@@ -25,4 +25,8 @@ Network build_network(const Nest& features, Mode mode, int64_t units, const Base
 /// A DNN's logits alone. Its variables are in the current VariableScope, and not in "dnn" within that.
 Tensor dnn_logits(const Nest& features, Mode mode, int64_t units, const DNNOptions& options);
 
+/// The head that a ready-made model makes of these options: for two classes a binary one, with one logit.
+AnyHead make_head(const ClassifierOptions& options);
+AnyHead make_head(const RegressorOptions& options);
+
 }  // namespace reckon

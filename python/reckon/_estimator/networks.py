@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import _reckon as core
 from reckon._columns.library import features_for_columns, to_library_columns
@@ -101,7 +101,8 @@ class Baseline:
         return options.build(encoded(features), mode, units)
 
 
-type Body = Linear | Deep | Combined | Baseline
+class Body(Protocol):
+    def build(self, features: Any, mode: core.Mode, units: int, *, v1: bool) -> core.Network: ...
 
 
 def _name_losses(scope: str, head: LibraryHead, features: Any, logits: Tensor, loss: Tensor) -> None:
@@ -132,7 +133,7 @@ def ready_made_model_fn(head: Head, body: Body, *, v1: bool) -> Function:
             features=features, mode=mode, labels=labels, logits=network.logits, train_op_fn=network.train_op
         )
         if v1 and spec.loss is not None and isinstance(head, LibraryHead):
-            scope = {Linear: "linear/", Deep: "dnn/"}.get(type(body), "")
+            scope = "linear/" if isinstance(body, Linear) else "dnn/" if isinstance(body, Deep) else ""
             _name_losses(f"{scope}head", head, features, network.logits, spec.loss)
         return spec
 

@@ -47,6 +47,14 @@ from reckon._estimator.models import (
     LinearRegressor,
 )
 from reckon._estimator.parse_spec import classifier_parse_example_spec, regressor_parse_example_spec
+from reckon._estimator.recommenders import (
+    DCNClassifier,
+    DCNEstimator,
+    DCNRegressor,
+    DeepFMClassifier,
+    DeepFMEstimator,
+    DeepFMRegressor,
+)
 from reckon._estimator.run_config import RunConfig
 from reckon._estimator.saving_hooks import CheckpointSaverHook, StepCounterHook, SummarySaverHook
 from reckon._estimator.spec import EstimatorSpec, ModeKeys
@@ -67,12 +75,18 @@ __all__ = [
     "BinaryClassHead",
     "CheckpointSaverHook",
     "CheckpointSaverListener",
+    "DCNClassifier",
+    "DCNEstimator",
+    "DCNRegressor",
     "DNNClassifier",
     "DNNEstimator",
     "DNNLinearCombinedClassifier",
     "DNNLinearCombinedEstimator",
     "DNNLinearCombinedRegressor",
     "DNNRegressor",
+    "DeepFMClassifier",
+    "DeepFMEstimator",
+    "DeepFMRegressor",
     "Estimator",
     "EstimatorSpec",
     "EvalSpec",

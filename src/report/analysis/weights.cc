@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "job/meanings.h"
+#include "ops/keyed/table.h"
 #include "reckon/checkpoint/checkpoint.h"
 
 namespace reckon::report {
@@ -65,7 +66,11 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
     const Tensor table = checkpoint.get_tensor(variable);
     const auto values = table.data<float>();
     const job::UsedColumn& giver = giver_of_ids(job, column->name);
-    const Shape needed{column->column.num_buckets().value_or(column->column.width().value_or(0)), outputs};
+    const bool is_keyed = giver.type == "keyed";
+    const Tensor keys = is_keyed ? checkpoint.get_tensor(variable + std::string(keyed::kKeysEnding)) : Tensor();
+    const Shape needed{
+        is_keyed ? keys.shape()[0] : column->column.num_buckets().value_or(column->column.width().value_or(0)),
+        outputs};
     if (table.shape() != needed) {
       fail<FailedPrecondition>("The job does not fit the checkpoint {}: {} has shape {} there, and the job needs {}.",
                                subject.checkpoint, variable, table.shape(), needed);
@@ -74,7 +79,8 @@ std::optional<Weights> largest_weights(const Subject& subject, const HashedValue
     for (int64_t i = 0; i < std::ssize(values); ++i) {
       const double value = values[i] * subject.label_scale(i % outputs);
       if (value != 0 && std::isfinite(value)) {
-        offer(value > 0 ? positive : negative, {value, &giver, i / outputs, i % outputs});
+        const int64_t id = is_keyed ? keys.data<int64_t>()[i / outputs] : i / outputs;
+        offer(value > 0 ? positive : negative, {value, &giver, id, i % outputs});
       }
     }
   }

@@ -68,7 +68,7 @@ Html weights_figure(const Findings& findings) {
   for (const Weight& weight : shown) largest = std::max(largest, std::abs(weight.value));
   Html rows;
   for (const Weight& weight : shown) rows += weight_row(weight, largest);
-  const bool has_network = findings.model_type.starts_with("dnn");
+  const bool has_network = !findings.model_type.starts_with("linear");
   return figure(
       "weights", html("Largest linear weights"),
       shown.empty() ? html("<p>All of them are zero.</p>") : html(R"(<table class="ranking weights">{}</table>)", rows),
