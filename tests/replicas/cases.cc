@@ -7,6 +7,24 @@
 namespace reckon {
 namespace {
 
+FeatureColumns mixed_columns() {
+  return {categorical_column_with_identity("id", 20), embedding_column(categorical_column_with_identity("tags", 30), 4),
+          numeric_column("x", {.shape = {3}})};
+}
+
+// The discriminator is linear in its data, so the penalty does not depend on where a replica happens to measure it.
+ModelFn adversaries(const gan::TrainSteps& steps) {
+  const ModelFn game = gan_model_fn(
+      {.generator_fn = [](const Nest& inputs, Mode) { return layers::dense(one_hot(inputs.at("id"), 20), 3); },
+       .discriminator_fn = [](const Tensor& data, const Nest& inputs,
+                              Mode) { return reduce_sum(data * layers::dense(one_hot(inputs.at("id"), 20), 3), {1}); },
+       .loss = gan::wasserstein_loss({.gradient_penalty_weight = 1}),
+       .generator_optimizer = Momentum({.learning_rate = 0.1}),
+       .discriminator_optimizer = Adagrad({.learning_rate = 0.1}),
+       .train_steps = steps});
+  return [=](const Nest& features, const Nest&, Mode mode) { return game(features, features.at("x"), mode); };
+}
+
 ModelFn wide_and_deep(const Optimizer& optimizer, Reduction reduction) {
   const FeatureColumn id = categorical_column_with_identity("id", 20),
                       word = categorical_column_with_hash_bucket("word", 11),
@@ -140,6 +158,10 @@ std::map<std::string, ModelFn> replica_cases() {
       {"own_update", custom(mean_error, squashed_step)},
       {"own_sparse_update", custom(mean_error, scattered_step)},
       {"own_state", custom(mean_error, counting_step)},
+      {"deep_fm", DeepFMClassifier({{5}, mixed_columns(), SGD({.learning_rate = 0.1})}).model_fn()},
+      {"dcn", DCNRegressor({{5}, mixed_columns(), Adagrad({.learning_rate = 0.03})}).model_fn()},
+      {"gan", adversaries({.generator = 1, .discriminator = 2})},
+      {"joint_gan", adversaries({.generator = 2, .discriminator = 1, .jointly = true})},
       {"branch", custom(mean_error, step_in_a_branch)},
   };
 }

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from reckon.contrib import estimator as estimator
     from reckon.contrib import feature_column as feature_column
     from reckon.contrib import framework as framework
+    from reckon.contrib import gan as gan
     from reckon.contrib import image as image
     from reckon.contrib import keras as keras
     from reckon.contrib import layers as layers
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from reckon.contrib import slim as slim
     from reckon.contrib import summary as summary
     from reckon.contrib import tensorboard as tensorboard
+    from reckon.contrib import timeseries as timeseries
     from reckon.contrib import tpu as tpu
     from reckon.contrib import training as training
 

@@ -1,0 +1,1 @@
+"""TF-GAN, on the library's GANEstimator."""
