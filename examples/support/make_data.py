@@ -36,6 +36,11 @@ def house() -> str:
     return ",".join(f"{value:.3f}" for value in [*(10 + 3 * value for value in values), price])
 
 
+def month(index: int) -> str:
+    passengers = (100 + 2.6 * index) * (1 - 0.18 * math.cos(index * math.pi / 6) + rng.gauss(0, 0.02))
+    return f"{1949 + index // 12}-{index % 12 + 1:02},{passengers:.0f}"
+
+
 def main(folder: Path) -> None:
     def write(name: str, lines: Iterable[str]) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -46,6 +51,7 @@ def main(folder: Path) -> None:
     write("autos/imports-85.data", (car() for _ in range(205)))
     for part, rows in (("train", 400), ("test", 100)):
         write(f"boston/boston_{part}.csv", [f"{rows},9", *(house() for _ in range(rows))])
+    write("timeseries/airline-passengers.csv", ["Month,Passengers", *map(month, range(144))])
 
 
 if __name__ == "__main__":

@@ -3,10 +3,10 @@
 
 #include <array>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "reckon/formats/cells.h"
+#include "reckon/formats/dates.h"
 
 namespace reckon {
 
@@ -22,8 +22,5 @@ struct WrittenDate {
 /// Takes 2024-01-31, 2024/1/31, 20240131, 2024-01, 31.01.2024, 1/31/24, 01/2024, 31-Jan-24, "Wed, January 31st, 2024"
 /// and "Jan 2024", perhaps with a time such as T08:30:00.5+01:00 or " 8:30 PM". Years of two digits are 1950 to 2049.
 WrittenDate parse_date(std::string_view cell);
-
-/// "2024-01-31", or to the nearest second "2024-01-31T08:30:00".
-std::string format_date(double days);
 
 }  // namespace reckon
