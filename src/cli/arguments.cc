@@ -2,11 +2,14 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "base/messages.h"
 #include "base/pipes.h"
 #include "cli/help.h"
 #include "formats/json_string.h"
+#include "formats/numbers.h"
 #include "reckon/base/version.h"
 
 namespace reckon::cli {
@@ -28,6 +31,21 @@ std::string check_model_name(const std::string& value) {
   const auto fits_url = [](unsigned char c) { return c >= ' ' && c != '/' && c != ':'; };
   if (std::ranges::all_of(value, fits_url) && is_json_text(value)) return "";
   return fmt::format("it is part of a URL, so it must be text without / or :, not {}", quote(value));
+}
+
+std::string check_share(const std::string& value) {
+  const double share = parse_double(value).value_or(0);
+  return share > 0 && share < 1 ? "" : fmt::format("it is a share between 0 and 1, such as 0.9, not {}", quote(value));
+}
+
+std::string check_period(const std::string& value) {
+  const double steps = parse_double(value).value_or(0);
+  return steps >= 2 && std::isfinite(steps) ? "" : fmt::format("it is 2 steps or more, not {}", quote(value));
+}
+
+std::string check_plot_name(const std::string& value) {
+  if (value.ends_with(".html") || value.ends_with(".svg")) return "";
+  return fmt::format("the name must end in .html or .svg, and is {}", quote(value));
 }
 
 template <class T>
@@ -90,6 +108,7 @@ void add_training_options(CLI::App& command, Arguments& arguments) {
       "Where the model is kept. Training resumes from its checkpoint")
       ->required();
   add_shared_options(command, arguments, "Print the results as one JSON object");
+  command.add_flag("--profile", arguments.profile, "Print where the time goes, and write a trace to DIR/trace.json");
 }
 
 void add_train(CLI::App& app, Arguments& arguments) {
@@ -194,6 +213,43 @@ void add_report(CLI::App& app, Arguments& arguments) {
   add_shared_options(report, arguments, "Print the path as report in a JSON object");
 }
 
+void add_forecast(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, arguments, Command::kForecast, "forecast", "Forecast a time series, with a backtest");
+  command.usage("Usage: reckon forecast TABLE --time FIELD --horizon N [OPTIONS]")->footer(kForecastExamples);
+  forecast::Request& request = arguments.forecast;
+  add(command, "TABLE", "", request.tables, "One file or several, or - for standard input")
+      ->required()
+      ->allow_extra_args();
+  add(command, "--time", "FIELD", request.time,
+      "Of dates or numbers; by default the first of dates, or else the first");
+  add(command, "--horizon", "N", request.horizon, "How many steps to forecast")
+      ->required()
+      ->check(CLI::Range(int64_t{1}, forecast::kLongestHorizon));
+  add(command, "--value", "FIELD", request.values, "To forecast; by default every field of numbers. May be repeated");
+  add(command, "--interval", "SHARE", request.interval, "Between lower and upper; 0.9 by default")->check(check_share);
+  add(command, "--period", "STEPS", request.periods, "Of a season, instead of a search. May be repeated")
+      ->check(check_period);
+  add(command, "--backtest", "N", request.held_out, "Test on so many last steps, instead of a fifth; 0 for none")
+      ->check(CLI::NonNegativeNumber);
+  using enum timeseries::RepeatedTimes;
+  static const std::map<std::string, timeseries::RepeatedTimes> kWays = {
+      {"mean", kMean}, {"sum", kSum}, {"last", kLast}, {"refuse", kRefuse}};
+  command
+      .add_option_function<std::string>(
+          "--repeated", [&request](const std::string& way) { request.repeated = kWays.at(way); },
+          "For rows of one time: mean (the default), sum, last or refuse")
+      ->check(CLI::IsMember(kWays))
+      ->option_text("WAY");
+  add(command, "--output", "FILE", arguments.output, "Write the forecast there: CSV, or as .json or .jsonl says");
+  CLI::Option* plot =
+      add(command, "--plot", "FILE", arguments.plot, "Write the plot there, as .html or .svg")->check(check_plot_name);
+  command.add_flag("--no-plot", arguments.no_plot, "Write no plot")->excludes(plot);
+  add(command, "--set", "KEY=VALUE", arguments.overrides, "How to read the table, as in data.date_order=day_first")
+      ->check(check_assignment);
+  command.add_flag("--json", arguments.json, "Print the forecast and the backtest as one JSON object");
+}
+
 void add_inspect(CLI::App& app, Arguments& arguments) {
   CLI::App& inspect = add_command(app, arguments, Command::kInspect, "inspect", "Describe and check a file or a model");
   inspect.usage("Usage: reckon inspect PATH [--json]")->footer(kInspectExamples);
@@ -263,6 +319,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_export(app, arguments);
   add_serve(app, arguments);
   add_report(app, arguments);
+  add_forecast(app, arguments);
   add_inspect(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command, such as train or predict. reckon --help lists them.");
@@ -278,6 +335,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     fail<UsageError>("{}. See reckon {}--help.", error.what(), chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
   std::ranges::replace(arguments.data, "-", kStandardInput);
+  std::ranges::replace(arguments.forecast.tables, "-", kStandardInput);
   tell_job_from_tables(arguments);
   if (arguments.command == Command::kLaunch) arguments.launch.command = task_command(*app.get_subcommand("launch"));
   return arguments;

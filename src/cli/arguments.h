@@ -5,13 +5,26 @@
 #include <vector>
 
 #include "cli/launch.h"
+#include "job/forecast/request.h"
 #include "reckon/job/jobs.h"
 #include "serve/server.h"
 
 namespace reckon::cli {
 
 struct Arguments {
-  enum class Command { kPrint, kInit, kTrain, kLaunch, kEvaluate, kPredict, kExport, kServe, kReport, kInspect };
+  enum class Command {
+    kPrint,
+    kInit,
+    kTrain,
+    kLaunch,
+    kEvaluate,
+    kPredict,
+    kExport,
+    kServe,
+    kReport,
+    kForecast,
+    kInspect
+  };
 
   Command command = Command::kPrint;
   std::string text;  ///< For kPrint: the help or the version.
@@ -26,10 +39,14 @@ struct Arguments {
   std::string signature;
   std::string export_base;
   std::string inspected;
+  std::string plot;
+  bool no_plot = false;
   bool json = false;
+  bool profile = false;
   bool verbose = false;
   serve::Options server;
   LaunchOptions launch;
+  forecast::Request forecast;  ///< Without the overrides.
 };
 
 class UsageError : public std::runtime_error {

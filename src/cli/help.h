@@ -10,6 +10,7 @@ inline constexpr const char* kOverview = R"(Examples:
   reckon evaluate model --data test.csv
   reckon predict model --data new.csv --keep id --output scores.csv
   reckon export model --to exports/churn
+  reckon forecast sales.csv --time month --horizon 12
 
 reckon COMMAND --help describes a command, and docs/job-file.md the job file.
 
@@ -94,6 +95,16 @@ inline constexpr const char* kReportExamples = R"(Examples:
 It writes DIR/report.html, which needs no other file, and prints that path. The
 page shows how well the model predicts, which fields and values matter, how
 training went, and what the columns hold. See docs/report.md.)";
+
+inline constexpr const char* kForecastExamples = R"(Examples:
+  reckon forecast sales.csv --time month --horizon 12
+  reckon forecast load.csv --time hour --value mw --horizon 48 --output next.csv
+  reckon forecast no-header.csv --time column_1 --horizon 100 --json
+
+It finds the step, the seasons and the scale, and blends the models that fit
+best. It prints the mean and an interval for each future time as CSV, and on
+standard error a backtest beside the seasonal-naive forecast. The plot goes to
+forecast.html, or beside --output. See docs/timeseries.md.)";
 
 inline constexpr const char* kInspectExamples = R"(Examples:
   reckon inspect train.csv

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <new>
 
 #include "base/files.h"
@@ -9,7 +8,9 @@
 #include "cli/console.h"
 #include "cli/description_format.h"
 #include "cli/exit_codes.h"
+#include "cli/forecast.h"
 #include "cli/launch.h"
+#include "cli/outputs.h"
 #include "cli/prediction_format.h"
 #include "cli/progress.h"
 #include "cli/report.h"
@@ -18,6 +19,7 @@
 #include "cli/signals.h"
 #include "job/commands.h"
 #include "job/infer/infer.h"
+#include "reckon/estimator/profiler.h"
 #include "saved_model/folder.h"
 
 namespace reckon::cli {
@@ -76,12 +78,15 @@ int train(const Arguments& arguments) {
                                                                        .job_text = inferred_job(arguments)};
   std::optional<JobResult> outcome;
   bool is_chief = true;
+  const ProfilerHook profiler({.show_dataflow = false});
   try {
     std::optional<DeferredStop> deferred;
     const auto on_start = [&](const job::Start& start) {
       deferred.emplace();
       is_chief = start.is_chief;
-      return start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks{SignalHook()};
+      Hooks hooks = start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks{SignalHook()};
+      if (arguments.profile) hooks.push_back(profiler);
+      return hooks;
     };
     outcome = job::train(request, {on_start, {InterruptHook()}, show_evaluation, is_interrupted});
   } catch (const Interrupted& stop) {
@@ -98,18 +103,14 @@ int train(const Arguments& arguments) {
     notice("{} has finished this job, at step {}. To train on, raise train.max_steps or train.epochs.",
            arguments.model_dir, result.global_step);
   }
-  print({trained.evaluation, result, trained.export_dir, trained.best_export_dir}, arguments);
+  print({trained.evaluation, result, trained.export_dir, trained.best_export_dir, /*report=*/"", profiler.profile()},
+        arguments);
   point_to_report(arguments.model_dir);
   return 0;
 }
 
 int evaluate(const Arguments& arguments) {
   return print({.evaluation = job::evaluate(request_of(arguments), arguments.data)}, arguments);
-}
-
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  return std::filesystem::equivalent(a, b, ignored);
 }
 
 bool is_part_of_export(const std::string& path) {
@@ -128,13 +129,7 @@ void refuse_to_overwrite_input(const Arguments& arguments) {
   if (is_part_of_export(arguments.output)) {
     fail("--output would overwrite {}, which is part of an export. Choose another name.", arguments.output);
   }
-  for (const std::string& pattern : arguments.data) {
-    for (const std::string& input : glob_files(pattern)) {
-      if (same_file(input, arguments.output)) {
-        fail("--output would overwrite the input {}. Choose another name.", input);
-      }
-    }
-  }
+  refuse_to_overwrite("--output", arguments.output, arguments.data);
 }
 
 int predict(const Arguments& arguments) {
@@ -147,8 +142,7 @@ int predict(const Arguments& arguments) {
   PredictionFormatter formatter(arguments.json || output.ends_with(".jsonl") ? Format::kJsonLines : Format::kCsv, kept);
   refuse_to_overwrite_input(arguments);
 
-  // Standard output may be a file that the shell has opened, which must be written to and not replaced.
-  if (output.empty() || output == "-" || output == "/dev/stdout" || same_file(output, "/dev/stdout")) {
+  if (is_standard_output(output)) {
     for (const Nest& batch : batches) print_result(formatter.format(batch));
     return 0;
   }
@@ -195,6 +189,8 @@ int run(const Arguments& arguments) {
       return run_serve(arguments.server);
     case Arguments::Command::kReport:
       return write_report(request_of(arguments), arguments);
+    case Arguments::Command::kForecast:
+      return run_forecast(arguments);
     case Arguments::Command::kInspect:
       return describe(arguments);
     case Arguments::Command::kPrint:

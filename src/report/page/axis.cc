@@ -48,7 +48,8 @@ std::vector<Tick> Axis::ticks(int most) const {
   const double first = std::ceil(low / step - 1e-9);
   std::vector<Tick> ticks;
   for (int i = 0; i < most && (first + i) * step <= high + step * 1e-9; ++i) {
-    ticks.push_back({(first + i) * step, tick_label((first + i) * step, step)});
+    const double value = (first + i) * step;
+    ticks.push_back({value, label ? label(value) : tick_label(value, step)});
   }
   return ticks;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ struct Axis {
   std::string title;
   double low = 0;
   double high = 1;
-  bool is_whole = false;  ///< Its ticks are, as for steps.
+  bool is_whole = false;                     ///< Its ticks are, as for steps.
+  std::function<std::string(double)> label;  ///< Of a tick. Unset: its number.
 
   /// Covers that coordinate of all the finite `points`, with a margin.
   static Axis around(std::string title, const Points& points, double Point::* coordinate);

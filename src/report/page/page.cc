@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "reckon/base/version.h"
 #include "report/page/parts.h"
 #include "report/wording.h"
 
@@ -18,6 +17,8 @@ struct Section {
 std::string model_name(const std::string& type) {
   const char* network = type.starts_with("linear")       ? "linear"
                         : type.starts_with("dnn_linear") ? "wide and deep"
+                        : type.starts_with("deep_fm")    ? "DeepFM"
+                        : type.starts_with("dcn")        ? "deep and cross"
                                                          : "deep";
   return fmt::format("{} {}", network, type.substr(type.rfind('_') + 1));
 }
@@ -78,27 +79,8 @@ std::string render_page(const Findings& findings) {
     links += html(R"(<a href="#{}">{}</a>)", id, title);
     body += html("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, content);
   }
-  return html(R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Predicting {} · Reckon</title>
-<style>{}</style>
-</head>
-<body>
-<header><p><b>Reckon</b> {}</p><nav>{}</nav></header>
-<main>
-<section id="summary">{}</section>
-{}</main>
-<footer>Written by Reckon {}</footer>
-</body>
-</html>
-)",
-              Html::text(findings.label, 100), style_sheet(), user_text(findings.model_dir), links, summary(findings),
-              body, version())
-      .markup();
+  return document(html("Predicting {}", Html::text(findings.label, 100)), user_text(findings.model_dir), links,
+                  html("<section id=\"summary\">{}</section>\n{}", summary(findings), body));
 }
 
 }  // namespace reckon::report

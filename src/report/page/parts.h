@@ -1,6 +1,7 @@
 // What the page is put together from.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "report/findings.h"
@@ -8,6 +9,9 @@
 #include "report/page/plot.h"
 
 namespace reckon::report {
+
+/// A whole page. Its header has the `subject` and the `links`.
+std::string document(const Html& title, const Html& subject, const Html& links, const Html& sections);
 
 /// A chart or table under its title, with a `caption` that says how to read it. `kind` becomes its attribute
 /// data-chart.

@@ -13,6 +13,7 @@ constexpr double kBeside = 10;
 constexpr double kOverhang = 5;  // Lets a mark on an axis be seen whole.
 
 Point chart_size(Across across) {
+  if (across == Across::kOne) return {1100, 330};
   if (across == Across::kTwo) return {540, 240};
   return across == Across::kThree ? Point{345, 270} : Point{250, 236};
 }
@@ -52,6 +53,24 @@ Html Plot::path(const Points& points) const {
 
 Plot& Plot::line(const Points& points, std::string_view style) {
   marks_ += html(R"(<path class="line {}" d="{}"/>)", style, path(points));
+  return *this;
+}
+
+Plot& Plot::broken_line(const Points& points, std::string_view style) {
+  Html pieces;
+  for (auto begin = std::ranges::find_if(points, is_drawable); begin != points.end();) {
+    const auto end = std::find_if_not(begin, points.end(), is_drawable);
+    pieces += path({begin, end}) + html("h0");  // So that a lone point shows.
+    begin = std::find_if(end, points.end(), is_drawable);
+  }
+  marks_ += html(R"(<path class="line {}" d="{}"/>)", style, pieces);
+  return *this;
+}
+
+Plot& Plot::band(Points lower, const Points& upper, std::string_view style) {
+  if (lower.size() == 1) return line({lower.front(), upper.front()}, style);
+  lower.insert(lower.end(), upper.rbegin(), upper.rend());
+  marks_ += html(R"(<path class="band {}" d="{}Z"/>)", style, path(lower));
   return *this;
 }
 

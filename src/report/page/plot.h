@@ -9,7 +9,7 @@
 namespace reckon::report {
 
 /// How many charts stand side by side on a wide page. A chart is drawn at that size, so all have one size of type.
-enum class Across { kTwo = 2, kThree = 3, kFour = 4 };
+enum class Across { kOne = 1, kTwo = 2, kThree = 3, kFour = 4 };
 
 /// A chart in SVG. Marks are drawn in order and cut off at the axes, and points that are not finite are left out.
 /// A `style` is a list of the style sheet's classes.
@@ -18,6 +18,10 @@ class Plot {
   Plot(Across across, Axis x, Axis y);
 
   Plot& line(const Points& points, std::string_view style);
+  /// The same, with a gap at each point that is not finite.
+  Plot& broken_line(const Points& points, std::string_view style);
+  /// Shades what lies between two lines.
+  Plot& band(Points lower, const Points& upper, std::string_view style);
   /// Shades what lies under the line.
   Plot& area(const Points& points, std::string_view style);
   Plot& dots(const Points& points, std::string_view style, double radius);

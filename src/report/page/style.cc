@@ -19,7 +19,7 @@ constexpr std::string_view kStyleSheet = R"(
   }
 }
 .c0 { --c: var(--c0) } .c1 { --c: var(--c1) } .c2 { --c: var(--c2) } .c3 { --c: var(--c3) }
-.c4 { --c: var(--c4) } .c5 { --c: var(--c5) } .quiet { --c: var(--faint) }
+.c4 { --c: var(--c4) } .c5 { --c: var(--c5) } .quiet { --c: var(--faint) } .ink { --c: var(--ink) }
 
 * { box-sizing: border-box; margin: 0; print-color-adjust: exact }
 body {
@@ -67,6 +67,8 @@ figure:only-child:has(.ranking) { grid-column: 1 / -1 }
 .axis { stroke: var(--faint) }
 .line { stroke: var(--c); stroke-width: 2; stroke-linejoin: round; stroke-linecap: round }
 .thin { stroke-width: 1; opacity: .4 }
+.fine { stroke-width: 1.2 }
+.band { fill: var(--c); opacity: .2 }
 .guide { stroke: var(--soft); stroke-width: 1; stroke-dasharray: 3 4 }
 .area { fill: var(--c); opacity: .08 }
 .dots, .bars { fill: var(--c) }
