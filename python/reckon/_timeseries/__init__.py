@@ -1,0 +1,1 @@
+"""tf.contrib.timeseries, on the library's readers and regressors."""

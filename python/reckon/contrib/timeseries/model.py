@@ -1,0 +1,8 @@
+"""tf.contrib.timeseries.python.timeseries.model."""
+
+from reckon._framework.namespace import namespace
+from reckon._timeseries.sequential import SequentialTimeSeriesModel
+
+__all__ = ["SequentialTimeSeriesModel"]
+
+namespace(__name__)
