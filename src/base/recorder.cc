@@ -23,7 +23,7 @@ void Track::add(const Event& event, bool is_in_stage, int64_t own_ticks, int cou
   if (place >= tallies_.size() || !tallies_[place]) {
     const std::lock_guard lock(mutex_);
     tallies_.resize(std::max(tallies_.size(), place + 1));
-    tallies_[place].reset(new Tally{event.activity});
+    tallies_[place] = std::make_unique<Tally>(event.activity);
   }
   increase(tallies_[place]->count, count);
   increase(tallies_[place]->ticks, own_ticks);

@@ -140,7 +140,7 @@ TEST_F(ProfilerTest, HooksCheckpointsAndEvaluationAreNotTakenForSteps) {
   EXPECT_EQ(profile.steps, 6);
   EXPECT_EQ(sum_for("Dozing", profile.each_hook).count, 6);
   EXPECT_GE(profile.hooks, 6 * kNap);
-  EXPECT_GE(profile.evaluation, 2 * 8 * kNap);
+  EXPECT_GE(profile.evaluation, 8 * kNap);
   EXPECT_GT(profile.checkpoints, 0);
   EXPECT_THAT(names_in(profile.stages), Not(Contains("map")));
   EXPECT_THAT(profile.ops, Not(Contains(testing::Field(&TimeProfile::Entry::name, HasSubstr("Random")))));

@@ -155,7 +155,6 @@ ADVICE = {
     "nn.max_pool_with_argmax": "Use tf.nn.max_pool. Its gradient marks the places of the maxima.",
     "FileWriter.add_session_log": "Leave it out: event files hold only summaries.",
     "data.experimental.get_next_as_optional": "Use get_next, and catch tf.errors.OutOfRangeError.",
-    "contrib.gan": "Write the two losses and their optimizers in a model_fn.",
     "Graph.gradient_override_map": "Use tf.custom_gradient or tf.grad_pass_through.",
     "contrib.cudnn_rnn": "Use tf.contrib.rnn.LSTMBlockFusedCell, or tf.keras.layers.LSTM.",
     "contrib.seq2seq": "Use dynamic_decode with a BasicDecoder or a BeamSearchDecoder.",
