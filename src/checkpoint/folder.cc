@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "checkpoint/background_save.h"
 #include "formats/bundle.h"
 #include "formats/checkpoint_list.h"
 #include "formats/numbers.h"
@@ -119,6 +120,7 @@ std::string checkpoint_prefix(const std::string& folder, int64_t step) {
 }
 
 std::vector<std::string> list_checkpoints(const std::string& folder) {
+  await_saves(folder);
   const std::optional<CheckpointList> list = read_checkpoint_list(folder);
   if (!list) return bundles_by_step(folder);
   const std::string latest = resolve(folder, list->latest);
@@ -147,6 +149,7 @@ std::optional<std::string> latest_checkpoint(const std::string& model_dir) {
 }
 
 std::string find_checkpoint(const std::string& checkpoint) {
+  await_saves(parent_folder(checkpoint));
   if (is_bundle(checkpoint)) return checkpoint;
   std::string prefix = checkpoint.substr(0, checkpoint.rfind('.'));
   const std::string ending = checkpoint.substr(prefix.size());
@@ -179,11 +182,12 @@ Partitions split_slots(const std::string& prefix, const std::vector<std::string>
   return partitions;
 }
 
-void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
-                     const SaveSettings& settings) {
+std::function<void()> begin_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                                       const SaveSettings& settings) {
   const std::string folder = parent_folder(prefix);
   const std::string name = base_name(prefix);
   make_folder(folder);
+  await_saves(folder);
   remove_leftovers(folder, stem_of(name));
   CheckpointList list = read_checkpoint_list(folder).value_or(CheckpointList());
   list.latest = name;
@@ -195,14 +199,21 @@ void save_checkpoint(const std::string& prefix, const std::map<std::string, Valu
   list.all.push_back(name);
   const std::vector<std::string> unwanted = rotate(folder, list, settings);
 
-  if (settings.state) {
-    write_training_state(prefix, *settings.state);
-  } else {
-    remove_file(training_state_path(prefix));
-  }
-  write_bundle(prefix, tensors, settings.partitions);
-  write_checkpoint_list(folder, list);
-  for (const std::string& old : unwanted) remove_checkpoint(old);
+  return [=, state = settings.state, finish_bundle = begin_bundle(prefix, tensors, settings.partitions)] {
+    if (state) {
+      write_training_state(prefix, *state);
+    } else {
+      remove_file(training_state_path(prefix));
+    }
+    finish_bundle();
+    write_checkpoint_list(folder, list);
+    for (const std::string& old : unwanted) remove_checkpoint(old);
+  };
+}
+
+void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                     const SaveSettings& settings) {
+  begin_checkpoint(prefix, tensors, settings)();
 }
 
 // The index goes first, so that what is left of a half-deleted checkpoint is never taken for one.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,6 +45,11 @@ Partitions split_slots(const std::string& prefix, const std::vector<std::string>
 /// the oldest of those with its stem. Wherever it is interrupted, the folder's newest checkpoint is whole.
 void save_checkpoint(const std::string& prefix, const std::map<std::string, Value>& tensors,
                      const SaveSettings& settings = {});
+
+/// The same in two halves, as with `begin_bundle`. Until the second has run, the folder takes no other save.
+[[nodiscard]] std::function<void()> begin_checkpoint(const std::string& prefix,
+                                                     const std::map<std::string, Value>& tensors,
+                                                     const SaveSettings& settings);
 
 /// Makes the folder and locks it, since two trainers would delete each other's checkpoints.
 /// Throws FailedPrecondition if another has it.

@@ -65,7 +65,7 @@ void expect_fit(const CheckpointReader& reader, const std::string& name, const V
         "stored name to it there.",
         reader.prefix(), quote(name), suggest(name, keys_of(entries)));
   }
-  if (stored->second.shape != variable.shape() || stored->second.dtype != variable.dtype()) {
+  if (!stored->second.shape.is_compatible_with(variable.shape()) || stored->second.dtype != variable.dtype()) {
     fail<FailedPrecondition>(
         "The variable {} is {} {}, and {} in the checkpoint {} is {} {}, so nothing was restored. Undo the change to "
         "the model, or leave the variable out of var_list.",

@@ -6,11 +6,18 @@
 #include <ranges>
 
 #include "base/files.h"
+#include "base/spans.h"
+#include "base/thread_pool.h"
 #include "estimator/model_graph.h"
 #include "estimator/step_loop.h"
 
 namespace reckon {
 namespace {
+
+// Below this, the wait for the disk is too short to be worth losing the checkpoint to a kill just after it.
+constexpr size_t kBytesForBackground = 16 << 20;
+
+const timing::Activity kSaving(timing::Kind::kCheckpoint, "saving");
 
 // Without a branch in the loop, so that it runs at the speed of memory. NaN is above infinity in these bits.
 template <class Float, class Bits>
@@ -27,6 +34,17 @@ bool has_diverged(const Variable& variable, const Value& value) {
   if (is_state && value.shape().rank() == 0) return false;
   if (value.dtype() == DType::kFloat64) return has_non_finite<double, int64_t>(value.data<double>(), is_state);
   return value.dtype() == DType::kFloat32 && has_non_finite<float, int32_t>(value.data<float>(), is_state);
+}
+
+void refuse_diverged(const Variables& variables, const Values& values, int64_t global_step) {
+  parallel_for(std::ssize(variables), [&](int64_t i) {
+    if (!has_diverged(variables[i], values[i])) return;
+    refuse_divergence(variables[i].name() + " has become NaN or infinite", global_step);
+  });
+}
+
+PatientListener* as_patient(const Shared<CheckpointSaverListener>& listener) {
+  return dynamic_cast<PatientListener*>(listener.get());
 }
 
 Due next_multiple(int64_t every, const RunContext& context) {
@@ -109,6 +127,7 @@ void CheckpointHook::save_between_steps(RunContext& context, bool is_last) {
 
 void CheckpointHook::save_last_step(RunContext& context) {
   if (saved_step_ != context.global_step) save(context);
+  finish_write();
 }
 
 void CheckpointHook::end(RunContext& context) {
@@ -120,7 +139,8 @@ void CheckpointHook::end(RunContext& context) {
 
 void CheckpointHook::save(RunContext& context) {
   for (const auto& listener : settings_.listeners) listener->before_save(context.session, context.global_step);
-  if (saved_step_ != context.global_step) write(context, /*finished=*/false);
+  if (saved_step_ != context.global_step) begin_write(context, /*finished=*/false);
+  if (!is_large_ || is_timed_by_caller_ || !std::ranges::all_of(settings_.listeners, as_patient)) finish_write();
   is_announced_ = false;
 }
 
@@ -139,29 +159,55 @@ void CheckpointHook::announce_last(RunContext& context) {
 }
 
 void CheckpointHook::write(RunContext& context, bool finished) {
+  begin_write(context, finished);
+  await_background();
+}
+
+void CheckpointHook::check_background() {
+  if (background_ && background_->is_done()) finish_write();
+}
+
+void CheckpointHook::finish_write() {
+  await_background();
+  for (const auto& listener : settings_.listeners) {
+    if (PatientListener* patient = as_patient(listener)) patient->after_write();
+  }
+}
+
+void CheckpointHook::await_background() {
+  if (!background_) return;
+  const timing::Span span(kSaving, /*count=*/0);
+  std::exchange(background_, nullptr)->wait();
+  log_message(Severity::kInfo, "Saved " + prefix_);
+}
+
+void CheckpointHook::begin_write(RunContext& context, bool finished) {
+  await_background();
   // A call that was stopped before its first step knows no better than the checkpoint, which may be of more trainers.
   if (saved_step_ == context.global_step && context.steps == 0 && !finished) return;
+  const timing::Span span(kSaving);
   std::map<std::string, Variable> named;
   if (saved_step_ != context.global_step) named = variables_to_save(context.session.graph(), settings_.saver);
   const auto variables = std::views::values(named);
-  auto [values, state] = settings_.peers->snapshot(context, {variables.begin(), variables.end()});
+  const Variables saved(variables.begin(), variables.end());
+  auto [values, state] = settings_.peers->snapshot(context, saved);
   state.finished = finished;
   if (saved_step_ == context.global_step) return write_training_state(prefix_, state);
 
+  refuse_diverged(saved, values, context.global_step);
   NamedValues tensors;
+  size_t bytes = 0;
   for (const auto& [name, variable] : named) {
     Value value = std::move(values[tensors.size()]);
-    if (has_diverged(variable, value)) {
-      refuse_divergence(variable.name() + " has become NaN or infinite", context.global_step);
-    }
+    bytes += value.size() * size_of(value.dtype());
     tensors[name] = std::move(value);
   }
   prefix_ = join_path(settings_.folder, fmt::format("{}-{}", settings_.stem, context.global_step));
   SaveSettings how = settings_.rotation;
   how.state = std::move(state);
-  save_checkpoint(prefix_, tensors, how);
+  background_ = std::make_shared<BackgroundSave>(settings_.folder, begin_checkpoint(prefix_, tensors, how));
   saved_step_ = context.global_step;
-  log_message(Severity::kInfo, "Saved " + prefix_);
+  is_large_ = bytes >= kBytesForBackground;
 }
 
 }  // namespace reckon

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "checkpoint/background_save.h"
 #include "checkpoint/folder.h"
 #include "estimator/peers.h"
 #include "estimator/period.h"
@@ -16,7 +18,15 @@ struct RoundSaves {
   std::optional<int64_t> every = std::nullopt;  ///< Beside the period.
 };
 
-/// Saves before the first step, as often as its settings ask, and after the last step.
+/// A listener that reaches checkpoints only through checkpoint/folder.h, and so may hear of one before it is whole.
+class PatientListener : public CheckpointSaverListener {
+ public:
+  /// The newest checkpoint is whole, so looking at it costs no wait. This may come before or after its `after_save`.
+  virtual void after_write() = 0;
+};
+
+/// Saves before the first step, as often as its settings ask, and after the last step. Training goes on while a large
+/// checkpoint goes from the system's cache to the disk, unless a listener or another task may want its files.
 class CheckpointHook : public Hook {
  public:
   struct Settings {
@@ -50,8 +60,13 @@ class CheckpointHook : public Hook {
   void save_last_step(RunContext& context);
   /// Saves without telling the listeners. `finished` tells the next call of `train` to start its input anew.
   void write(RunContext& context, bool finished);
+  /// Throws if a save has failed in the background. Does not wait.
+  void check_background();
 
  private:
+  void begin_write(RunContext& context, bool finished);
+  void finish_write();
+  void await_background();
   void save(RunContext& context);
   /// True if a listener wants training to stop.
   bool announce(RunContext& context);
@@ -62,7 +77,9 @@ class CheckpointHook : public Hook {
   std::optional<int64_t> saved_step_;
   bool is_announced_ = true;
   bool is_timed_by_caller_ = false;
+  bool is_large_ = false;  // The latest checkpoint.
   Due periodic_;
+  std::shared_ptr<BackgroundSave> background_;
 };
 
 }  // namespace reckon

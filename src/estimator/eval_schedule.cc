@@ -28,9 +28,13 @@ void EvalSchedule::add_follower(StoppingHook& hook) {
 // So the checkpoint that is being evaluated is the newest, and rotation cannot take it away.
 void EvalSchedule::before_save(Session&, int64_t) { collect(); }
 
+void EvalSchedule::after_write() {
+  if (std::exchange(has_checked_input_, true) || has_begun_one_) return;
+  if (spec_.start_delay_secs == 0 && !task_) examiner_->next_evaluation().check_input();
+}
+
 bool EvalSchedule::after_save(Session&, int64_t global_step) {
   const bool is_start = std::exchange(is_first_save_, false);
-  if (is_start && spec_.start_delay_secs == 0 && !task_) examiner_->next_evaluation().check_input();
   if (is_start && !was_cut_short(global_step)) return false;
   if (should_stop(global_step)) return true;
   tell_of_throttling();
@@ -80,6 +84,7 @@ void EvalSchedule::tell_of_throttling() {
 }
 
 void EvalSchedule::give(const Examiner::Order& order) {
+  await_saves(estimator_.model_dir());
   started_ = Clock::now();
   const bool follows_tasks_own = std::exchange(has_begun_one_, true) && !examiner_;
   if (!task_ || !task_->submit(order, follows_tasks_own)) return carry_out(order);

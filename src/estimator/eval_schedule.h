@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "estimator/checkpoint_hook.h"
 #include "estimator/cluster/evaluator_task.h"
 #include "estimator/stopping_hook.h"
 
@@ -10,7 +11,7 @@ namespace reckon {
 
 /// Has the checkpoints that are due evaluated, as they are saved, and tells early stopping of the results. An evaluator
 /// task works while training goes on, until the next checkpoint is about to be saved. Without one, training pauses.
-class EvalSchedule : public CheckpointSaverListener {
+class EvalSchedule : public PatientListener {
  public:
   /// It borrows its arguments. `membership` is null outside a cluster.
   EvalSchedule(const Estimator& estimator, const EvalSpec& spec, Membership* membership);
@@ -22,6 +23,7 @@ class EvalSchedule : public CheckpointSaverListener {
 
   void before_save(Session& session, int64_t global_step) override;
   bool after_save(Session& session, int64_t global_step) override;
+  void after_write() override;
   /// `finish` takes this one, when the training session no longer fills the memory.
   void after_last_save(Session&, int64_t) override { tell_of_throttling(); }
 
@@ -55,6 +57,7 @@ class EvalSchedule : public CheckpointSaverListener {
   std::vector<EvaluateResult> results_;
   Examiner::Findings latest_;
   Clock::time_point started_ = Clock::now();  // Of the call, and then of the latest evaluation.
+  bool has_checked_input_ = false;
   bool is_first_save_ = true;
   bool has_begun_one_ = false;
   bool has_news_ = false;  // That the followers have not been asked about.

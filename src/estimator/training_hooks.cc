@@ -12,11 +12,15 @@ namespace reckon {
 namespace {
 
 // Goes before all other hooks, so that their `end` finds the final checkpoint, and cannot lose it by throwing.
+// Until then it looks for a save that has failed in the background, so that little training is done in vain.
 class LastSave : public Hook {
  public:
   explicit LastSave(CheckpointHook& saver) : saver_(saver) {}
 
-  [[nodiscard]] Due next_due(const RunContext&) const override { return {}; }
+  [[nodiscard]] Due next_due(const RunContext&) const override {
+    return {.time = Clock::now() + std::chrono::seconds(1)};
+  }
+  void after_run(RunContext&, const Nest&) override { saver_.check_background(); }
   void end(RunContext& context) override { saver_.save_last_step(context); }
 
  private:

@@ -1,6 +1,7 @@
 // TF's checkpoint format: PREFIX.index, a table of names, and PREFIX.data-00000-of-00001, the bytes.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,6 +23,11 @@ using Partitions = std::map<std::string, std::vector<NamedSlice>>;
 /// Writes the data and then the index, each atomically, so a bundle that has an index is whole. Copies only slices.
 void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
                   const Partitions& partitions = {});
+
+/// The same in two halves. This one hands the bytes to the system, so the tensors are then free to change. The function
+/// that it returns waits for the disk and names the files. If that is dropped instead, nothing is left behind.
+[[nodiscard]] std::function<void()> begin_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                                                 const Partitions& partitions);
 
 class BundleReader {
  public:

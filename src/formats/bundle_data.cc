@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/thread_pool.h"
 #include "formats/coding.h"
 
 namespace reckon {
@@ -24,12 +25,15 @@ void add_length(Checksum& checksum, uint64_t length) {
   }
 }
 
-void write_chunks(AtomicFile& file, std::string_view bytes, Checksum& checksum) {
-  for (size_t at = 0; at < bytes.size(); at += kChunkSize) {
-    const std::string_view chunk = bytes.substr(at, kChunkSize);
-    checksum.add(chunk);
-    file.write(chunk);
-  }
+// A file takes one writer at a time, but another thread can make the checksum meanwhile.
+void write_and_add(AtomicFile& file, std::string_view bytes, Checksum& checksum) {
+  const auto do_half = [&](int64_t half) {
+    if (half == 0) return file.write(bytes);
+    checksum.add(bytes);
+  };
+  if (bytes.size() > kChunkSize) return parallel_for(2, do_half);
+  do_half(0);
+  do_half(1);
 }
 
 StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
@@ -45,7 +49,7 @@ StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
   append_fixed(lengths, checksum.masked());
   checksum.add(checksum.masked());
   file.write(lengths);
-  write_chunks(file, text, checksum);
+  write_and_add(file, text, checksum);
   return {static_cast<int64_t>(lengths.size() + text.size()), checksum.masked()};
 }
 
@@ -78,7 +82,7 @@ std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredByt
 StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor) {
   if (tensor.dtype() == DType::kString) return write_strings(file, tensor);
   Checksum checksum;
-  write_chunks(file, as_text(tensor.bytes()), checksum);
+  write_and_add(file, as_text(tensor.bytes()), checksum);
   return {std::ssize(tensor.bytes()), checksum.masked()};
 }
 

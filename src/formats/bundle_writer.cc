@@ -1,18 +1,54 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <future>
+
 #include "base/messages.h"
 #include "formats/bundle.h"
 #include "formats/bundle_index.h"
 
 namespace reckon {
+namespace {
 
-void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
-                  const Partitions& partitions) {
-  AtomicFile data(bundle_data_path(prefix, 0, 1));
+// Sets the disk to work on the start of a file while the rest is written, which shortens the final sync. The request
+// waits if the disk is busy, so another thread makes it. It is only a hint: the sync finds any error.
+class WriteBehind {
+ public:
+  explicit WriteBehind(std::string path) : path_(std::move(path)) {}
+
+  void advance_to(int64_t size) {
+    constexpr int64_t kStride = 8 << 20;
+    const int64_t end = size / kStride * kStride;
+    if (end == requested_) return;
+    if (request_.valid() && request_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    requested_ = end;
+    request_ = std::async(std::launch::async, [path = path_, end] {
+      const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+      if (descriptor < 0) return;
+      sync_file_range(descriptor, 0, end, SYNC_FILE_RANGE_WRITE);
+      close(descriptor);
+    });
+  }
+
+ private:
+  std::string path_;
+  int64_t requested_ = 0;
+  std::shared_future<void> request_;  // The last copy waits for it.
+};
+
+}  // namespace
+
+std::function<void()> begin_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                                   const Partitions& partitions) {
+  const auto data = std::make_shared<AtomicFile>(bundle_data_path(prefix, 0, 1));
+  WriteBehind write_behind(bundle_data_path(prefix, 0, 1).append(AtomicFile::kPartialSuffix));
   BundleIndex index;
   int64_t offset = 0;
   const auto append = [&](const std::string& key, const Value& tensor) {
-    const StoredBytes bytes = write_tensor_bytes(data, tensor);
+    const StoredBytes bytes = write_tensor_bytes(*data, tensor);
     index.entries[key] = {.dtype = tensor.dtype(), .shape = tensor.shape(), .offset = offset, .bytes = bytes};
     offset += bytes.size;
+    write_behind.advance_to(offset);
   };
   for (const auto& [name, tensor] : tensors) {
     if (name.empty() || name[0] == '\0') fail("Cannot save a tensor named {} in {}. Rename it.", quote(name), prefix);
@@ -31,13 +67,20 @@ void write_bundle(const std::string& prefix, const std::map<std::string, Value>&
   }
 
   // Both files are written before either replaces an older one, whose index must never meet the new data.
-  AtomicFile index_file(bundle_index_path(prefix));
-  index_file.write(encode_bundle_index(index));
-  data.sync();
-  index_file.sync();
-  remove_file(bundle_index_path(prefix));
-  data.commit();
-  index_file.commit();
+  const auto index_file = std::make_shared<AtomicFile>(bundle_index_path(prefix));
+  index_file->write(encode_bundle_index(index));
+  return [prefix, data, index_file, write_behind] {
+    data->sync();
+    index_file->sync();
+    remove_file(bundle_index_path(prefix));
+    data->commit();
+    index_file->commit();
+  };
+}
+
+void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
+                  const Partitions& partitions) {
+  begin_bundle(prefix, tensors, partitions)();
 }
 
 }  // namespace reckon
