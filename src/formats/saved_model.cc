@@ -1,5 +1,7 @@
 #include "formats/saved_model.h"
 
+#include <google/protobuf/arena.h>
+
 #include <limits>
 
 #include "base/files.h"
@@ -181,7 +183,8 @@ std::map<std::string, TensorInfo> loaded(const Repeated<proto::SignatureDef::Ent
 }  // namespace
 
 std::string encode_saved_model(const MetaGraphDef& model) {
-  proto::SavedModel file;
+  google::protobuf::Arena arena;  // A wide model has millions of small messages.
+  proto::SavedModel& file = *google::protobuf::Arena::Create<proto::SavedModel>(&arena);
   file.set_saved_model_schema_version(1);
   proto::MetaGraphDef& meta = *file.add_meta_graphs();
   meta.mutable_meta_info_def()->add_tags("serve");

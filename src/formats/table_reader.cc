@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -82,20 +83,23 @@ TableReader::TableReader(std::string path, const Options& options)
     : path_(std::move(path)),
       options_(options),
       rows_(open_rows(path_, options)),
-      names_(distinct_names(rows_->facts().fields)) {}
+      names_(distinct_names(rows_->facts().fields)) {
+  for (size_t i = 0; i < names_.size(); ++i) {
+    by_folded_name_.emplace(folded_name(names_[i].empty() ? numbered_name(i) : names_[i]), i);
+    by_folded_name_.emplace(folded_name(rows_->facts().fields[i].name), i);
+  }
+}
 
 TableReader::~TableReader() = default;
 
 std::optional<size_t> TableReader::find(std::string_view name) const {
-  const std::vector<TableRows::Field>& fields = rows_->facts().fields;
+  const std::string key = folded_name(name);
   std::vector<size_t> found;
-  for (size_t i = 0; i < names_.size(); ++i) {
-    if (names_[i] == name || fields[i].name == name) found.push_back(i);
+  for (auto it = by_folded_name_.lower_bound({key, 0}); it != by_folded_name_.end() && it->first == key; ++it) {
+    found.push_back(it->second);
   }
-  for (size_t i = 0, end = found.empty() ? names_.size() : 0; i < end; ++i) {
-    const std::string& given = names_[i].empty() ? numbered_name(i) : names_[i];
-    if (names_alike(given, name) || names_alike(fields[i].name, name)) found.push_back(i);
-  }
+  const auto is_exact = [&](size_t i) { return names_[i] == name || rows_->facts().fields[i].name == name; };
+  if (std::ranges::any_of(found, is_exact)) std::erase_if(found, std::not_fn(is_exact));
   if (found.size() > 1) {
     fail("{}: Fields {} and {} both go by the name {}. Call the one that you mean {} or {}, or rename one.", path_,
          found[0] + 1, found[1] + 1, quote(name), quote(names_[found[0]]), quote(names_[found[1]]));

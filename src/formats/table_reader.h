@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "reckon/formats/table_layout.h"
@@ -91,6 +93,7 @@ class TableReader {
   Options options_;
   std::unique_ptr<TableRows> rows_;
   std::vector<std::string> names_;
+  std::set<std::pair<std::string, size_t>> by_folded_name_;  // A field is here by its own name and by its distinct one.
   std::span<const std::string_view> cells_;
   std::span<const std::span<const std::string_view>> items_;
 };

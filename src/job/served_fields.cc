@@ -18,11 +18,15 @@ struct FeatureUse {
   bool is_numeric_column = false;
 };
 
-FeatureUse use_of(const CsvField& reading, const Columns& columns) {
-  for (const auto& [name, declared] : columns.all()) {
-    if (!declared.field || declared.field->name != reading.name || !declared.number_type) continue;
-    if (declared.type == "numeric") return {*declared.number_type, false, true};
-    if (declared.field->dtype == reading.dtype) return {reading.dtype, false};
+// The columns that take numbers, by the names of their features.
+using NumberColumns = std::map<std::string, std::vector<const DeclaredColumn*>>;
+
+FeatureUse use_of(const CsvField& reading, const NumberColumns& readers) {
+  const auto found = readers.find(reading.name);
+  if (found == readers.end()) return {reading.dtype};
+  for (const DeclaredColumn* declared : found->second) {
+    if (declared->type == "numeric") return {*declared->number_type, false, true};
+    if (declared->field->dtype == reading.dtype) return {reading.dtype, false};
   }
   return {reading.dtype};
 }
@@ -61,10 +65,10 @@ void check_vector(const DeclaredColumn& declared, const std::vector<CsvField>& r
   }
 }
 
-void choose_types(ServedField& field, const Columns& columns) {
+void choose_types(ServedField& field, const Columns& columns, const NumberColumns& readers) {
   std::vector<FeatureUse> uses;
   uses.reserve(field.readings.size());
-  for (const CsvField& reading : field.readings) uses.push_back(use_of(reading, columns));
+  for (const CsvField& reading : field.readings) uses.push_back(use_of(reading, readers));
   const auto all_are = [&](DType dtype) {
     return std::ranges::count(uses, dtype, &FeatureUse::dtype) == std::ssize(uses);
   };
@@ -101,7 +105,9 @@ void choose_types(ServedField& field, const Columns& columns) {
 std::vector<ServedField> served_fields(const std::vector<CsvField>& features, const Columns& columns) {
   std::map<std::string, std::vector<CsvField>> by_source;
   for (const CsvField& feature : features) by_source[source_of(feature)].push_back(feature);
+  NumberColumns readers;
   for (const auto& [name, declared] : columns.all()) {
+    if (declared.field && declared.number_type) readers[declared.field->name].push_back(&declared);
     if (!declared.field || declared.field->sources.empty()) continue;
     const auto readings = by_source.find(declared.field->source);
     if (readings != by_source.end()) check_vector(declared, readings->second, columns.data());
@@ -109,7 +115,8 @@ std::vector<ServedField> served_fields(const std::vector<CsvField>& features, co
   std::vector<ServedField> fields;
   fields.reserve(by_source.size());
   for (auto& [name, readings] : by_source) {
-    choose_types(fields.emplace_back(name, std::move(readings), replacements_of(name, columns.data())), columns);
+    choose_types(fields.emplace_back(name, std::move(readings), replacements_of(name, columns.data())), columns,
+                 readers);
   }
   return fields;
 }

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "ops/broadcast.h"
 #include "ops/checks.h"
@@ -37,11 +38,24 @@ void join(KernelArgs& args) {
   Value& out =
       args.output(0, joined_shape(args.node(), [&](size_t i) -> const Shape& { return args.input(i).shape(); }));
   const int64_t rows = out.shape().slice(0, axis_of(args.node())).num_elements();
-  for (int64_t row = 0, filled = 0; row < rows; ++row) {
-    for (size_t i = 0; i < args.num_inputs(); ++i) {
-      const int64_t width = args.input(i).size() / rows;
-      out.copy_elements(filled, args.input(i), row * width, width);
-      filled += width;
+  if (out.size() == 0) return;
+  // An input gives several rows at once, since thousands of inputs would leave the cache between two rows.
+  // But strings must be filled in order.
+  const int64_t rows_at_once = out.dtype() == DType::kString ? 1 : 32, out_width = out.size() / rows;
+  for (int64_t first = 0; first < rows; first += rows_at_once) {
+    const int64_t end = std::min(rows, first + rows_at_once);
+    for (int64_t column = 0; const size_t i : std::views::iota(size_t{0}, args.num_inputs())) {
+      const Value& input = args.input(i);
+      const int64_t width = input.size() / rows;
+      if (width == 1 && out.dtype() == DType::kFloat32) {
+        const std::span<float> to = out.mutable_data<float>();
+        for (int64_t row = first; row < end; ++row) to[row * out_width + column] = input.data<float>()[row];
+      } else {
+        for (int64_t row = first; row < end; ++row) {
+          out.copy_elements(row * out_width + column, input, row * width, width);
+        }
+      }
+      column += width;
     }
   }
 }

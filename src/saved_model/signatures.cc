@@ -1,9 +1,10 @@
 #include "saved_model/signatures.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 #include "graph/function.h"
+#include "graph/tensor_map.h"
 #include "graph/traversal.h"
 #include "runtime/control/body.h"
 #include "runtime/control/nests.h"
@@ -57,14 +58,15 @@ void expect_values(const std::string& key, std::string_view role, const NamedTen
   }
 }
 
-void append_nodes(const Tensors& roots, std::unordered_set<const Node*>& seen, std::vector<NodePtr>& nodes) {
-  for (const NodePtr& node : ancestors(roots, [&](const Tensor& edge) { return seen.contains(edge.node().get()); })) {
+void append_nodes(const Tensors& roots, TensorMap<bool>& seen, std::vector<NodePtr>& nodes) {
+  for (const NodePtr& node :
+       ancestors(roots, [&](const Tensor& edge) { return seen.find({edge.node().get(), 0}) != nullptr; })) {
     if (kIf.has(*node->op) || kWhile.has(*node->op)) {
       for (const Body& body : node->attrs.object<Bodies>("bodies").all) {
         append_nodes(joined(joined(body.inputs, body.results.flatten()), body.assignments), seen, nodes);
       }
     }
-    if (seen.insert(node.get()).second) nodes.push_back(node);
+    if (!std::exchange(seen[{node.get(), 0}], true)) nodes.push_back(node);
   }
 }
 
@@ -83,11 +85,13 @@ void cut_out(const NamedTensors& inputs, Signatures& signatures) {
   for (const auto& [key, signature] : signatures) outputs = joined(std::move(outputs), tensors_of(signature.outputs));
   const Tensors given = tensors_of(inputs);
   const Program program(outputs, given);
+  TensorMap<bool> is_fed;
   for (size_t i = 0; i < given.size(); ++i) {
+    is_fed[id_of(program.feeds()[i])] = true;
     if (!given[i].has_value()) program.feeds()[i].node()->name = given[i].node()->name;
   }
   for (const NodePtr& node : program.nodes()) {
-    if (!node->is(kPlaceholder) || std::ranges::count(program.feeds(), node, &Tensor::node) > 0) continue;
+    if (!node->is(kPlaceholder) || is_fed[{node.get(), 0}]) continue;
     fail("The export needs the placeholder {}, which is not among its inputs ({}). Add it to the receiver_tensors.",
          quote(node->name), list_names(keys_of(inputs)));
   }
@@ -146,7 +150,7 @@ Signatures make_signatures(const Nest& inputs, const ExportOutputs& outputs, con
 }
 
 std::vector<NodePtr> nodes_of(const Signatures& signatures) {
-  std::unordered_set<const Node*> seen;
+  TensorMap<bool> seen;
   std::vector<NodePtr> nodes;
   for (const auto& [key, signature] : signatures) {
     append_nodes(joined(tensors_of(signature.inputs), tensors_of(signature.outputs)), seen, nodes);

@@ -30,7 +30,7 @@ Score score(const Sample& sample, const TableReader::Options& options) {
     result.expected = 1;
   }
   for (const SampleRow& row : sample.rows()) {
-    if (names == 0 && row.filled > 1) {
+    if (names == 0 && row.filled > 1 && result.expected < options.wanted.size()) {
       result.expected = std::max(result.expected, count_names(options.wanted, row.cells));
     }
     if (sample.width() == 1 || row.is_malformed || row.cells.size() == 1) continue;

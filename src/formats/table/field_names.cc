@@ -17,7 +17,9 @@ char32_t small_letter(char32_t point) {
   return is_capital ? point + 0x20 : point;
 }
 
-std::string folded(std::string_view name) {
+}  // namespace
+
+std::string folded_name(std::string_view name) {
   std::string result;
   bool is_in_gap = true;
   for (; !name.empty(); name.remove_prefix(1)) {
@@ -40,20 +42,18 @@ std::string folded(std::string_view name) {
   return result;
 }
 
-}  // namespace
-
 bool names_alike(std::string_view a, std::string_view b) {
   // Each row is held against the header, and most differ from it at once.
   const auto is_plain = [](std::string_view name) { return !name.empty() && name[0] >= '0' && name[0] <= 'z'; };
   if (is_plain(a) && is_plain(b) && (a[0] | 0x20) != (b[0] | 0x20)) return false;
-  return folded(a) == folded(b);
+  return folded_name(a) == folded_name(b);
 }
 
 NameSet::NameSet(std::span<const std::string> names) {
-  for (const std::string& name : names) folded_.insert(folded(name));
+  for (const std::string& name : names) folded_.insert(folded_name(name));
 }
 
-bool NameSet::contains(std::string_view name) const { return !name.empty() && folded_.contains(folded(name)); }
+bool NameSet::contains(std::string_view name) const { return !name.empty() && folded_.contains(folded_name(name)); }
 
 size_t count_names(std::span<const std::string> names, std::span<const std::string> cells) {
   if (names.empty()) return 0;
@@ -64,10 +64,10 @@ size_t count_names(std::span<const std::string> names, std::span<const std::stri
 std::vector<std::string> order_names(std::span<const std::string> names, std::span<const std::string> cells) {
   if (names.size() != cells.size()) return {};
   std::multimap<std::string, std::string> unused;
-  for (const std::string& name : names) unused.emplace(folded(name), name);
+  for (const std::string& name : names) unused.emplace(folded_name(name), name);
   std::vector<std::string> ordered;
   for (const std::string& cell : cells) {
-    const auto [first, last] = unused.equal_range(folded(cell));
+    const auto [first, last] = unused.equal_range(folded_name(cell));
     if (first == last) return {};
     const auto exact = std::find_if(first, last, [&](const auto& entry) { return entry.second == cell; });
     ordered.push_back(unused.extract(exact == last ? first : exact).mapped());

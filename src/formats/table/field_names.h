@@ -9,6 +9,9 @@
 
 namespace reckon {
 
+/// The same for names that are alike.
+std::string folded_name(std::string_view name);
+
 bool names_alike(std::string_view a, std::string_view b);
 
 /// Tells at once whether a name is like any of many.

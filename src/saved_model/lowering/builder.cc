@@ -54,7 +54,7 @@ Outputs bind_arguments(const OpSignature& signature, const std::vector<Argument>
     const Port& port = signature.inputs[i];
     const Type type =
         port.fixed ? *port.fixed : std::get<Type>(attrs.emplace(port.type, natural_type(literal)).first->second);
-    inputs.push_back(constant(arguments[i], type));
+    inputs.push_back(current_builder->literal(arguments[i], type));
   }
   return inputs;
 }
@@ -219,6 +219,18 @@ Outputs Builder::build(FunctionRef<Outputs()> make) {
   return make();
 }
 
+// Most literals are axes and the like, which would otherwise be half of the graph.
+Output Builder::literal(const Argument& argument, Type type) {
+  const Value& given = argument.literal;
+  if (!before_.empty() || given.dtype() != DType::kInt64 || given.size() > Shape::kMaxRank)
+    return constant(argument, type);
+  Ints key{type.number(), given.shape().rank()};
+  key.insert(key.end(), given.data<int64_t>().begin(), given.data<int64_t>().end());
+  Output& shared = literals_[key];
+  if (shared.node == nullptr) shared = constant(argument, type);
+  return shared;
+}
+
 GraphDef Builder::finish(const Outputs& roots) { return {settle(roots), std::move(library_)}; }
 
 Draft& Builder::add(Draft draft) {
@@ -253,7 +265,8 @@ std::vector<NodeDef> Builder::settle(const Outputs& roots) {
   for (size_t i = drafts_.size(); i-- > 0;) {
     if (!drafts_[i].is_needed) continue;
     needed.push_back(&drafts_[i]);
-    for (const Output edge : followed_by(drafts_[i].inputs, drafts_[i].before)) edge.node->is_needed = true;
+    for (const Output edge : drafts_[i].inputs) edge.node->is_needed = true;
+    for (const Output edge : drafts_[i].before) edge.node->is_needed = true;
   }
   std::ranges::reverse(needed);
 
@@ -264,9 +277,10 @@ std::vector<NodeDef> Builder::settle(const Outputs& roots) {
     }
   }
   std::vector<NodeDef> nodes;
-  for (const Draft* draft : needed) {
+  nodes.reserve(needed.size());
+  for (Draft* draft : needed) {
     if (draft->def.op.empty()) continue;  // A parameter.
-    NodeDef& node = nodes.emplace_back(draft->def);
+    NodeDef& node = nodes.emplace_back(NodeDef{draft->def.name, draft->def.op, {}, std::move(draft->def.attrs)});
     for (const Output input : draft->inputs) node.inputs.push_back(reference(input));
     for (const Output other : draft->before) node.inputs.push_back('^' + other.op_name());
   }

@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -103,6 +104,8 @@ class Builder {
 
   /// Calls `make`, with this as the graph that is being built.
   Outputs build(FunctionRef<Outputs()> make);
+  /// A constant to be an input, which other nodes may share.
+  Output literal(const Argument& argument, Type type);
   /// All that `roots` depend on. The graph cannot grow any more.
   GraphDef finish(const Outputs& roots);
 
@@ -122,7 +125,8 @@ class Builder {
   std::deque<Draft> drafts_;
   std::vector<FunctionDef> library_;  // Only the outermost has one.
   Outputs captures_;
-  Outputs stand_ins_;  // One for each of captures_.
+  Outputs stand_ins_;                // One for each of captures_.
+  std::map<Ints, Output> literals_;  // By type, rank and elements.
   std::string scope_;
   Outputs before_;
 };
