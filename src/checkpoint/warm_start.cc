@@ -112,8 +112,9 @@ std::vector<Load> with_keyed_tables(const CheckpointReader& reader, std::vector<
   for (const auto& [variable, name, vocab] : std::vector(loads)) {
     const keyed::Rows* rows = keyed::rows_of(variable);
     if (rows == nullptr || variable.name() != rows->table->name) continue;
-    if (vocab != nullptr)
+    if (vocab != nullptr) {
       fail("{} is a keyed table, which finds its rows without a VocabInfo.", quote(variable.name()));
+    }
     const std::string state = name + std::string(keyed::kStateEnding);
     if (reader.has_tensor(name) && !reader.has_tensor(state)) {
       fail<FailedPrecondition>(

@@ -8,6 +8,7 @@
 #include "formats/bundle.h"
 #include "formats/saved_model.h"
 #include "inspect/kinds.h"
+#include "ops/keyed/table.h"
 #include "saved_model/folder.h"
 #include "saved_model/loaded_export.h"
 
@@ -16,12 +17,18 @@ namespace {
 
 std::string dtype_name(DType dtype) { return std::string(dtype == DType::kVoid ? "other" : format_as(dtype)); }
 
-// A bundle does not say which tensors are the model's. These are the names that TF's optimizers give to theirs.
+// A bundle does not say which tensors are the model's. These are the names that TF's optimizers give to theirs,
+// and those of what a keyed table keeps only for training.
 bool is_optimizer_state(const BundleReader& bundle, const std::string& name) {
   const std::string last = base_name(name);
   if (name.starts_with("training/") || name.starts_with("optimizer/") || last.starts_with("beta1_power") ||
       last.starts_with("beta2_power") || name.find("/.OPTIMIZER_SLOT/") != std::string::npos) {
     return true;
+  }
+  for (const std::string_view ending : {keyed::kInitialEnding, keyed::kWaitingEnding}) {
+    if (!name.ends_with(ending)) continue;
+    const std::string weights = name.substr(0, name.size() - ending.size());
+    if (bundle.entries().contains(weights + std::string(keyed::kKeysEnding))) return true;
   }
   for (size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
     if (bundle.entries().contains(name.substr(0, slash))) return true;

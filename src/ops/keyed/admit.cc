@@ -185,8 +185,9 @@ class Admission {
 
   // A key of this very batch may have lost its row.
   void forget_the_evicted(std::span<const int64_t> held) {
-    for (size_t i = 0; i < keys_.size(); ++i)
+    for (size_t i = 0; i < keys_.size(); ++i) {
       rows_[i] = held[std::max<int64_t>(rows_[i], 0)] == keys_[i] ? rows_[i] : -1;
+    }
     std::erase_if(lists_.admitted, [&](int32_t i) { return rows_[i] < 0; });
   }
 
@@ -197,8 +198,9 @@ class Admission {
     for (const int32_t i : lists_.admitted) {
       const RandomStream choices(keys_[i]);
       float* row = weights.row(rows_[i]);
-      for (int64_t k = 0; k < weights.cols; ++k)
+      for (int64_t k = 0; k < weights.cols; ++k) {
         row[k] = initial.row(static_cast<int64_t>(choices.below(k, kInitialRows)))[k];
+      }
     }
     for (size_t slot = kSlotsAt; slot < args_.node().resources.size(); ++slot) {
       const kernels::Matrix values = as_mutable_matrix(write_variable(args_, slot));

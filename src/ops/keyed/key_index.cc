@@ -20,8 +20,9 @@ KeyIndex& KeyIndex::of(VariableState& keys) {
   if (!keys.derived) keys.derived = std::make_unique<KeyIndex>();
   auto& index = static_cast<KeyIndex&>(*keys.derived);
   if (index.indexed_.has_value() && index.indexed_.bytes().data() == keys.value.bytes().data()) return index;
-  if (keys.value.size() > kMostIds)
+  if (keys.value.size() > kMostIds) {
     fail("A keyed table has {} keys, and the limit is {}.", keys.value.size(), kMostIds);
+  }
   index.indexed_ = Value();
   index.keys_ = keys.value.mutable_data<int64_t>();
   index.build(index.size());
