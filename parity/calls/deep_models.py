@@ -238,3 +238,25 @@ def case_small_conveniences():
         tf.linalg.LinearOperatorLowerTriangular(x[:, :3]).to_dense(),
         tf.TensorArray(tf.float32, 2).scatter([1, 0], x).stack(),
     )
+
+
+@within(2e-4)
+@in_graph
+def case_residual_block_large_enough_for_the_tuned_kernels():
+    x, filters = unknown(numbers(3, 11, 10, 16)), tf.constant(numbers(3, 3, 16, 16) / 12)
+    y = x
+    for stride in (1, 2):
+        convolved = tf.nn.conv2d(y, filters, stride, "SAME")
+        y = tf.tanh(v1.layers.batch_normalization(convolved, training=True)) + y[:, ::stride, ::stride]
+    return y, tf.gradients(tf.reduce_sum(tf.sin(y)) / 10, [x, filters, *v1.trainable_variables()])
+
+
+@within(2e-4)
+@in_graph
+def case_attention_large_enough_for_fused_loops():
+    x, gamma = unknown(numbers(3, 40, 48)), tf.constant(numbers(48))
+    shares = tf.nn.softmax(tf.einsum("bqw,bkw->bqk", x, x) / 20 + numbers(3, 1, 40))
+    y = x + tf.nn.gelu(shares @ x) + 0.5 * x * (1 + tf.tanh(0.8 * (x + 0.04 * tf.pow(x, 3))))
+    mean, variance = tf.nn.moments(y, [2], keepdims=True)
+    y = tf.nn.log_softmax(tf.nn.batch_normalization(y, mean, variance, None, gamma, 1e-6))
+    return y, tf.gradients(tf.reduce_sum(tf.sin(y)) / 10, [x, gamma])

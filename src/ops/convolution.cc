@@ -206,8 +206,9 @@ const OpDef kConv2D{
           Floats::visit(out.dtype(), [&]<class T>(T) {
             const T *pixels = input.data<T>().data(), *weights = filters.data<T>().data();
             T* result = out.mutable_data<T>().data();
-            if (!is_depthwise(args.node()))
+            if (!is_depthwise(args.node())) {
               return Convolution<T>(windows, filters.shape()[3]).forward(pixels, weights, result);
+            }
             std::fill_n(result, out.size(), 0);
             DepthwiseConvolution<T>(windows).forward(pixels, weights, result);
           });

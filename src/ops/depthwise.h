@@ -42,8 +42,9 @@ class DepthwiseConvolution {
         add_products(sums + part * size + tap, input + pixel, result + window);
       });
     });
-    for (int64_t i = 0; i < kParts * size; i += size)
+    for (int64_t i = 0; i < kParts * size; i += size) {
       std::transform(filters, filters + size, sums + i, filters, std::plus());
+    }
   }
 
  private:

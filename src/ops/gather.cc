@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/thread_pool.h"
 #include "ops/broadcast.h"
 #include "ops/elementwise.h"
 #include "ops/families.h"
@@ -22,21 +23,47 @@ Shape gather_shape(const Node& node, const Shape& params, const Shape& indices) 
       .concatenate(params.slice(axis + 1));
 }
 
-// Calls visit(place in the params, place in the result, width) for each entry, in the result's order.
+// Calls visit(place in the params, place in the result, width) for each entry. Those of one index before the axis come
+// in the result's order, and with `is_ordered` all do.
 template <class Visit>
-void for_each_entry(const Node& node, const Shape& params, const Value& indices, const Visit& visit) {
+void for_each_entry(const Node& node, const Shape& params, const Value& indices, bool is_ordered, const Visit& visit) {
+  constexpr int64_t kElementsPerTask = 1 << 15;
   const auto [batch_dims, axis] = gather_axes(node, params, indices.shape());
   const int64_t size = params[axis], width = params.slice(axis + 1).num_elements();
   const int64_t blocks = params.slice(0, axis).num_elements(),
                 blocks_per_batch = params.slice(batch_dims, axis).num_elements();
   const int64_t count = indices.shape().slice(batch_dims).num_elements();
   const auto ids = checked_ids(node, indices, size);
-  for (int64_t block = 0, at = 0; block < blocks; ++block) {
-    for (const int64_t id : ids.subspan(block / blocks_per_batch * count, count)) {
-      visit((block * size + id) * width, at, width);
-      at += width;
+  if (blocks == 0) return;
+  const int64_t per_task = is_ordered ? blocks : 1 + kElementsPerTask / (1 + count * width);
+  parallel_for((blocks + per_task - 1) / per_task, [&](int64_t task) {
+    const int64_t first = task * per_task, end = std::min(blocks, first + per_task);
+    for (int64_t block = first, at = first * count * width; block < end; ++block) {
+      for (const int64_t id : ids.subspan(block / blocks_per_batch * count, count)) {
+        visit((block * size + id) * width, at, width);
+        at += width;
+      }
     }
+  });
+}
+
+void gather_entries(const Node& node, const Value& params, const Value& indices, Value& out) {
+  constexpr int64_t kFewElements = 4;  // Such as the channels of a pixel, which do not repay a call.
+  if (out.dtype() == DType::kString) {
+    return for_each_entry(
+        node, params.shape(), indices, /*is_ordered=*/true,
+        [&](int64_t place, int64_t at, int64_t width) { out.copy_elements(at, params, place, width); });
   }
+  visit_type(out.dtype(), [&]<class T>(T) {
+    const auto copy = [from = params.data<T>().data(), to = out.mutable_data<T>().data()](int64_t place, int64_t at,
+                                                                                          int64_t width) {
+      if (width > kFewElements) return void(std::copy_n(from + place, width, to + at));
+      for (int64_t i = 0; i < kFewElements; ++i) {
+        if (i < width) to[at + i] = from[place + i];
+      }
+    };
+    for_each_entry(node, params.shape(), indices, /*is_ordered=*/false, copy);
+  });
 }
 
 extern const OpDef kGather;
@@ -54,9 +81,10 @@ const OpDef kGatherGrad{
             const auto sums = out.mutable_data<T>();
             const auto terms = entries.data<T>();
             std::ranges::fill(sums, 0);
-            for_each_entry(args.node(), out.shape(), indices, [&](int64_t place, int64_t at, int64_t width) {
-              for (int64_t i = 0; i < width; ++i) sums[place + i] += terms[at + i];
-            });
+            for_each_entry(args.node(), out.shape(), indices, /*is_ordered=*/false,
+                           [&](int64_t place, int64_t at, int64_t width) {
+                             for (int64_t i = 0; i < width; ++i) sums[place + i] += terms[at + i];
+                           });
           });
         },
     .gradient =
@@ -75,9 +103,7 @@ const OpDef kGather{
         [](KernelArgs& args) {
           const Value &params = args.input(0), &indices = args.input(1);
           Value& out = args.output(0, gather_shape(args.node(), params.shape(), indices.shape()));
-          for_each_entry(args.node(), params.shape(), indices, [&](int64_t place, int64_t at, int64_t width) {
-            out.copy_elements(at, params, place, width);
-          });
+          gather_entries(args.node(), params, indices, out);
         },
     .gradient =
         [](const GradArgs& args) {

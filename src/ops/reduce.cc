@@ -40,8 +40,9 @@ void sum_middle(const Value& x, int64_t inner, Value& out) {
       return tile_kernel(kernels::TileOp::kSumRows)(
           {.x = {terms + first * block}, .out = sums + first, .rows = count, .cols = summed});
     }
-    for (int64_t i = first; i < first + count; ++i)
+    for (int64_t i = first; i < first + count; ++i) {
       kernels::sum_rows({terms + i * block, summed, inner}, sums + i * inner);
+    }
   });
 }
 

@@ -1,4 +1,5 @@
 // Resizing is done one axis at a time, in general ops, which gives it their gradients and exports.
+#include "ops/defs.h"
 #include "ops/ids.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
@@ -21,9 +22,14 @@ class Resizing {
     return pixels_at(floor(grid_ == PixelGrid::kCorners ? places() + 0.5 : places()));
   }
 
+  // The pixels of a line are taken as one row, since a few channels would leave most of a vector empty.
   [[nodiscard]] Tensor bilinear() const {
-    const Tensor at = places(), before = cast(pixels_at(floor(at)), DType::kFloat32);
-    return before + (cast(pixels_at(ceil(at)), DType::kFloat32) - before) * along_axis(at - floor(at));
+    const Tensor at = places(), first = pixels_at(floor(at));
+    const auto in_lines = [](const Tensor& x) { return cast(merge_axes(x, x.shape().rank() - 2, 2), DType::kFloat32); };
+    Tensor shares = expand_dims(at - floor(at), 1);
+    if (axis_ == -2) shares = in_lines(tile(shares, {1, dimension(images_, -1)}));
+    const Tensor before = in_lines(first);
+    return reshape_like(before + (in_lines(pixels_at(ceil(at))) - before) * shares, first);
   }
 
   // TF rounds the distance to an entry of its table. With centres it has another curve, and leaves out what lies beyond

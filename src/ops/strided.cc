@@ -13,8 +13,9 @@ constexpr int64_t kElementsPerRunTask = 1 << 15;
 // axis that has more than one index.
 void fill_by_runs(const Value& whole, std::span<const StridedView> views, RunVisitor visit) {
   const Shape& shape = whole.shape();
-  if (whole.size() < 2 * kElementsPerRunTask || whole.dtype() == DType::kString)
+  if (whole.size() < 2 * kElementsPerRunTask || whole.dtype() == DType::kString) {
     return for_each_run(shape, views, visit);
+  }
   int axis = 0;
   while (shape[axis] == 1) ++axis;
   const int64_t inner = whole.size() / shape[axis], per_task = std::max<int64_t>(kElementsPerRunTask / inner, 1);

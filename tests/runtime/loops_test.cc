@@ -155,6 +155,16 @@ TEST_F(FusedLoopsTest, ALoopWaitsForWhatItsMembersWaitFor) {
   EXPECT_THAT(floats(run(counted)), near({1}));
 }
 
+TEST_F(FusedLoopsTest, LoopsOnEitherSideOfTwoWritesStayApart) {
+  const Tensor x = input({40, 64}, 0);
+  const Variable v(zeros({40, 64}));
+  const Tensor first = v.assign(x * 2), second = v.assign_add(ones({40, 64}));
+  const ControlDependencies after({second});
+  std::vector<float> expected = floats(feeds[0].second);
+  for (float& value : expected) value *= 2 * value + 1;
+  EXPECT_THAT(floats(run(Nest::tuple({v.read() * x, first}), feeds).at(0)), near(expected));
+}
+
 TEST_F(FusedLoopsTest, ALargeResultIsNotOverwrittenWhileAViewOfItIsInUse) {
   const Tensor x = input({600, 128}), kept = reshape(sin(x), {-1});
   Tensor y = x;

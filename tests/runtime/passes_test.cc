@@ -62,7 +62,7 @@ TEST_F(PassesTest, NoPassChangesWhatIsLearned) {
   const std::vector<float> plain = train(train_op, Passes::none());
   EXPECT_THAT(train(train_op, Passes()), near(plain));
   for (const auto pass : {&Passes::fold_constants, &Passes::merge_duplicates, &Passes::fuse_dense,
-                          &Passes::pack_lookups, &Passes::work_ahead}) {
+                          &Passes::pack_lookups, &Passes::work_ahead, &Passes::fuse_loops}) {
     Passes only = Passes::none(), all_but;
     std::swap(only.*pass, all_but.*pass);
     EXPECT_THAT(train(train_op, only), near(plain));
@@ -83,7 +83,7 @@ TEST_F(PassesTest, ACustomModelGetsTheTunedPlan) {
   const auto ops = ops_of({build(16)});
   EXPECT_THAT(ops, Contains("PackedLookup").Times(2));
   EXPECT_THAT(ops, Contains("PackedUpdate").Times(1));
-  EXPECT_THAT(ops, Contains("FusedMatMul").Times(5));
+  EXPECT_THAT(ops, Contains("FusedMatMul").Times(6));
   for (const char* gone : {"Relu", "ReluGrad", "ResourceGather", "ApplySparse", "StringToHashBucketFast", "SparseCross",
                            "Unique", "MultiHot"}) {
     EXPECT_THAT(ops, Not(Contains(gone)));

@@ -41,8 +41,9 @@ std::optional<LoopRole> power_role(const Tensor& exponent) {
 // A sum that leaves `kept`, which has 1 for each axis that is summed.
 std::optional<LoopRole> sum_role(const Shape& whole, const Shape& kept) {
   if (may_be_same(whole, kept)) return LoopRole{LoopRole::kView};
-  if (whole.rank() > 1 && may_be_same(whole.with(whole.rank() - 1, 1), kept))
+  if (whole.rank() > 1 && may_be_same(whole.with(whole.rank() - 1, 1), kept)) {
     return LoopRole{LoopRole::kRowSum, TileOp::kSumRows};
+  }
   if (kept.rank() == 0 || kept.slice(0, kept.rank() - 1).num_elements() == 1) return LoopRole{LoopRole::kColumnSum};
   return std::nullopt;
 }

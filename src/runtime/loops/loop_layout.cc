@@ -111,8 +111,9 @@ class LoopLayout {
   bool translate(const Member& member, size_t number) {
     const LoopRole& role = member.role;
     const Known& extent = extent_of(number - body_.inputs);
-    if (!is_whole(extent) && (role.is_sum() || role.kind == LoopRole::kSoftmax || !is_one_per_row(extent)))
+    if (!is_whole(extent) && (role.is_sum() || role.kind == LoopRole::kSoftmax || !is_one_per_row(extent))) {
       return false;
+    }
     const int64_t width = extent.size / loop_.rows_, size = values_[number].size;
     if (role.kind == LoopRole::kView && values_[member.operands[0]].size != size) return false;
     if (role.kind == LoopRole::kRowSum && size != loop_.rows_) return false;

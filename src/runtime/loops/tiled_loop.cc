@@ -90,8 +90,9 @@ void TiledLoop::add_rows(const float* rows, int64_t count, int64_t cols, float* 
   if (cols == 1) return tile_kernel(TileOp::kSumRows)({.x = {rows}, .out = sums, .rows = 1, .cols = count});
   const kernels::TileKernel add = tile_kernel(TileOp::kAdd);
   std::copy_n(rows, cols, sums);
-  for (int64_t i = cols; i < count; i += cols)
+  for (int64_t i = cols; i < count; i += cols) {
     add({.x = {sums}, .y = {rows + i}, .out = sums, .rows = 1, .cols = cols});
+  }
 }
 
 }  // namespace reckon

@@ -22,7 +22,7 @@ class LoopFuser {
       : program_(program), nodes_(program.nodes()), candidates_(nodes_), outlines_(nodes_, candidates_) {}
 
   void run() {
-    std::map<int, std::vector<NodePtr>> roots;
+    std::map<int64_t, std::vector<NodePtr>> roots;
     const std::vector<NodePtr> live = find_stages();
     for (const NodePtr& node : live) {
       if (stored_.contains(node.get())) roots[stages_.at(node.get())].push_back(node);
@@ -39,6 +39,7 @@ class LoopFuser {
  private:
   using Members = std::map<size_t, NodePtr>;  // By their places in the program.
 
+  static constexpr int64_t kStagesPerWrite = 1 << 20;
   static constexpr int kMostOpsToRepeat = 3;
   static constexpr size_t kMostSourcesToReread = 1;
   static constexpr double kLeastForALoneSum = 8192;
@@ -65,7 +66,8 @@ class LoopFuser {
   std::vector<NodePtr> find_stages() {
     std::vector<NodePtr> live = program_.nodes();
     for (const NodePtr& node : live) {
-      int stage = 0;
+      // Writes are also ordered among themselves, without edges. So roots that follow different writes stay apart.
+      int64_t stage = node->op->effect == Effect::kWrites ? node->sequence * kStagesPerWrite : 0;
       for (const Tensor& input : node->inputs) stage = std::max(stage, stages_.at(input.node().get()));
       for (const Tensor& edge : outer_edges(node)) {
         const Node& source = *edge.node();
@@ -211,7 +213,7 @@ class LoopFuser {
   LoopCandidates candidates_;
   Outlines outlines_;
   std::unordered_map<const Node*, size_t> order_;
-  std::unordered_map<const Node*, int> stages_;
+  std::unordered_map<const Node*, int64_t> stages_;
   std::unordered_set<const Node*> stored_;
   std::unordered_set<const Node*> computed_;  // By the loops of the stages so far.
   std::vector<Members> loops_;                // By stage.
