@@ -34,8 +34,9 @@ Tensor pairwise_products(const Inputs& inputs, const ColumnRoles& roles) {
     sums.push_back(matmul(values, matrix));
     squares.push_back(matmul(square(values), square(matrix)));
   };
-  if (inputs.embeddings.defined())
+  if (inputs.embeddings.defined()) {
     add_vectors(inputs.embeddings, adding_matrix(roles.embeddings, roles.widest_embedding));
+  }
   if (inputs.numbers.defined()) {
     add_vectors(inputs.numbers, get_variable("number_weights", {inputs.numbers.shape()[1], roles.widest_embedding},
                                              {.initializer = random_normal_initializer({.stddev = kFactorStddev})}));

@@ -36,7 +36,9 @@ def _total(
 ) -> Tensor:
     """Of losses with their weights."""
     with tf.name_scope(scope, name):
-        loss: Tensor = tf.add_n([compute_weighted_loss(losses, weights, None, None, reduction) for losses, weights in terms])
+        loss: Tensor = tf.add_n(
+            [compute_weighted_loss(losses, weights, None, None, reduction) for losses, weights in terms]
+        )
         add_loss(loss, collection)
         if add_summaries:
             tf.summary.scalar(name, loss)
