@@ -80,6 +80,9 @@ TEST_F(ParameterServer, AnUnsoundAccessLeavesThoseBeforeItUndone) {
                                         {.verb = Verb::kGather, .variables = {0}, .ids = ids({0})},
                                         {.verb = Verb::kAssign, .variables = {kTable}, .data = floats({1})},
                                         {.verb = Verb::kAdd, .variables = {kTable}, .data = ids({1, 2, 3})},
+                                        {.verb = Verb::kResize, .variables = {kTable}, .data = ids({9})},
+                                        {.verb = Verb::kAdmit, .variables = {kTable}, .ids = ids({1})},
+                                        {.verb = Verb::kGather, .variables = {kTable}, .by_key = ByKey()},
                                         update({kTable}, Value::scalar(1.0F)),
                                         update({kTable, kTable}, Value::scalar(1.0F)),
                                         update({kTable, 0}, Value::scalar(1.0F)),
@@ -96,7 +99,7 @@ TEST_F(ParameterServer, AMalformedMessageGetsAnErrorAndChangesNothing) {
   };
   for (size_t size = 0; size < whole.size(); ++size) EXPECT_TRUE(is_refused(whole.substr(0, size))) << size;
   EXPECT_TRUE(is_refused(whole + '\0'));
-  EXPECT_TRUE(is_refused('\2' + whole.substr(1)));
+  EXPECT_TRUE(is_refused(static_cast<char>(kProtocolVersion + 1) + whole.substr(1)));
   EXPECT_THAT(setback(1, Reset{layout}).text, HasSubstr("only the chief"));
   EXPECT_EQ(table(), floats({0, 0, 0}));
 }
