@@ -1,17 +1,19 @@
 // Restores and saves the float variables of a checkpoint, with a Saver and in the midst of training.
-// Prints one JSON object.
+// Prints one JSON object, with the best of a few turns.
 #include <reckon/reckon.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <iostream>
-#include <thread>
 
 namespace rk = reckon;
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr int kTurns = 3;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
@@ -23,17 +25,17 @@ void make_variables(const std::string& checkpoint) {
   }
 }
 
-/// Times the gap between the first two steps, in which there is a save. The one before them has had time to end.
+/// Times the gaps between steps, in each of which there is a save. The one before has had time to end.
 struct GapHook : rk::Hook {
   rk::Nest before_run(rk::RunContext& context) override {
-    if (context.steps == 0) std::this_thread::sleep_for(std::chrono::seconds(1));
-    if (context.steps == 1) seconds = seconds_since(last);
+    if (context.steps > 0) seconds = std::min(seconds, seconds_since(last));
+    std::ignore = rk::latest_checkpoint(context.output_dir);
     last = Clock::now();
     return {};
   }
 
   Clock::time_point last;
-  double seconds = 0;
+  double seconds = INFINITY;
 };
 
 double time_pause(const std::string& checkpoint, const std::string& folder) {
@@ -42,8 +44,8 @@ double time_pause(const std::string& checkpoint, const std::string& folder) {
     return {.loss = 0.0F, .train_op = rk::global_step().assign_add(1)};
   };
   const auto gap = std::make_shared<GapHook>();
-  rk::Estimator(model_fn, {folder, {.save_checkpoints_steps = 1}})
-      .train([] { return rk::Dataset::range(2).batch(1); }, {.hooks = {gap}, .steps = 2});
+  rk::Estimator(model_fn, {folder, {.save_checkpoints_steps = 1, .keep_checkpoint_max = 1}})
+      .train([] { return rk::Dataset::range(kTurns + 1).batch(1); }, {.hooks = {gap}, .steps = kTurns + 1});
   return gap->seconds;
 }
 
@@ -56,12 +58,16 @@ void run(const std::string& checkpoint, const std::string& folder) {
     return rk::Saver();
   }();
   const rk::Session session(graph);
-  Clock::time_point start = Clock::now();
-  saver.restore(session, checkpoint);
-  std::cout << ", \"restore_s\": " << seconds_since(start);
-  start = Clock::now();
-  saver.save(session, folder + "/saved/model");
-  std::cout << ", \"save_s\": " << seconds_since(start) << "}\n";
+  double restore_seconds = INFINITY, save_seconds = INFINITY;
+  for (int turn = 0; turn < kTurns; ++turn) {
+    Clock::time_point start = Clock::now();
+    saver.restore(session, checkpoint);
+    restore_seconds = std::min(restore_seconds, seconds_since(start));
+    start = Clock::now();
+    saver.save(session, folder + "/saved/model", {.global_step = turn});
+    save_seconds = std::min(save_seconds, seconds_since(start));
+  }
+  std::cout << ", \"restore_s\": " << restore_seconds << ", \"save_s\": " << save_seconds << "}\n";
 }
 
 }  // namespace

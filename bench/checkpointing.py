@@ -1,4 +1,8 @@
-"""Saving and restoring the clicks model, beside TensorFlow and the disk."""
+"""Saving and restoring the clicks model, beside TensorFlow and the disk.
+
+Each side's figure in a round is its best of three turns. The first turn also pays for memory that the machine has not
+used lately, which in a virtual one can cost more than the save.
+"""
 
 import os
 import sys
@@ -30,7 +34,8 @@ def compare(workload: Workload, rounds: Iterable[int]) -> list[str]:
                 with tempfile.TemporaryDirectory() as folder:
                     side += measure.only([measure.run([*program, model, folder])], "save_s", "pause_s", "restore_s")
                 os.sync()
-            disk.append({"save_s": _seconds_to_write(size)})
+            with tempfile.TemporaryDirectory() as folder:
+                disk.append({"save_s": min(_seconds_to_write(Path(folder, str(turn)), size) for turn in range(3))})
 
     print(f"\ncheckpoint: the {size / 1e6:.0f} MB of the clicks model, restored from the system's cache\n")
     missed = report.print_comparison(ours, theirs, {"restore_s": HALF_THE_TIME})
@@ -40,9 +45,9 @@ def compare(workload: Workload, rounds: Iterable[int]) -> list[str]:
     return missed + report.print_comparison(measure.only(ours, "save_s"), disk, targets, sides=("Reckon", "The disk"))
 
 
-def _seconds_to_write(size: int) -> float:
+def _seconds_to_write(path: Path, size: int) -> float:
     chunk = os.urandom(CHUNK_BYTES)
-    with tempfile.NamedTemporaryFile(buffering=0) as file:
+    with path.open("wb", buffering=0) as file:
         start = time.perf_counter()
         for offset in range(0, size, CHUNK_BYTES):
             file.write(chunk[: size - offset])

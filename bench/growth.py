@@ -50,7 +50,7 @@ def compare_columns(rounds: Iterable[int]) -> list[str]:
         for columns, table in tables.items():
             jobs: dict[str, measure.Command] = {
                 "a job file": [_wide_job(table, columns)],
-                "an inferred job": [table, "--label", "label"],
+                "an inferred job": [table, "--label", "label", "--set=train.max_steps=300"],  # Before any stops early.
             }
             for name, job in jobs.items():
                 figures = measure.train([BIN / "reckon", "train", *job, "--json"])

@@ -11,6 +11,8 @@ import time
 
 import tensorflow.compat.v1 as tf
 
+TURNS = 3
+
 
 def main(checkpoint: str, folder: str) -> None:
     reader = tf.train.load_checkpoint(checkpoint)
@@ -20,14 +22,15 @@ def main(checkpoint: str, folder: str) -> None:
             if dtypes[name] == tf.float32:
                 tf.get_variable(name, shape, use_resource=True)
         saver = tf.train.Saver(sharded=True)
-        # The first calls also prepare the graph's functions.
-        for turn in range(2):
+        restores, saves = [], []
+        for turn in range(TURNS):
             start = time.perf_counter()
             saver.restore(session, tf.train.latest_checkpoint(checkpoint))
             restored = time.perf_counter()
             saver.save(session, f"{folder}/model", turn, write_meta_graph=False)
-            saved = time.perf_counter()
-    print(json.dumps({"restore_s": restored - start, "save_s": saved - restored, "pause_s": saved - restored}))
+            restores.append(restored - start)
+            saves.append(time.perf_counter() - restored)
+    print(json.dumps({"restore_s": min(restores), "save_s": min(saves), "pause_s": min(saves)}))
 
 
 if __name__ == "__main__":
