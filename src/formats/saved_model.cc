@@ -1,6 +1,6 @@
 #include "formats/saved_model.h"
 
-#include <google/protobuf/arena.h>
+#include <google/protobuf/unknown_field_set.h>
 
 #include <limits>
 
@@ -77,17 +77,14 @@ struct AttrWriter {
   [[nodiscard]] proto::AttrValue::List& list() const { return *out.mutable_list(); }
 };
 
-void store(const std::vector<NodeDef>& nodes, Repeated<proto::NodeDef>& out) {
-  for (const NodeDef& node : nodes) {
-    proto::NodeDef& def = *out.Add();
-    def.set_name(node.name);
-    def.set_op(node.op);
-    for (const std::string& input : node.inputs) def.add_input(input);
-    for (const auto& [name, value] : node.attrs) {
-      proto::NodeDef::Attr& attr = *def.add_attr();
-      attr.set_key(name);
-      std::visit(AttrWriter{*attr.mutable_value()}, value);
-    }
+void store(const NodeDef& node, proto::NodeDef& out) {
+  out.set_name(node.name);
+  out.set_op(node.op);
+  for (const std::string& input : node.inputs) out.add_input(input);
+  for (const auto& [name, value] : node.attrs) {
+    proto::NodeDef::Attr& attr = *out.add_attr();
+    attr.set_key(name);
+    std::visit(AttrWriter{*attr.mutable_value()}, value);
   }
 }
 
@@ -100,7 +97,7 @@ void store(const FunctionDef& function, proto::FunctionDef& out) {
     arg->set_type(stored(type));
   };
   for (const auto& [name, type] : function.parameters) declare(name, type, signature.add_input_arg());
-  store(function.nodes, *out.mutable_node_def());
+  for (const NodeDef& node : function.nodes) store(node, *out.add_node_def());
   for (const auto& [source, type] : function.results) {
     proto::FunctionDef::Return& result = *out.add_ret();
     result.set_key(fmt::format("result_{}", signature.output_arg_size()));
@@ -113,7 +110,12 @@ void store(const GraphDef& graph, proto::GraphDef& out) {
   size_t least = constant_bytes(graph.nodes);
   for (const FunctionDef& function : graph.library) least += constant_bytes(function.nodes);
   expect_message_fits(least);  // Before they are copied.
-  store(graph.nodes, *out.mutable_node());
+  // A wide model has millions of nodes, which as messages would take several times the memory of their bytes.
+  for (proto::NodeDef message; const NodeDef& node : graph.nodes) {
+    message.Clear();
+    store(node, message);
+    out.mutable_unknown_fields()->AddLengthDelimited(proto::GraphDef::kNodeFieldNumber, message.SerializeAsString());
+  }
   for (const FunctionDef& function : graph.library) store(function, *out.mutable_library()->add_function());
   out.mutable_versions()->set_producer(kProducer);
   out.mutable_versions()->set_min_consumer(kOldestConsumer);
@@ -183,8 +185,7 @@ std::map<std::string, TensorInfo> loaded(const Repeated<proto::SignatureDef::Ent
 }  // namespace
 
 std::string encode_saved_model(const MetaGraphDef& model) {
-  google::protobuf::Arena arena;  // A wide model has millions of small messages.
-  proto::SavedModel& file = *google::protobuf::Arena::Create<proto::SavedModel>(&arena);
+  proto::SavedModel file;
   file.set_saved_model_schema_version(1);
   proto::MetaGraphDef& meta = *file.add_meta_graphs();
   meta.mutable_meta_info_def()->add_tags("serve");

@@ -1,6 +1,7 @@
 #include "saved_model/lowering/lower.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 #include "formats/saved_model.h"
@@ -17,10 +18,10 @@ LoweredModel lower_to_tf(const Signatures& signatures, const std::map<std::strin
     for (const auto& [name, tensor] : signature.outputs) outputs.push_back(tensor);
   }
 
-  tf::Builder graph;
+  auto graph = std::make_unique<tf::Builder>();
   std::optional<tf::Handles> handles;
   tf::Outputs fed, fetched;
-  const tf::Outputs roots = graph.build([&] {
+  const tf::Outputs roots = graph->build([&] {
     tf::Translator translator(handles.emplace(variables, assets, outputs));
     fed = translator.translate(inputs);
     fetched = translator.translate(outputs);
@@ -33,7 +34,7 @@ LoweredModel lower_to_tf(const Signatures& signatures, const std::map<std::strin
     return all;
   });
 
-  tf::MetaGraphDef model{.graph = graph.finish(roots)};
+  tf::MetaGraphDef model{.graph = graph->finish(roots)};
   handles->describe(model);
   SignatureDefs defs;
   auto next_input = fed.begin(), next_output = fetched.begin();
@@ -49,6 +50,7 @@ LoweredModel lower_to_tf(const Signatures& signatures, const std::map<std::strin
     describe(signature.inputs, next_input, defs[key].inputs, model.signatures[key].inputs);
     describe(signature.outputs, next_output, defs[key].outputs, model.signatures[key].outputs);
   }
+  graph.reset();  // Encoding reuses its memory.
   return {tf::encode_saved_model(model), std::move(defs)};
 }
 
