@@ -28,8 +28,9 @@ std::string json_list(const std::vector<std::string>& items) { return fmt::forma
 
 std::string json_object(const Members& members) {
   std::string json;
-  for (const auto& [name, value] : members)
+  for (const auto& [name, value] : members) {
     json += fmt::format("{}{}: {}", json.empty() ? "" : ", ", json_text(name), value);
+  }
   return "{" + json + "}";
 }
 

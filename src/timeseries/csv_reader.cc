@@ -65,8 +65,9 @@ Roles roles_by_name(const TableSurvey& table, const CSVReaderOptions& options, c
       fail("{} has no field {}. {}{}", source, quote(name), names == table.options.names ? "It has no header. " : "",
            suggest(name, names));
     }
-    if (found == left.end())
+    if (found == left.end()) {
       fail("The field {} is named twice. Each can be the time, a value or exogenous.", quote(name));
+    }
     SurveyedField field = *found;
     left.erase(found);
     return field;
@@ -91,8 +92,9 @@ Roles roles_by_name(const TableSurvey& table, const CSVReaderOptions& options, c
     return std::ranges::count(left, name, &SurveyedField::name) == 0 ||
            std::ranges::count(roles.values, name, &SurveyedField::name) > 0;
   });
-  if (options.values.empty() && !names.empty())
+  if (options.values.empty() && !names.empty()) {
     notice("{}: Left out, as not fields of numbers: {}.", source, list_names(names));
+  }
   return roles;
 }
 
@@ -185,8 +187,9 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
   const EagerScope eagerly;
   GivenRows rows{.source = list_names(patterns, 3)};
   CsvOptions layout = options.table;
-  if (!layout.fields.empty() || !layout.label.empty())
+  if (!layout.fields.empty() || !layout.label.empty()) {
     fail("CSVReader chooses the fields, so table has none, nor a label.");
+  }
   if (options.skip_header_lines) {
     layout.skip_rows = *options.skip_header_lines;
     for (size_t i = layout.names.size(); i < options.column_names.size(); ++i) {
@@ -201,8 +204,9 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
   layout.fields = {number_field(kValues)};
   for (const SurveyedField& field : roles.values) {
     rows.names.push_back(field.name);
-    if (field.kind == FieldKind::kBoolean && field.dtype == DType::kString)
+    if (field.kind == FieldKind::kBoolean && field.dtype == DType::kString) {
       layout.types[field.name] = CellType::kBoolean;
+    }
   }
   layout.fields[0].sources = rows.names;
   for (const auto& [key, field] : roles.exogenous) {

@@ -99,8 +99,9 @@ Tensors fold(const Tensor& begin, const Tensor& end, const Tensors& carried,
   Tensors initial = carried;
   initial.push_back(begin);
   std::vector<Shape> shapes;
-  for (const Tensor& x : initial)
+  for (const Tensor& x : initial) {
     shapes.push_back(x.shape().rank() > 0 ? x.shape().with(0, Shape::kUnknown) : x.shape());
+  }
   const auto advance = [&](const Nest& loop) {
     Tensors now = loop.flatten();
     const Tensor i = now.back();

@@ -28,8 +28,9 @@ Series series_of_arrays(Nest data, RepeatedTimes repeated) {
     fail("NumpyReader: the values must be [rows] or [rows, num_features], not {}.", values.shape());
   }
   GivenRows rows{.source = "NumpyReader", .times = times.to_vector<double>(), .values = values.to_vector<double>()};
-  for (int64_t i = 0; i < values.shape().slice(1).num_elements(); ++i)
+  for (int64_t i = 0; i < values.shape().slice(1).num_elements(); ++i) {
     rows.names.push_back(fmt::format("values_{}", i));
+  }
   data.pop(kTimes);
   data.pop(kValues);
   if (!data.keys().empty()) rows.exogenous = data;

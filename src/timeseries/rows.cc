@@ -56,7 +56,7 @@ class Arranger {
 
   // And the blank rows between them, which have their exogenous features.
   [[nodiscard]] std::vector<size_t> rows_with_values() const {
-    double first = INFINITY, last = -INFINITY;
+    double first = INFINITY, last = -first;
     for (size_t row = 0; row < rows_.times.size(); ++row) {
       if (std::ranges::any_of(values_of(row), [](double value) { return std::isinf(value); })) {
         fail("{}: Row {} has an infinite value. Make it NaN, which is a missing one.", rows_.source, row + 1);
@@ -83,8 +83,9 @@ class Arranger {
     std::vector<double> times(kept.size());
     std::ranges::transform(kept, times.begin(), [&](size_t row) { return rows_.times[row]; });
     timeline_ = rows_.has_dates ? Timeline::of_dates(times) : Timeline::of_numbers(times);
-    if (!std::ranges::is_sorted(times))
+    if (!std::ranges::is_sorted(times)) {
       notice("{}: The times are not in order, so the rows were sorted.", rows_.source);
+    }
     const auto is_off = [&](size_t row) { return !timeline_.is_on_step(rows_.times[row]); };
     if (const auto off = std::ranges::find_if(kept, is_off); off != kept.end()) {
       warn("{}: The times are not evenly spaced. {} of {} were moved to the nearest step of {}, first that of row {}.",

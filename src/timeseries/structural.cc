@@ -4,6 +4,7 @@
 //   level += slope,  transient *= persistence,  and each of them takes a random step
 //
 // A weight that drifts on a fixed wave is the usual rotating pair of states, seen from the frame that turns with it.
+#include <algorithm>
 #include <cmath>
 
 #include "base/messages.h"
@@ -52,8 +53,8 @@ class Structural : public Dynamics {
         stack({ones_like(noise_) * kLevelAtFirst, learned_variance("first_slope", {width_}, 1e-3), transient_}, 1);
     if (harmonics_.empty()) return;
 
-    std::vector<int64_t> seasons;
-    for (const Harmonic& harmonic : harmonics_) seasons.push_back(harmonic.season);
+    std::vector<int64_t> seasons(harmonics_.size());
+    std::ranges::transform(harmonics_, seasons.begin(), &Harmonic::season);
     const Tensor sizes = learned_variance("harmonics", {width_, std::ssize(harmonics_)}, 0.05);
     // A wave drifts in proportion to its size, so that one that is not there adds no doubt.
     const Tensor drifts = learned_variance("seasons", {width_, std::ssize(options.periodicities)}, 1e-4);

@@ -32,8 +32,9 @@ struct Form {
 
   [[nodiscard]] std::string description(Transform::Kind kind, const Seasons& seasons) const {
     std::vector<std::string> parts, periods;
-    if (kind != Transform::Kind::kPlain)
+    if (kind != Transform::Kind::kPlain) {
       parts.emplace_back(kind == Transform::Kind::kRoot ? "square roots" : "logarithms");
+    }
     if (has_slope && process.memory != Memory::kSlope) parts.emplace_back("a trend");
     for (const Season& season : seasons) periods.push_back(fmt::format("{:.5g}", season.period));
     if (!seasons.empty()) {
@@ -185,7 +186,7 @@ Band Ensemble::predict(const Vector& values, size_t horizon, double interval) co
       bands[i].upper.push_back(transform.undo(mean[t] + reach * std::sqrt(variance[t])));
     }
   });
-  const double reach = student_reach(interval, INFINITY), floor = is_never_negative_ ? 0 : -INFINITY;
+  const double reach = student_reach(interval, INFINITY), floor = is_never_negative_ ? 0 : -HUGE_VAL;
   Band result;
   for (size_t t = 0; t < horizon; ++t) {
     double mean = 0, below = 0, above = 0, discord = 0;

@@ -46,7 +46,8 @@ timeseries::Series read_series(const Request& request) {
 // Where the steps that a model is fitted on start, if they end at `end`.
 size_t fitted_from(const Vector& values, size_t end) {
   size_t first = end, known = 0;
-  for (size_t t = end; t-- > 0 && (end - t <= kMostFittedSteps || known < Ensemble::kFewestValues);) {
+  for (size_t t = end; t-- > 0;) {
+    if (end - t > kMostFittedSteps && known >= Ensemble::kFewestValues) break;
     if (std::isnan(values[t])) continue;
     first = t;
     ++known;
@@ -211,8 +212,9 @@ void forecast_field(FieldForecast& field, const Outlook& outlook, const SeasonHi
 Outlook forecast_table(const Request& request) {
   const timeseries::Series series = read_series(request);
   const size_t width = series.names.size();
-  if (width > kMostFields)
+  if (width > kMostFields) {
     fail("The table has {} fields of numbers, and the most is {}. Choose with --value.", width, kMostFields);
+  }
   Outlook outlook{series.time_name,         series.timeline, series.first_step,
                   series.values.shape()[0], request.horizon, request.interval};
   const SeasonHints hints{request.periods.empty() ? series.timeline.seasons() : request.periods,

@@ -144,8 +144,10 @@ class SeasonSearch {
     std::vector<Suspect> all;
     const auto add = [&](double period, Suspect::Origin origin) {
       const auto is_same = [&](const auto& other) { return other.period == period; };
-      if (period < 2 || period > longest_ || std::ranges::any_of(all, is_same) || std::ranges::any_of(found_, is_same))
+      if (period < 2 || period > longest_ || std::ranges::any_of(all, is_same) ||
+          std::ranges::any_of(found_, is_same)) {
         return;
+      }
       const auto is_near = [&](double hint) {
         return std::abs(1 / hint - 1 / period) < 0.4 / static_cast<double>(rest_.size());
       };
@@ -189,8 +191,9 @@ class SeasonSearch {
     Seasons others = found_;
     // A week leaves the harmonics of a day to the day.
     for (const double period : hints_.periods) {
-      if (is_hint && period < suspect.period)
+      if (is_hint && period < suspect.period) {
         others.push_back(with_all_harmonics(period, kMostCalendarHarmonics, {}, rest_));
+      }
     }
     const double period = is_fraction ? sharpened(rest_, {suspect.period, {1}}, {}) : suspect.period;
     const Season whole = with_all_harmonics(period, is_hint ? kMostCalendarHarmonics : kMostHarmonics, others, rest_);
@@ -234,8 +237,9 @@ Regressors waves_of(const Seasons& seasons, size_t steps) {
     for (const int k : season.harmonics) {
       const double turn = 2 * std::numbers::pi * k / season.period;
       waves.push_back(tabulate(steps, [&](double step) { return std::cos(turn * step); }));
-      if (has_sine(season.period, k))
+      if (has_sine(season.period, k)) {
         waves.push_back(tabulate(steps, [&](double step) { return std::sin(turn * step); }));
+      }
     }
   }
   return waves;

@@ -42,8 +42,9 @@ class ForecastChart {
     const forecast::Band& future = field_.forecast;
     Points extent = points(field_.values, 0);
     const auto include = [&](const forecast::Band& band, int64_t start) {
-      for (const auto* edge : {&band.lower, &band.upper})
+      for (const auto* edge : {&band.lower, &band.upper}) {
         std::ranges::copy(points(*edge, start), std::back_inserter(extent));
+      }
     };
     include(future, end);
     const int64_t split = field_.backtest ? end - std::ssize(field_.backtest->naive) : end;
