@@ -100,7 +100,8 @@ inline void CsvDecoder::pack_number(const Feature& feature, Text text, Packer& o
     return out.number(static_cast<T>(feature.field->default_value));
   }
   if (feature.field->check) {
-    check(feature, text.view, parse_double(text.view) == *value ? std::string(text.view) : fmt::to_string(*value));
+    const bool is_plain = parse_or_nan(text.view, '.') == *value;
+    check(feature, text.view, is_plain ? text.view : std::string_view(respelled_ = fmt::to_string(*value)));
   }
   if constexpr (std::integral<T>) {
     if (!std::in_range<T>(*value)) refuse(feature, text.view, spellings_.number_fault(feature.cell, text.view));

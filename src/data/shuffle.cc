@@ -137,8 +137,9 @@ class ShuffleCursor : public Cursor {
     if (std::max(later, sooner) >= buffer_.size()) return;
     __builtin_prefetch(&buffer_[later]);
     const std::string& row = buffer_[sooner].packed;
-    for (size_t at = 0; at < std::min(row.capacity(), kMostBytes); at += kCacheLine)
+    for (size_t at = 0; at < std::min(row.capacity(), kMostBytes); at += kCacheLine) {
       __builtin_prefetch(row.data() + at);
+    }
   }
 
   void grow(const std::string& row) {
@@ -147,7 +148,8 @@ class ShuffleCursor : public Cursor {
           "A shuffle buffer of {} rows does not fit in memory: its first {} take {}. Make it smaller.",
           settings_.buffer_size, buffer_.size(), format_bytes(static_cast<double>(memory_.bytes())));
     }
-    buffer_.emplace_back();
+    // This string goes to the input for its next row, which is likely of the same size.
+    buffer_.emplace_back().packed.reserve(std::min(row.capacity(), 2 * row.size()));
   }
 
   bool drain(Record& out) {

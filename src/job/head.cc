@@ -58,9 +58,9 @@ CsvField boolean_class_field(const std::string& name, const Setting& vocabulary)
 
 CsvField class_id_field(const std::string& name, int64_t n_classes) {
   const auto check = [n_classes](std::string_view label) -> LabelFault {
-    const std::optional<double> id = parse_double(label);
-    if (!id) return "is not a class id. List the names of the classes in model.label_vocabulary.";
-    if (*id >= 0 && *id <= static_cast<double>(n_classes - 1) && (n_classes == 2 || *id == std::trunc(*id))) {
+    const double id = parse_or_nan(label, '.');
+    if (std::isnan(id)) return "is not a class id. List the names of the classes in model.label_vocabulary.";
+    if (id >= 0 && id <= static_cast<double>(n_classes - 1) && (n_classes == 2 || id == std::trunc(id))) {
       return std::nullopt;
     }
     return fmt::format(
