@@ -61,8 +61,9 @@ rk::Nest with_noise(const rk::Tensor& classes) {
 int main(int argc, char** argv) {
   const std::string folder = std::string(argc > 1 ? argv[1] : "/usr/share/datasets") + "/fashion-mnist";
   const bool is_real = std::filesystem::exists(folder);
-  if (!is_real)
+  if (!is_real) {
     std::cout << "  There is no " << folder << ", so it draws bars. examples/README.md says how to get it.\n";
+  }
   const rk::Dataset pictures = is_real ? fashion(folder) : bars();
   const auto input = [&] {
     return pictures.shuffle(5000).repeat().batch(kBatch).map(

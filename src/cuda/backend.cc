@@ -70,8 +70,9 @@ class CudaBackend : public Backend {
 
   std::vector<at::Tensor> broadcast(const at::Tensor& tensor, std::span<const int> indices) override {
     std::vector<at::Tensor> all{tensor};
-    for (const int index : indices)
+    for (const int index : indices) {
       all.push_back(at::empty(tensor.sizes(), tensor.options().device(aten_device(index))));
+    }
     if (indices.size() == 1) {
       all[1].copy_(tensor, /*non_blocking=*/true);
     } else if (tensor.numel() > 0) {

@@ -46,8 +46,9 @@ void refuse_unused_weights(const CheckpointReader& checkpoint) {
   for (const Variable& variable : global_variables()) {
     if (!is_ready_made_weight(variable.name())) continue;
     const auto stored = unused.find(variable.name());
-    if (stored == unused.end() || !stored->second.is_compatible_with(variable.shape()))
+    if (stored == unused.end() || !stored->second.is_compatible_with(variable.shape())) {
       return;  // Restoring names that difference.
+    }
     unused.erase(stored);
   }
   if (unused.empty()) return;

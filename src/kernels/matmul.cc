@@ -87,8 +87,9 @@ class BlockedProduct {
     const int64_t threads = ceil_div(num_threads(), count);
     if (std::ranges::any_of(products, &BlockedProduct::packed_b_)) {
       parallel_for(count * panels, [&](int64_t task) {
-        if (const BlockedProduct& product = products[task / panels]; product.packed_b_)
+        if (const BlockedProduct& product = products[task / panels]; product.packed_b_) {
           product.pack_panel(task % panels);
+        }
       });
     }
     // Where there are enough rows, every thread gets equally many.

@@ -62,8 +62,9 @@ int resolve_axis(const Node& node, int64_t axis, int rank) {
 bool are_row_splits(std::span<const int64_t> offsets, int64_t entries) {
   if (offsets.empty() || offsets.front() != 0 || offsets.back() != entries) return false;
   uint64_t signs = 0;  // Gathered without a branch, so that the loop is vectorized.
-  for (size_t i = 1; i < offsets.size(); ++i)
+  for (size_t i = 1; i < offsets.size(); ++i) {
     signs |= offsets[i] | (static_cast<uint64_t>(offsets[i]) - offsets[i - 1]);
+  }
   return static_cast<int64_t>(signs) >= 0;
 }
 

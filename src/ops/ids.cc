@@ -63,8 +63,9 @@ void hash_present_keys(KernelArgs& args) {
   int64_t kept = splits[0] = 0;
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t i = row * width; i < (row + 1) * width; ++i) {
-      if (const std::string_view key = keys.string(i); !key.empty())
+      if (const std::string_view key = keys.string(i); !key.empty()) {
         ids[kept++] = bucket_of(fingerprint64(key), buckets);
+      }
     }
     splits[row + 1] = kept;
   }

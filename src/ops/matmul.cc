@@ -41,8 +41,9 @@ void multiply_matrices(KernelArgs& args) {
 
   kernels::Product product{as_matrix(a), as_matrix(b), options.transpose_a, options.transpose_b};
   if (args.node().is(kFusedMatMul)) {
-    if (const auto* first = args.attrs().find<int64_t>("first"))
+    if (const auto* first = args.attrs().find<int64_t>("first")) {
       product.b = product.b.row_range(*first, out.shape()[1]);
+    }
     product.relu = args.attrs().get<bool>("relu");
     if (args.attrs().get<bool>("bias")) {
       merge_shapes(args.node(), args.input(2).shape(), {out.shape()[1]});

@@ -181,8 +181,9 @@ TEST(EventWriter, WritesEachKindOfEvent) {
 
 TEST(EventWriter, EachNumberOfAHistogramIsInTheBucketThatItsLimitsSay) {
   std::vector<float> numbers{0, std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
-  for (int i = -7000; i < 5000; ++i)
+  for (int i = -7000; i < 5000; ++i) {
     numbers.push_back(std::exp(static_cast<float>(i) / 100) * (i % 2 == 0 ? 1.0F : -1.0F));
+  }
   std::ranges::sort(numbers);
   const Scratch scratch;
   EventWriter(scratch.path()).add_summary(histogram_summary("h", numbers), 1);

@@ -168,8 +168,9 @@ TEST_P(SeriesModel, IntervalsOfNinetyPercentCoverAboutThatNearAndFar) {
   const TimeSeriesRegressor model = make("model");
   train(model, reader_of(wandering(1500, 1)));
   std::vector<double> all;
-  for (unsigned i = 0; i < kSeries; ++i)
+  for (unsigned i = 0; i < kSeries; ++i) {
     std::ranges::copy(wandering(kKnown + kHorizon, 100 + i), std::back_inserter(all));
+  }
   const Tensor values = cast(reshape(constant(all), {kSeries, -1, 1}), DType::kFloat32),
                actual = slice(values, 1, kKnown, kHorizon);
   const Nest features = {{kTimes, tile(expand_dims(range(kKnown + kHorizon), 0), {kSeries, 1})},
@@ -230,8 +231,9 @@ TEST_P(SeriesModel, AnExportForecastsAlikeFromValuesFromAStateAndFromBoth) {
   }
   const Nest from_state = continuation_features(served(stretch(0, 300, 300)), {.steps = 9});
   for (const Nest& features : {stretch(0, 300, 309), from_state, update}) {
-    for (const char* key : {"mean", "upper"})
+    for (const char* key : {"mean", "upper"}) {
       EXPECT_LT(largest_difference(served(features).at(key), expected.at(key)), 1e-3);
+    }
   }
   const Nest chosen = forecast_of(model, reader, {.times = constant<int64_t>({301, 308})});
   EXPECT_LT(largest_difference(chosen.at("upper"), gather(expected.at("upper"), constant<int>({1, 8}))), 1e-3);
@@ -320,8 +322,9 @@ TEST(StructuralModel, TheGradientThroughTheFilterIsTheLossesSlope) {
     model.train(input, {.steps = 1});
     Tensors weights;
     for (const std::string& name : model.get_variable_names()) {
-      if (name.ends_with("log_deviation") || name.ends_with("logit"))
+      if (name.ends_with("log_deviation") || name.ends_with("logit")) {
         weights.push_back(reshape(model.get_variable_value(name), {-1}));
+      }
     }
     return std::pair(concat(weights, 0), model.evaluate(input).at("loss"));
   };

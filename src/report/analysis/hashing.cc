@@ -76,8 +76,9 @@ HashedValues::HashedValues(const job::Job& job, const job::Rows& rows) {
   for (const auto& [name, used] : job.model.columns) {
     // A keyed column's values are wanted only to name its linear weights.
     const bool is_named_key = used.type == "keyed" && !job.model.linear_columns.empty();
-    if (used.type == "hash_bucket" || used.type == "crossed" || is_named_key)
+    if (used.type == "hash_bucket" || used.type == "crossed" || is_named_key) {
       columns_[name].buckets = *used.column.num_buckets();
+    }
   }
   if (columns_.empty()) return;
   for (const Nest& batch : job::evaluation_batches(job, rows)) {

@@ -222,8 +222,9 @@ Outputs Builder::build(FunctionRef<Outputs()> make) {
 // Most literals are axes and the like, which would otherwise be half of the graph.
 Output Builder::literal(const Argument& argument, Type type) {
   const Value& given = argument.literal;
-  if (!before_.empty() || given.dtype() != DType::kInt64 || given.size() > Shape::kMaxRank)
+  if (!before_.empty() || given.dtype() != DType::kInt64 || given.size() > Shape::kMaxRank) {
     return constant(argument, type);
+  }
   Ints key{type.number(), given.shape().rank()};
   key.insert(key.end(), given.data<int64_t>().begin(), given.data<int64_t>().end());
   Output& shared = literals_[key];
