@@ -148,17 +148,12 @@ Nest read_columns(const std::vector<std::string>& patterns, const CsvOptions& op
   return columns;
 }
 
-// A field of other text is read as quarters if it is that. Otherwise it is read as dates, to have the cell named.
-std::optional<std::vector<double>> read_quarters(const std::vector<std::string>& patterns, CsvOptions options,
-                                                 const std::string& field) {
+std::vector<std::string> cells_of(const std::vector<std::string>& patterns, CsvOptions options,
+                                  const std::string& field) {
   options.fields = {{.name = field, .dtype = DType::kString}};
-  std::vector<double> days;
-  for (const std::string& cell : read_columns(patterns, options).at(field).tensor().to_vector<std::string>()) {
-    const std::optional<double> day = cell.empty() ? NAN : days_of_quarter(cell);
-    if (!day) return std::nullopt;
-    days.push_back(*day);
-  }
-  return days;
+  std::vector<std::string> cells = read_columns(patterns, options).at(field).tensor().to_vector<std::string>();
+  std::erase(cells, "");
+  return cells;
 }
 
 CsvField number_field(const char* key) { return {.name = key, .dtype = DType::kFloat64, .default_value = NAN}; }
@@ -215,23 +210,30 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
   }
   if (roles.time) rows.time_name = roles.time->name;
   const bool is_text = roles.time && roles.time->kind == FieldKind::kOther;
-  const auto quarters = is_text ? read_quarters(patterns, table.options, roles.time->name) : std::nullopt;
+  // Other text than quarters is read as dates, to have the cell named.
+  const bool has_quarters =
+      is_text && std::ranges::all_of(cells_of(patterns, table.options, rows.time_name),
+                                     [](const std::string& cell) { return days_of_quarter(cell).has_value(); });
   rows.has_dates = is_text || (roles.time && roles.time->kind == FieldKind::kDate);
   if (roles.time && roles.time->kind == FieldKind::kDate && roles.time->is_ambiguous) {
     layout.date_order = order_by_spacing(patterns, table.options, roles.time->name);
   }
-  if (roles.time && !quarters) {
+  if (has_quarters) {
+    layout.fields.push_back({kTimes, DType::kString, rows.time_name});
+  } else if (roles.time) {
     layout.fields.emplace_back(number_field(kTimes)).source = roles.time->name;
     if (rows.has_dates) layout.types[roles.time->name] = CellType::kDate;
   }
 
   Nest columns = read_columns(patterns, layout);
   rows.values = columns.pop(kValues).tensor().to_vector<double>();
-  if (columns.contains(kTimes)) {
+  if (has_quarters) {
+    for (const std::string& cell : columns.pop(kTimes).tensor().to_vector<std::string>()) {
+      rows.times.push_back(days_of_quarter(cell).value_or(NAN));
+    }
+  } else if (roles.time) {
     rows.times = columns.pop(kTimes).tensor().to_vector<double>();
     if (!rows.has_dates) read_digits_as_dates(rows);
-  } else if (quarters) {
-    rows.times = *quarters;
   } else {
     rows.times.resize(rows.values.size() / rows.names.size());
     std::iota(rows.times.begin(), rows.times.end(), 1);

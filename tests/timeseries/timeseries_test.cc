@@ -101,6 +101,13 @@ TEST_F(SeriesReader, TellsTheOrderInDatesOnlyFromAClearSpacing) {
   EXPECT_TRUE(throws([&] { next_after({"01/01/2024", "02/01/2024", "03/01/2024"}); }, {"ambiguous"}));
 }
 
+TEST_F(SeriesReader, SkipsTheQuarterOfABadRow) {
+  CSVReaderOptions options{.values = {"v"}};
+  options.table.max_bad_rows = 1;
+  const CSVReader reader(write("a.csv", "t,v\n2020-Q1,1\n2020-Q2,oops\n2020-Q3,3\n2020-Q4,4\n"), options);
+  EXPECT_THAT(numbers(reader.series().values), ElementsAre(1, IsNan(), 3, 4));
+}
+
 TEST_F(SeriesReader, TakesFieldsByPlaceWithOrWithoutAHeader) {
   for (const std::string header : {"", "t,a,flag,b\n"}) {
     const std::string table = write("a.csv", header + "0,1.5,7,2.5\n1,3.5,8,4.5\n2,5.5,9,6.5\n");
