@@ -23,6 +23,14 @@ struct Roles {
   std::map<std::string, SurveyedField> exogenous;  // By the feature's key.
 };
 
+// pandas saves the times of a series as an index without a name. Beside other fields, one of numbers only counts rows.
+void name_index_of_times(std::vector<SurveyedField>& fields, const CSVReaderOptions& options) {
+  const std::string name = "column_1";
+  if (fields.empty() || !fields[0].name.empty()) return;
+  const bool is_likely = options.time.empty() && (fields[0].kind == FieldKind::kDate || fields.size() == 2);
+  if (is_likely || options.time == name || !options.column_names.empty()) fields[0].name = name;
+}
+
 Roles roles_by_place(const TableSurvey& table, const CSVReaderOptions& options, const std::string& source) {
   const std::vector<std::string>& names = options.column_names;
   if (!options.time.empty() || !options.values.empty() || !options.exogenous.empty()) {
@@ -191,7 +199,8 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
       layout.names.push_back(fmt::format("column_{}", i + 1));
     }
   }
-  const TableSurvey table = survey_table(patterns, layout);
+  TableSurvey table = survey_table(patterns, layout);
+  name_index_of_times(table.fields, options);
   if (table.rows == 0) fail("{} has no rows.", rows.source);
   const Roles roles = (options.column_names.empty() ? roles_by_name : roles_by_place)(table, options, rows.source);
 

@@ -108,6 +108,19 @@ TEST_F(SeriesReader, SkipsTheQuarterOfABadRow) {
   EXPECT_THAT(numbers(reader.series().values), ElementsAre(1, IsNan(), 3, 4));
 }
 
+TEST_F(SeriesReader, TakesItsTimesFromAnIndexWithoutAName) {
+  const auto start = [&](std::string_view text, const CSVReaderOptions& options = {}) {
+    const Series series = CSVReader(write("a.csv", text), options).series();
+    return series.timeline.label(series.first_step);
+  };
+  EXPECT_EQ(start(",a,b\n2024-03-01,5,2\n2024-03-02,7,1\n"), "2024-03-01");
+  EXPECT_EQ(start(",a\n1990,5\n1991,7\n"), "1990");
+  EXPECT_EQ(start(",a\n2020Q3,5\n2020Q4,7\n"), "2020-07-01");
+  EXPECT_EQ(start(",t,a\n0,1990,5\n1,1991,7\n"), "1990");
+  EXPECT_EQ(start(",a,b\n1990,5,2\n1991,7,1\n", {.time = "column_1"}), "1990");
+  EXPECT_EQ(start(",a\n1990,5\n1991,7\n", {.column_names = {kTimes, kValues}}), "1990");
+}
+
 TEST_F(SeriesReader, TakesFieldsByPlaceWithOrWithoutAHeader) {
   for (const std::string header : {"", "t,a,flag,b\n"}) {
     const std::string table = write("a.csv", header + "0,1.5,7,2.5\n1,3.5,8,4.5\n2,5.5,9,6.5\n");
