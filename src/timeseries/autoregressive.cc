@@ -118,12 +118,13 @@ class Autoregressive : public Dynamics {
 
   [[nodiscard]] Objective objective(const Steps& steps) override {
     const Tensor length = dimension(steps.times, 1);
-    const Tensor is_enough = assert_true(
-        greater_equal(length, in_ + out_),
-        {"The training windows have ", length,
-         fmt::format(" steps, and input_window_size and output_window_size need {}. Raise window_size, or lower them.",
-                     in_ + out_)});
-    const ControlDependencies checked({is_enough});
+    const std::string need = fmt::format(
+        " steps, and input_window_size and output_window_size need {}. Raise window_size, or lower them.", in_ + out_);
+    if (const int64_t size = steps.times.shape()[1]; size != Shape::kUnknown && size < in_ + out_) {
+      fail("The training windows have {}{}", size, need);
+    }
+    const ControlDependencies checked(
+        {assert_true(greater_equal(length, in_ + out_), {"The training windows have ", length, need})});
     const Tensor count = length - (in_ + out_ - 1);
     const Tensor known = windows(steps.known, 0, count, in_);
     const Tensor inputs = filled(windows(steps.values, 0, count, in_), known);

@@ -302,6 +302,8 @@ TEST(SeriesModels, NameWhatDoesNotFit) {
   const ARRegressor model({.input_window_size = 5, .output_window_size = 2}, {folder.path()});
   const NumpyReader reader = reader_of(wandering(20, 1));
   EXPECT_TRUE(throws([&] { model.train(RandomWindowInputFn(reader, {6}), {.steps = 1}); }, {"have 6 steps", "need 7"}));
+  EXPECT_TRUE(
+      throws([&] { model.train(WholeDatasetInputFn(reader.slice(0, 3)), {.steps = 1}); }, {"have 3 steps", "need 7"}));
   model.train(RandomWindowInputFn(reader, {7}), {.steps = 1});
   EXPECT_TRUE(
       throws([&] { model.evaluate(WholeDatasetInputFn(reader.slice(0, 4))); }, {"4 steps", "input_window_size, 5"}));
