@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/messages.h"
 #include "reckon/graph/graph.h"
@@ -16,6 +17,7 @@ using FieldKind = SurveyedField::Kind;
 
 constexpr int64_t kRowsAtOnce = 1 << 16;
 constexpr int64_t kGapsThatTell = 10;
+constexpr double kFirstMonday = 4;  // 1970-01-05.
 
 struct Roles {
   std::optional<SurveyedField> time;
@@ -107,30 +109,41 @@ Roles roles_by_name(const TableSurvey& table, const CSVReaderOptions& options, c
 }
 
 std::optional<double> days_of(int64_t year, int64_t month, int64_t day) {
-  if (year < 1500 || year >= 3000) return std::nullopt;
+  if (year < 1500 || year >= 3000 || month > 12) return std::nullopt;
   const auto date = std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
   if (!date.ok()) return std::nullopt;
   return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
-// Of 20240131 or 202401.
+// Of 202401, 20240131, or that with the hour, minute and second.
 std::optional<double> days_of_digits(double number) {
-  if (number != std::floor(number) || number < 0 || number >= 1e8) return std::nullopt;
-  const auto digits = static_cast<int64_t>(number < 1e6 ? 100 * number + 1 : number);
-  return days_of(digits / 10'000, digits / 100 % 100, digits % 100);
+  if (number != std::floor(number) || number < 1e5 || number >= 1e14) return std::nullopt;
+  auto digits = static_cast<int64_t>(number < 1e6 ? 100 * number + 1 : number);
+  while (digits < 10'000'000'000'000) digits *= 100;
+  const int64_t date = digits / 1'000'000, hour = digits / 10'000 % 100, minute = digits / 100 % 100,
+                second = digits % 100;
+  const std::optional<double> days = days_of(date / 10'000, date / 100 % 100, date % 100);
+  // Before 1900, ten digits are likelier to be Unix time.
+  if (!days || hour > 23 || minute > 59 || second > 59 || (number >= 1e8 && date < 19'000'000)) return std::nullopt;
+  return *days + static_cast<double>((hour * 60 + minute) * 60 + second) / 86'400;
 }
 
-// Of 2024-Q1, 2024Q1 or Q1 2024.
-std::optional<double> days_of_quarter(std::string cell) {
+// Of 2024-Q1, Q1 2024, 2024M01 or the ISO week 2024-W05.
+std::optional<double> days_of_period(std::string cell) {
   std::erase_if(cell, [](char c) { return c == ' ' || c == '-' || c == '/' || c == '.'; });
-  const size_t mark = cell.find_first_of("Qq");
-  if (cell.size() != 6 || (mark != 0 && mark != 4) || cell[mark + 1] < '1' || cell[mark + 1] > '4') return std::nullopt;
-  const std::string year = cell.substr(mark == 0 ? 2 : 0, 4);
-  if (year.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
-  return days_of(std::stoi(year), 3 * int64_t{cell[mark + 1] - '1'} + 1, 1);
+  if (cell.size() < 6 || cell.size() > 7) return std::nullopt;
+  if (cell[0] > '9') std::ranges::rotate(cell, cell.end() - 4);
+  const char mark = static_cast<char>(std::exchange(cell[4], '0') | 0x20);  // In lower case.
+  if (cell.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
+  const int64_t year = std::stoi(cell.substr(0, 4)), count = std::stoi(cell.substr(4));
+  if (count < 1) return std::nullopt;
+  if (mark == 'q' || mark == 'm') return days_of(year, mark == 'q' ? 3 * count - 2 : count, 1);
+  const std::optional<double> in_first_week = days_of(year, 1, 4);
+  if (mark != 'w' || count > 53 || !in_first_week) return std::nullopt;
+  return 7 * (std::floor((*in_first_week - kFirstMonday) / 7) + static_cast<double>(count - 1)) + kFirstMonday;
 }
 
-// Numbers are dates if all can be, and the step from one month or year to the next shows that they are.
+// Numbers are dates if all can be.
 void read_digits_as_dates(GivenRows& rows) {
   std::vector<double> days;
   for (const double time : rows.times) {
@@ -138,8 +151,6 @@ void read_digits_as_dates(GivenRows& rows) {
     if (!day) return;
     days.push_back(*day);
   }
-  const auto [least, most] = std::ranges::minmax(rows.times);
-  if (most - least < 70) return;
   rows.times = days;
   rows.has_dates = true;
 }
@@ -218,16 +229,16 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
     layout.fields.push_back({key, field.dtype, field.name, is_floating(field.dtype) ? NAN : 0.0});
   }
   if (roles.time) rows.time_name = roles.time->name;
-  const bool is_text = roles.time && roles.time->kind == FieldKind::kOther;
-  // Other text than quarters is read as dates, to have the cell named.
-  const bool has_quarters =
+  const bool is_text = roles.time && roles.time->kind == FieldKind::kOther && roles.time->dtype == DType::kString;
+  // Other text than periods is read as dates, to have the cell named.
+  const bool has_periods =
       is_text && std::ranges::all_of(cells_of(patterns, table.options, rows.time_name),
-                                     [](const std::string& cell) { return days_of_quarter(cell).has_value(); });
+                                     [](const std::string& cell) { return days_of_period(cell).has_value(); });
   rows.has_dates = is_text || (roles.time && roles.time->kind == FieldKind::kDate);
   if (roles.time && roles.time->kind == FieldKind::kDate && roles.time->is_ambiguous) {
     layout.date_order = order_by_spacing(patterns, table.options, roles.time->name);
   }
-  if (has_quarters) {
+  if (has_periods) {
     layout.fields.push_back({kTimes, DType::kString, rows.time_name});
   } else if (roles.time) {
     layout.fields.emplace_back(number_field(kTimes)).source = roles.time->name;
@@ -236,9 +247,9 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
 
   Nest columns = read_columns(patterns, layout);
   rows.values = columns.pop(kValues).tensor().to_vector<double>();
-  if (has_quarters) {
+  if (has_periods) {
     for (const std::string& cell : columns.pop(kTimes).tensor().to_vector<std::string>()) {
-      rows.times.push_back(days_of_quarter(cell).value_or(NAN));
+      rows.times.push_back(days_of_period(cell).value_or(NAN));
     }
   } else if (roles.time) {
     rows.times = columns.pop(kTimes).tensor().to_vector<double>();
