@@ -175,6 +175,18 @@ std::vector<std::string> cells_of(const std::vector<std::string>& patterns, CsvO
   return cells;
 }
 
+// 2024-01-31 00:00:00+01:00 stands for that day, although in UTC it falls on the one before.
+void read_midnights_as_days(const std::vector<std::string>& cells, std::vector<double>& days) {
+  bool is_west = false;
+  for (const std::string& cell : cells) {
+    const size_t clock = std::min(cell.find(" 00:00"), cell.find("T00:00"));
+    const size_t zone = clock == std::string::npos ? clock : cell.find_first_not_of("0:. ", clock + 1);
+    if (zone == std::string::npos || (cell[zone] != '+' && cell[zone] != '-' && cell[zone] != 'Z')) return;
+    is_west |= cell[zone] == '-';
+  }
+  for (double& day : days) day = is_west ? std::floor(day) : std::ceil(day);
+}
+
 CsvField number_field(const char* key) { return {.name = key, .dtype = DType::kFloat64, .default_value = NAN}; }
 
 // 01/01/2024, 02/01/2024 and so on into the next year are months. In the other order they are nearly all gaps.
@@ -253,7 +265,11 @@ Series series_of_table(const std::vector<std::string>& patterns, const CSVReader
     }
   } else if (roles.time) {
     rows.times = columns.pop(kTimes).tensor().to_vector<double>();
-    if (!rows.has_dates) read_digits_as_dates(rows);
+    if (!rows.has_dates) {
+      read_digits_as_dates(rows);
+    } else if (std::ranges::any_of(rows.times, [](double day) { return day > std::floor(day); })) {
+      read_midnights_as_days(cells_of(patterns, table.options, rows.time_name), rows.times);
+    }
   } else {
     rows.times.resize(rows.values.size() / rows.names.size());
     std::iota(rows.times.begin(), rows.times.end(), 1);

@@ -129,6 +129,15 @@ TEST_F(SeriesReader, TakesItsTimesFromAnIndexWithoutAName) {
   EXPECT_EQ(start(",a\n1990,5\n1991,7\n", {.column_names = {kTimes, kValues}}), "1990");
 }
 
+TEST_F(SeriesReader, TakesMidnightsInAZoneAsTheirDays) {
+  EXPECT_EQ(next_after({"2024-02-01 00:00:00+00:00", "2024-03-01 00:00:00+00:00", "2024-04-01 00:00:00+01:00"}),
+            "2024-05-01");
+  EXPECT_EQ(next_after({"2024-03-09T00:00-05:00", "2024-03-10T00:00-05:00", "2024-03-11T00:00-04:00"}), "2024-03-12");
+  EXPECT_EQ(next_after({"2024-01-01 00:00+13:00", "2024-01-02 00:00+13:00", "2024-01-03 00:00+13:00"}), "2024-01-04");
+  EXPECT_EQ(next_after({"2024-01-01 00:00+01:00", "2024-01-01 10:00:00+01:00"}), "2024-01-01T19:00:00");
+  EXPECT_EQ(log_.text(), "");
+}
+
 TEST_F(SeriesReader, TakesFieldsByPlaceWithOrWithoutAHeader) {
   for (const std::string header : {"", "t,a,flag,b\n"}) {
     const std::string table = write("a.csv", header + "0,1.5,7,2.5\n1,3.5,8,4.5\n2,5.5,9,6.5\n");
