@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <complex>
+#include <numbers>
 #include <numeric>
+#include <optional>
 
 #include "base/messages.h"
 #include "reckon/formats/dates.h"
@@ -11,7 +14,9 @@
 namespace reckon::timeseries {
 namespace {
 
-constexpr double kHour = 3600, kDay = 24 * kHour, kWeek = 7 * kDay, kYear = 365.25 * kDay;
+// Steps by the clock are counted in milliseconds.
+constexpr double kSecond = 1000, kMinute = 60 * kSecond, kHour = 60 * kMinute, kDay = 24 * kHour, kWeek = 7 * kDay,
+                 kYear = 365.25 * kDay;
 constexpr double kFirstMonday = 4;  // 1970-01-05.
 constexpr double kLargestStep = 0x1p52;
 
@@ -43,6 +48,29 @@ double lower_median(std::vector<double> numbers) {
 
 bool nearly_all(const std::vector<double>& numbers, const auto& holds) {
   return 10 * std::ranges::count_if(numbers, holds) >= 9 * std::ssize(numbers);
+}
+
+struct Grid {
+  double stride;
+  double anchor;
+};
+
+// Readings that are taken at some time in each hour or day scatter around a round step, which no distance gives.
+std::optional<Grid> round_grid(const std::vector<double>& places, double distance) {
+  std::vector<double> strides = {kDay, kWeek, 2 * kWeek, 4 * kWeek};
+  for (const double unit : {1.0, 10.0, 100.0, kSecond, kMinute, kHour}) {
+    for (const int count : {1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30}) {
+      if (count * unit < kDay) strides.push_back(count * unit);
+    }
+  }
+  const auto mismatch = [&](double stride) { return std::abs(std::log(stride / distance)); };
+  const double stride = std::ranges::min(strides, {}, mismatch), turn = 2 * std::numbers::pi / stride;
+  std::complex<double> sum;
+  for (const double x : places) sum += std::polar(1.0, std::remainder(x, stride) * turn);
+  const auto count = static_cast<double>(places.size());
+  if (mismatch(stride) > 0.2 || std::abs(sum) < std::max(count / 4, 2 * std::sqrt(count))) return std::nullopt;
+  const auto from_centre = [&](double x) { return std::abs(std::remainder(x - std::arg(sum) / turn, stride)); };
+  return Grid{stride, std::ranges::min(places, {}, from_centre)};
 }
 
 }  // namespace
@@ -115,8 +143,12 @@ void Timeline::find_stride(std::span<const double> times) {
     }
     const bool is_sparse_grid =
         are_whole && span <= 5.0 * static_cast<double>(divisor) * static_cast<double>(places.size());
-    if (is_sparse_grid && !fits_within(0)) {
+    const bool is_exact = fits_within(0);
+    if (is_sparse_grid && !is_exact) {
       stride_ = static_cast<double>(divisor);
+    } else if (const auto grid = unit_ == Unit::kSecond && !is_exact ? round_grid(places, stride_) : std::nullopt) {
+      stride_ = grid->stride;
+      anchor = grid->anchor;
     } else if (!are_whole || !fits_within(0.25)) {
       stride_ = span / strides;  // One distance is too rough a measure of times that were rounded.
     }
@@ -152,10 +184,13 @@ double Timeline::time_of(int64_t step) const {
 std::string Timeline::label(int64_t step) const {
   const double time = time_of(step);
   if (!has_dates()) return is_whole(time) ? fmt::format("{:.0f}", time) : fmt::format("{:.13g}", time);
-  const std::string date = format_date(time);
+  const bool has_fraction = unit_ == Unit::kSecond && stride_ < 10 * kSecond && !is_whole(stride_ / kSecond);
+  const double fraction = has_fraction ? floored_mod(in_units(time), kSecond) : 0;
+  std::string date = format_date(time - fraction / kDay);
   const bool lacks_midnight =
       unit_ == Unit::kSecond && std::fmod(stride_, kDay) != 0 && date.find('T') == std::string::npos;
-  return lacks_midnight ? date + "T00:00:00" : date;
+  if (lacks_midnight) date += "T00:00:00";
+  return has_fraction ? fmt::format("{}.{:03.0f}", date, fraction) : date;
 }
 
 std::string Timeline::spacing() const {
@@ -165,10 +200,10 @@ std::string Timeline::spacing() const {
   if (unit_ == Unit::kNumber) return fmt::format("{:.13g}", stride_);
   if (unit_ == Unit::kWeekday) return counted(1, "weekday");
   if (unit_ == Unit::kMonth) return is_whole(stride_ / 12) ? counted(12, "year") : counted(1, "month");
-  for (const auto& [size, noun] : {std::pair(kWeek, "week"), {kDay, "day"}, {kHour, "hour"}, {60, "minute"}}) {
+  for (const auto& [size, noun] : {std::pair(kWeek, "week"), {kDay, "day"}, {kHour, "hour"}, {kMinute, "minute"}}) {
     if (is_whole(stride_ / size) || (size == kDay && stride_ > kWeek)) return counted(size, noun);
   }
-  return counted(1, "second");
+  return counted(kSecond, "second");
 }
 
 std::vector<double> Timeline::seasons() const {
@@ -176,7 +211,7 @@ std::vector<double> Timeline::seasons() const {
   if (unit_ == Unit::kMonth) seasons = {12};
   if (unit_ == Unit::kWeekday) seasons = {5, 5 * kYear / kWeek};
   if (unit_ == Unit::kSecond) seasons = {kDay, kWeek, kYear, kHour};
-  if (unit_ == Unit::kSecond && stride_ < 60) std::swap(seasons.front(), seasons.back());
+  if (unit_ == Unit::kSecond && stride_ < kMinute) std::swap(seasons.front(), seasons.back());
   for (double& season : seasons) season /= stride_;
   std::erase_if(seasons, [](double season) { return season < 2; });
   return seasons;

@@ -79,6 +79,8 @@ TEST_F(SeriesReader, ContinuesTheCalendar) {
   EXPECT_EQ(next_after({"2024-01-03", "2024-01-04", "2024-01-05", "2024-01-08", "2024-01-09", "2024-01-10",
                         "2024-01-11", "2024-01-12"}),
             "2024-01-15");
+  EXPECT_EQ(next_after({"2024-01-31 23:59:59.5", "2024-01-31 23:59:59.7", "2024-01-31 23:59:59.9"}),
+            "2024-02-01T00:00:00.100");
   EXPECT_EQ(next_after({"-15", "-5", "5"}), "15");
   EXPECT_EQ(next_after({"0.1", "0.2", "0.3"}), "0.4");
   EXPECT_EQ(log_.text(), "");
@@ -136,6 +138,19 @@ TEST_F(SeriesReader, TakesMidnightsInAZoneAsTheirDays) {
   EXPECT_EQ(next_after({"2024-01-01 00:00+13:00", "2024-01-02 00:00+13:00", "2024-01-03 00:00+13:00"}), "2024-01-04");
   EXPECT_EQ(next_after({"2024-01-01 00:00+01:00", "2024-01-01 10:00:00+01:00"}), "2024-01-01T19:00:00");
   EXPECT_EQ(log_.text(), "");
+}
+
+TEST_F(SeriesReader, FindsARoundStepInScatteredTimes) {
+  std::mt19937 random(1);
+  for (const auto& [step, scatter, spacing] :
+       {std::tuple(1.0, 0.6, "1 day"), {1.0 / 24, 0.05, "1 hour"}, {1.0 / 86'400, 0.2, "1 second"}}) {
+    std::vector<double> days(200);
+    std::uniform_real_distribution<double> late(0, scatter);
+    for (double i = 0; double& day : days) day = 19'000 + (i++ + late(random)) * step;
+    const Timeline timeline = Timeline::of_dates(days);
+    EXPECT_EQ(timeline.spacing(), spacing);
+    for (size_t i = 1; i < days.size(); ++i) ASSERT_EQ(timeline.step_of(days[i]), timeline.step_of(days[i - 1]) + 1);
+  }
 }
 
 TEST_F(SeriesReader, TakesFieldsByPlaceWithOrWithoutAHeader) {
