@@ -95,6 +95,8 @@ Roles roles_by_name(const TableSurvey& table, const CSVReaderOptions& options, c
     if (!roles.values.empty()) break;
     std::ranges::copy_if(left, std::back_inserter(roles.values), [&](const auto& field) { return field.kind == kind; });
   }
+  // Reading it names the cell that is no number.
+  if (roles.values.empty() && left.size() == 1 && left[0].kind == FieldKind::kOther) roles.values = left;
   if (roles.values.empty()) {
     fail("{} has no field of numbers beside its time. Its fields are {}.", source, list_names(names));
   }

@@ -170,7 +170,8 @@ TEST_F(SeriesReader, NamesWhatItCannotMend) {
   EXPECT_TRUE(throws(read("t,v\n1,2\n,3\n"), {"Row 2 has a value and no time"}));
   EXPECT_TRUE(throws(read("t,v\n1,2\n2,3\n3,4\n900000,5\n"), {"from 3 to 900000", "too many"}));
   EXPECT_TRUE(throws(read("t,v\nspring,2\nsummer,3\n"), {"bad.csv:2", "spring"}));
-  EXPECT_TRUE(throws(read("t,v\n1,a\n2,b\n"), {"no field of numbers"}));
+  EXPECT_TRUE(throws(read("t,v,w\n1,a,c\n2,b,d\n"), {"no field of numbers"}));
+  EXPECT_TRUE(throws(read("t,v\n1,5\n2,oops\n3,7\n4,6\n"), {"bad.csv:3", "oops"}));
   EXPECT_TRUE(throws(read("t,v\n1,2\n", {.column_names = {kTimes, kValues, kValues}}), {"has 2 fields"}));
   EXPECT_TRUE(throws([] { NumpyReader({{kTimes, range(3)}, {kValues, zeros({2})}}); }, {"each of the 3 times"}));
   EXPECT_TRUE(
