@@ -23,7 +23,10 @@ std::string json_text(std::string_view text) {
   return json;
 }
 
-std::string json_number(double number) { return std::isfinite(number) ? fmt::format("{:.10g}", number) : "null"; }
+std::string json_number(double number) {
+  return std::isfinite(number) ? fmt::format("{:.{}g}", number, std::abs(number) < 1e7 ? 10 : 16) : "null";
+}
+
 std::string json_list(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ", ")); }
 
 std::string json_object(const Members& members) {

@@ -135,6 +135,11 @@ TEST_F(ForecastCommand, TakesHeaderlessConstantAndShortSeries) {
   EXPECT_TRUE(refuses("head -n 3 three.csv | reckon forecast - --horizon 1", {"values at 2 times", "3 or more"}));
 }
 
+TEST_F(ForecastCommand, KeepsTheLastDigitsOfLargeValues) {
+  write("meter.csv", "t,v\n1,1700000000011\n2,1700000000012\n3,1700000000013\n4,1700000000014\n5,1700000000015\n");
+  EXPECT_NEAR(ok("reckon forecast meter.csv --horizon 1 --json")["mean"], 1'700'000'000'016.0, 0.1);
+}
+
 TEST_F(ForecastCommand, KeepsNamesAsTextAndOtherFilesAsTheyAre) {
   ok("sed -i '1s/units/=<script>/' sales.csv; echo mine > forecast.html");
   const Outcome outcome = ok("reckon forecast sales.csv --horizon 1");
