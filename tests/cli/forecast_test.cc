@@ -56,6 +56,16 @@ TEST_F(Forecasts, IntervalsOfNinetyPercentCoverAboutThatAndBeatLastSeason) {
   }
 }
 
+TEST_F(Forecasts, GapsDoNotWidenTheInterval) {
+  double walk = 0;
+  const Vector past = series(600, [&](double t) {
+    walk += noise();
+    return std::fmod(t, 6) == 1 || std::fmod(t, 6) == 2 || std::fmod(t, 6) == 3 ? NAN : walk;
+  });
+  const Band band = Ensemble(past, {}, 601).predict(past, 1, 0.9);
+  EXPECT_NEAR(band.upper[0] - band.mean[0], 1.645, 0.25);
+}
+
 TEST_F(Forecasts, FindSeasonsOfAnyLengthAndNoneInNoise) {
   const auto periods_of = [](const Vector& values) { return Ensemble(values, {}, values.size()).periods(); };
   EXPECT_THAT(periods_of(series(300, [&](double t) { return t / 9 + 5 * wave(t, 17.4) + 2 * wave(t, 5) + noise(); })),

@@ -9,6 +9,16 @@ namespace {
 constexpr double kLeastMeanSquare = 1e-18;  // Of values that were scaled. A fit that is closer is exact.
 constexpr double kScoreTolerance = 0.02;
 
+// Of each error, beside a usual one. That after a gap also holds those of the missing steps. A missing value's is 0.
+Vector weights_of_errors(const Vector& values, const Process& process) {
+  std::vector<size_t> gaps(values.size());
+  for (size_t t = 1; t < values.size(); ++t) gaps[t] = std::isnan(values[t - 1]) ? gaps[t - 1] + 1 : 0;
+  Vector by_gap = process.response(std::ranges::max(gaps) + 1), weights(values.size());
+  for (double echoes = 0; double& weight : by_gap) weight = 1 / std::sqrt(echoes += weight * weight);
+  for (size_t t = 0; t < values.size(); ++t) weights[t] = std::isnan(values[t]) ? 0 : by_gap[gaps[t]];
+  return weights;
+}
+
 }  // namespace
 
 Regressor tabulate(size_t steps, FunctionRef<double(double)> formula) {
@@ -35,9 +45,11 @@ double count_known(std::span<const double> values) {
 Regression::Regression(const Vector& values, Regressors columns, const ProcessForm& form, Vector parameters)
     : columns_(std::move(columns)), form_(form), parameters_(std::move(parameters)), count_(count_known(values)) {
   const Process process(form_, parameters_);
+  const Vector weights = weights_of_errors(values, process);
+  for (const double weight : weights) cost_of_gaps_ -= weight > 0 && weight < 1 ? 2 * std::log(weight) : 0;
   const auto whitened = [&](const Vector& x) {
     Vector surprises = process.surprises(std::span(x).first(values.size()), values);
-    for (size_t t = 0; t < values.size(); ++t) surprises[t] = std::isnan(values[t]) ? 0 : surprises[t];
+    for (size_t t = 0; t < values.size(); ++t) surprises[t] = weights[t] > 0 ? weights[t] * surprises[t] : 0;
     return surprises;
   };
   std::vector<Vector> inputs;
@@ -57,7 +69,7 @@ Regression Regression::fit(const Vector& values, const Regressors& trend, const 
   const Vector rest = without(values, shape);
   const auto cost = [&](const Vector& parameters) {
     const Regression trial(rest, trend, form, parameters);
-    return trial.count_ * std::log(trial.squares_);
+    return trial.count_ * std::log(trial.squares_) + trial.cost_of_gaps_;
   };
   Regressors all = trend;
   all.insert(all.end(), waves.begin(), waves.end());
@@ -69,7 +81,7 @@ double Regression::score() const {
   if (degrees_of_freedom() < 2 || !std::isfinite(squares_)) return INFINITY;
   const double final_error = squares_ / count_ * (count_ + estimated()) / degrees_of_freedom();
   const auto searched = static_cast<double>(parameters_.size());
-  return count_ * std::log(final_error) + 2 * searched * (searched + 3) / degrees_of_freedom();
+  return count_ * std::log(final_error) + cost_of_gaps_ + 2 * searched * (searched + 3) / degrees_of_freedom();
 }
 
 double Regression::error_variance() const { return squares_ / std::max(degrees_of_freedom(), 1.0); }

@@ -59,6 +59,7 @@ class Regression {
   Vector errors_;
   double count_ = 0;
   double squares_ = 0;
+  double cost_of_gaps_ = 0;  // To the likelihood, since the errors after them are wider.
 };
 
 /// `values` less `part`, which may be longer or empty.
