@@ -19,6 +19,8 @@ void bind_series_input(nb::module_& m) {
              std::optional<int64_t> skipped) -> Reader { return ts::CSVReader(paths, {names, dtypes, skipped}); },
           nb::call_guard<nb::gil_scoped_release>())
       .def("read_full", &Reader::read_full)
+      .def("label", [](const Reader& self, int64_t step) { return self.series().timeline.label(step); })
+      .def("spacing", [](const Reader& self) { return self.series().timeline.spacing(); })
       .def("next_windows",
            [](const Reader& self, int64_t window_size, int64_t batch_size, std::optional<uint64_t> seed, Mode mode) {
              return ts::RandomWindowInputFn(self, {window_size, batch_size, seed})(mode).get_next();

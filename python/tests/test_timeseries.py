@@ -118,6 +118,13 @@ def test_a_session_reads_windows():
     assert np.array_equal(batch["values"], batch["times"][..., None] * 2)
 
 
+def test_steps_are_turned_back_into_times():
+    reader = ts.NumpyReader({"times": [10, 15, 20], "values": [1.0, 2.0, 3.0]})
+    with tf.Graph().as_default(), tf.Session() as session:
+        steps = session.run(reader.read_full())["times"]
+    assert reader.labels(steps + 1).tolist() == ["15", "20", "25"]
+
+
 def test_what_is_lacking_is_refused_by_name():
     with pytest.raises(NotImplementedError, match="anomaly_prior_probability"):
         ts.ARRegressor(10, 5, 5, 1, anomaly_prior_probability=0.01)

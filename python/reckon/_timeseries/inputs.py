@@ -10,6 +10,7 @@ import _reckon as core
 from reckon._estimator.calling import PathLike, path_text, whole
 from reckon._estimator.spec import ModeKeys
 from reckon._framework import dtypes
+from reckon._framework.log import logger
 from reckon._framework.refusal import refuse
 from reckon._framework.tensor import convert_to_tensor
 from reckon._timeseries.keys import State, Times, Values
@@ -25,6 +26,15 @@ class TimeSeriesReader:
 
     def __init__(self, handle: core.TimeSeriesReader) -> None:
         self._handle = handle
+        if self.labels([0, 1]).tolist() != ["0", "1"]:
+            logger.warning(
+                f"The series goes in steps of {handle.spacing()}. The model's times and periodicities count those "
+                "steps, and the reader's labels(times) gives the times as the data has them."
+            )
+
+    def labels(self, times: Any) -> Any:
+        """The dates or numbers that these steps stand for, as text."""
+        return np.reshape([self._handle.label(int(step)) for step in np.ravel(times)], np.shape(times))
 
     def read_full(self) -> Any:
         return self._handle.read_full()
