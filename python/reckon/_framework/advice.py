@@ -61,7 +61,7 @@ ADVICE = {
     "contrib.linear_optimizer": 'Use the optimizer "Ftrl".',
     "contrib.timeseries.python.timeseries.model": "Use an LSTMAutoRegressor, or write a model_fn for the windows of a "
     "RandomWindowInputFn.",
-    "contrib.timeseries.OneShotPredictionHead": "Export with a regressor's build_one_shot_serving_input_receiver_fn.",
+    "contrib.timeseries.OneShotPredictionHead": "Export with a regressor's build_raw_serving_input_receiver_fn.",
     "contrib.tensor_forest": _TREES,
     "contrib.boosted_trees": _TREES,
     "Dataset.save": _STORED_DATASETS,
