@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "base/thread_pool.h"
+#include "checkpoint/stored_tensor.h"
 #include "formats/bundle.h"
 #include "graph/node.h"
 #include "ops/keyed/table.h"
@@ -38,6 +39,9 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
     const auto stored = bundle.entries().find(variable.name());
     if (stored == bundle.entries().end()) {
       missing.push_back(variable.name());
+    } else if (keyed::rows_of(variable) == nullptr && is_keyed_table(bundle, variable.name())) {
+      return fmt::format("{} is a keyed table in the checkpoint, and not in the model. {}", variable.name(),
+                         kMisfitRemedy);
     } else if (!stored->second.shape.is_compatible_with(variable.shape()) || stored->second.dtype != variable.dtype()) {
       return fmt::format("{} is {} {} in the model and {} {} in the checkpoint. {}", variable.name(), variable.dtype(),
                          variable.shape(), stored->second.dtype, stored->second.shape, kMisfitRemedy);

@@ -1,5 +1,7 @@
 #include "checkpoint/stored_tensor.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/fingerprint.h"
@@ -8,6 +10,7 @@
 #include "formats/vocabulary_file.h"
 #include "graph/op.h"
 #include "graph/variable_table.h"
+#include "ops/keyed/table.h"
 #include "ops/vocabulary.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/array.h"
@@ -64,6 +67,12 @@ const OpDef kLoadAndRemap{
 
 const BundleReader::Entry& find_entry(const CheckpointReader& reader, const std::string& name,
                                       const Destination& destination) {
+  if (!destination.is_keyed && is_keyed_table(reader.bundle(), name)) {
+    fail<FailedPrecondition>(
+        "Cannot warm-start {}: {} in the checkpoint {} is a keyed table, whose rows would go to other ids. Make the "
+        "column keyed, or leave it out of the warm start.",
+        destination.description, quote(name), reader.prefix());
+  }
   const auto& entries = reader.bundle().entries();
   if (const auto entry = entries.find(name); entry != entries.end()) return entry->second;
   fail<NotFound>(
@@ -109,6 +118,12 @@ Tensor backup_for(const VocabInfo& vocab, const Destination& destination) {
 }
 
 }  // namespace
+
+bool is_keyed_table(const BundleReader& bundle, const std::string& name) {
+  return std::ranges::all_of(
+      std::array{keyed::kKeysEnding, keyed::kUsesEnding, keyed::kStateEnding},
+      [&](std::string_view ending) { return bundle.entries().contains(name + std::string(ending)); });
+}
 
 Tensor stored_tensor(const CheckpointReader& reader, const std::string& name, const Destination& destination) {
   const auto& [dtype, shape] = find_entry(reader, name, destination);

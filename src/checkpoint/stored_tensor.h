@@ -16,9 +16,13 @@ struct VariableTable;
 struct Destination {
   std::string description;  ///< For errors: "the variable x".
   TensorType type;
+  bool is_keyed = false;
 };
 
-/// Throws NotFound if there is no tensor `name`, and FailedPrecondition if it has another type.
+/// Whether the tensor `name` is the weights of a keyed table, whose rows are in an order that only its keys tell.
+bool is_keyed_table(const BundleReader& bundle, const std::string& name);
+
+/// Throws NotFound if there is no tensor `name`, and FailedPrecondition if it has another type or alone is keyed.
 Tensor stored_tensor(const CheckpointReader& reader, const std::string& name, const Destination& destination);
 
 /// The same, with its terms moved to their places in a new vocabulary.

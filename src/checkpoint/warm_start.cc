@@ -158,7 +158,8 @@ void set_values(const CheckpointReader& reader, const std::vector<Load>& loads) 
                                quote(variable.name()), is_eager ? "in eager code" : "under a Graph::Scope");
     }
     const NameScope scope(variable.name() + "/warm_start");
-    const Destination destination{"the variable " + quote(variable.name()), type_to_load(reader, variable, name)};
+    const Destination destination{"the variable " + quote(variable.name()), type_to_load(reader, variable, name),
+                                  keyed::rows_of(variable) != nullptr};
     values.push_back(vocab ? stored_tensor(reader, name, destination, *vocab)
                            : stored_tensor(reader, name, destination));
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "checkpoint/restore.h"
 #include "ops/keyed/key_index.h"
 #include "ops/keyed/table.h"
 #include "ops/keyed/waiting_room.h"
@@ -323,6 +324,31 @@ TEST(Keyed, EagerCodeTrainsATableAndASaverBringsItBack) {
   saver.restore(prefix);
   EXPECT_EQ(floats(model({"a", "b", "c"})), saved);
   EXPECT_EQ(std::set(saved.begin(), saved.end()).size(), 3);
+}
+
+TEST(Keyed, AHashedTableOfTheSameShapeDoesNotTakeItsRows) {
+  const Scratch scratch;
+  OneTable table({});
+  table.train({1, 2, 3});
+  const std::string prefix = [&] {
+    const Graph::Scope building(table.graph);
+    return Saver().save(table.session, scratch.path("model"));
+  }();
+
+  const Graph graph;
+  const Graph::Scope building(graph);
+  const auto look_up = [](const EmbeddingOptions& options) {
+    const FeatureColumn hashed = categorical_column_with_hash_bucket("id", 3, {.dtype = DType::kInt64});
+    std::ignore = input_layer({{"id", vector_of({1})}}, {embedding_column(hashed, 2, options)});
+  };
+  look_up({});
+  NamedValues values;
+  EXPECT_TRUE(throws<FailedPrecondition>([&] { warm_start({prefix}); }, {"id_embedding", "is a keyed table"}));
+  EXPECT_TRUE(
+      throws<FailedPrecondition>([&] { load_values(prefix, trainable_variables(), values); }, {"is a keyed table"}));
+  EXPECT_TRUE(throws<FailedPrecondition>(
+      [&] { look_up({.ckpt_to_load_from = prefix, .tensor_name_in_ckpt = table.weights.name()}); },
+      {"is a keyed table"}));
 }
 
 TEST(Keyed, ACheckpointOfALaterFormatIsRefused) {
