@@ -5,6 +5,8 @@
 #include "checkpoint/stored_tensor.h"
 #include "graph/graph_state.h"
 #include "ops/batch_share.h"
+#include "ops/keyed/table.h"
+#include "ops/variable_resource.h"
 #include "reckon/base/threads.h"
 #include "reckon/nn/variable_scope.h"
 #include "reckon/ops/array.h"
@@ -66,6 +68,22 @@ void check_spec(EstimatorSpec& spec, Mode mode) {
   spec.loss = reshape(spec.loss, {});
 }
 
+// A table starts empty, and an optimizer that trains it has made its waiting counts.
+void warn_of_tables_without_rows() {
+  const Variables variables = global_variables();
+  for (const Variable& variable : variables) {
+    const keyed::Rows* rows = keyed::rows_of(variable);
+    if (rows == nullptr || variable.name() != rows->table->name) continue;
+    const std::string waiting = variable.name() + std::string(keyed::kWaitingEnding);
+    const bool is_trained = std::ranges::find(variables, waiting, &Variable::name) != variables.end();
+    if (is_trained || is_stored_tensor(variable.resource()->initial_value())) continue;
+    warn(
+        "The keyed table {} has no rows and no optimizer to give it any, so every id reads as zeros. Train it, or "
+        "warm-start it: for one that is not trainable, vars_to_warm_start must be a list.",
+        quote(variable.name()));
+  }
+}
+
 }  // namespace
 
 ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mode, const EstimatorOptions& options,
@@ -86,6 +104,7 @@ ModelGraph::ModelGraph(const InputFn& input_fn, const ModelFn& model_fn, Mode mo
   });
   check_spec(spec, mode);
   if (const auto& settings = options.warm_start_from.settings) warm_start(*settings);
+  if (mode == Mode::kTrain && is_new && !spec.scaffold.init_fn) warn_of_tables_without_rows();
 }
 
 void ModelGraph::begin(const Hooks& hooks) const {

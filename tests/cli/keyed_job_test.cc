@@ -141,6 +141,17 @@ TEST_F(KeyedJob, AWarmStartUnderALowerCapKeepsTheMostUsedRows) {
                       {"user", "is not keyed"}));
 }
 
+TEST_F(KeyedJob, AFrozenTableThatNothingFillsIsWarnedOf) {
+  const auto warns = HasSubstr("no rows and no optimizer");
+  const std::string frozen = "--set columns.user_vector.trainable=false --set train.max_steps=1 ";
+  const std::string listed =
+      R"(--set 'model.warm_start_from={ckpt_to_initialize_from: old, vars_to_warm_start: [dnn]}')";
+  EXPECT_THAT(ok(train("old")).err, testing::Not(warns));
+  EXPECT_THAT(ok(train("cold", frozen)).err, warns);
+  EXPECT_THAT(ok(train("skipped", frozen + "--set model.warm_start_from=old")).err, warns);
+  EXPECT_THAT(ok(train("filled", frozen + listed)).err, testing::Not(warns));
+}
+
 TEST_F(KeyedJob, DevicesRanksAndSynchronousServersEndAsOneProcess) {
   ok(train("alone"));
   ok(train("devices", "--set 'run.devices=[cpu:0, cpu:1]'"));
