@@ -84,3 +84,16 @@ def test_a_rule_in_python_is_refused():
         loss = tf.reduce_sum(v1.feature_column.input_layer({"user": ["a"]}, [VECTOR]))
         with pytest.raises(tf.errors.UnimplementedError, match=r"keyed table .*user_embedding.* with Mine"):
             Mine(False, "Mine").minimize(loss)
+
+
+def test_weight_decay_takes_only_the_rows_of_the_batch():
+    with tf.Graph().as_default(), v1.Session() as session:
+        users = v1.placeholder(tf.string, [None])
+        column = fc.embedding_column(fc.categorical_column_with_keys("user"), 1, initializer=tf.ones_initializer())
+        rows = v1.feature_column.input_layer({"user": users}, [column])
+        optimizer = tf.keras.optimizers.AdamW(1.0, weight_decay=0.5)
+        step = optimizer.get_updates(0 * tf.reduce_sum(rows), v1.trainable_variables())
+        session.run(v1.global_variables_initializer())
+        for batch in (["a", "b"], ["a", "a"]):
+            session.run(step, {users: batch})
+        assert session.run(rows, {users: ["a", "b"]})[:, 0].tolist() == [0.5, 1]

@@ -26,6 +26,7 @@ from reckon._training.optimizer import (
     Pairs,
     current,
     gradients_of,
+    is_keyed,
     listed,
     overrides,
     with_gradients,
@@ -221,8 +222,14 @@ class Optimizer(OptimizerBase):
         if self.weight_decay is None:
             return []
         share = self._decayed_lr(tf.float32) * cast(self.weight_decay, tf.float32)
-        decayed = [each for _, each in pairs if not any(is_spared(each) for is_spared in self._undecayed)]
-        return [each.assign_sub(each * cast(share, each.dtype), read_value=False) for each in decayed]
+
+        def decay(gradient: Any, variable: Variable) -> Any:
+            if not is_keyed(variable) or not isinstance(gradient, IndexedSlices):
+                return variable.assign_sub(variable * cast(share, variable.dtype), read_value=False)
+            keys = tf.unique(gradient.indices)[0]
+            return variable.scatter_sub(IndexedSlices(variable.sparse_read(keys) * share, keys))
+
+        return [decay(*pair) for pair in pairs if not any(is_spared(pair[1]) for is_spared in self._undecayed)]
 
     def exclude_from_weight_decay(
         self, var_list: Iterable[Variable] | None = None, var_names: Iterable[str] | None = None

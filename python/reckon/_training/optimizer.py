@@ -72,6 +72,11 @@ def with_gradients(grads_and_vars: Iterable[tuple[Any, Variable]]) -> Pairs:
     return [pair for pair in pairs if pair[0] is not None]
 
 
+def is_keyed(variable: Variable) -> bool:
+    """Only a keyed table has no fixed number of rows."""
+    return not variable.shape.is_fully_defined()
+
+
 def without_repeats(gradient: IndexedSlices) -> IndexedSlices:
     ids, places = tf.unique(gradient.indices)
     rows = core.unsorted_segment_sum(convert_to_tensor(gradient.values), places, tf.size(ids))
@@ -139,7 +144,7 @@ class OptimizerBase:
     def _refuse_keyed_tables(self, pairs: Pairs) -> None:
         """Only the library's rules give rows to new ids."""
         for _, variable in pairs:
-            if not variable.shape.is_fully_defined():
+            if is_keyed(variable):
                 remedy = "Use one of tf.keras.optimizers.legacy or tf.compat.v1.train."
                 refuse(f"Training the keyed table {variable.name} with {type(self).__name__}", remedy)
 
