@@ -97,3 +97,22 @@ def test_weight_decay_takes_only_the_rows_of_the_batch():
         for batch in (["a", "b"], ["a", "a"]):
             session.run(step, {users: batch})
         assert session.run(rows, {users: ["a", "b"]})[:, 0].tolist() == [0.5, 1]
+
+
+def eager_step(kind):
+    layer, features = tf.keras.layers.DenseFeatures([VECTOR]), {"user": tf.constant(["a", "a"])}
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(layer(features))
+    getattr(tf.keras.optimizers, kind)(1.0).minimize(loss, layer.trainable_variables, tape=tape)
+    return layer(features).numpy()
+
+
+@pytest.mark.parametrize("kind", ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Adamax", "Ftrl"])
+def test_the_newer_optimizers_train_a_table_eagerly(kind):
+    assert eager_step(kind).all()
+
+
+@pytest.mark.parametrize("kind", ["Lion", "Nadam", "RMSprop"])
+def test_those_that_are_made_of_ops_are_refused(kind):
+    with pytest.raises(tf.errors.UnimplementedError, match=f"keyed table .* with {kind}"):
+        eager_step(kind)

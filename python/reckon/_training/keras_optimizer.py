@@ -317,7 +317,7 @@ class Optimizer(OptimizerBase):
         return scalars[name]
 
     def _apply_own_rule(self, pairs: Pairs) -> Any:
-        self._refuse_keyed_tables(pairs)
+        self._refuse_keyed_tables(variable for _, variable in pairs)
         counter = self.iterations
         self._create_slots([variable for _, variable in pairs])
         with control_dependencies([self._update(gradient, variable) for gradient, variable in pairs]):

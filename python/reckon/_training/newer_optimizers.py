@@ -17,7 +17,7 @@ from reckon._framework.variables import Variable
 from reckon._training import keras_optimizers as legacy
 from reckon._training.dense import cast
 from reckon._training.keras_optimizer import Optimizer
-from reckon._training.optimizer import Pairs
+from reckon._training.optimizer import Pairs, is_keyed
 
 __all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Adamax", "Ftrl", "Lion", "Nadam", "Optimizer", "RMSprop"]
 
@@ -56,7 +56,9 @@ class _Newer(Optimizer):
         if not self._state.trained:
             self.build(variable for _, variable in pairs)
         pairs = super()._transformed(pairs)
-        return [(tf.convert_to_tensor(g), variable) for g, variable in pairs] if self._moves_idle_rows() else pairs
+        if not self._moves_idle_rows():
+            return pairs
+        return [(g if is_keyed(variable) else tf.convert_to_tensor(g), variable) for g, variable in pairs]
 
     def _moves_idle_rows(self) -> bool:
         """Whether a sparse step changes the rows that it has no gradient for, or their slots."""
@@ -71,6 +73,7 @@ class _Composed(_Newer):
         return not core.executing_eagerly()
 
     def _create_slots(self, var_list: list[Variable]) -> None:
+        self._refuse_keyed_tables(var_list)
         for variable in var_list:
             for name in self._rule_slots():
                 self.add_slot(variable, name)

@@ -141,12 +141,11 @@ class OptimizerBase:
         given = [to_core(gradient, variable) for gradient, variable in pairs]
         return self._rule().apply_gradients(given, None if step is None else step._handle)
 
-    def _refuse_keyed_tables(self, pairs: Pairs) -> None:
+    def _refuse_keyed_tables(self, variables: Iterable[Variable]) -> None:
         """Only the library's rules give rows to new ids."""
-        for _, variable in pairs:
-            if is_keyed(variable):
-                remedy = "Use one of tf.keras.optimizers.legacy or tf.compat.v1.train."
-                refuse(f"Training the keyed table {variable.name} with {type(self).__name__}", remedy)
+        for variable in filter(is_keyed, variables):
+            remedy = "Use one of tf.keras.optimizers.legacy or tf.compat.v1.train."
+            refuse(f"Training the keyed table {variable.name} with {type(self).__name__}", remedy)
 
     def _constrained(self, update: Any, pairs: Pairs, name: str | None) -> Operation | None:
         with control_dependencies([update]):

@@ -116,7 +116,7 @@ class Optimizer(OptimizerBase):
     # The rest is for subclasses.
 
     def _apply_own_rule(self, pairs: Pairs) -> Any:
-        self._refuse_keyed_tables(pairs)
+        self._refuse_keyed_tables(variable for _, variable in pairs)
         self._create_slots([variable for _, variable in pairs])
         self._prepare()
         return self._finish([self._update(gradient, variable) for gradient, variable in pairs], self._name)
