@@ -116,3 +116,14 @@ def test_the_newer_optimizers_train_a_table_eagerly(kind):
 def test_those_that_are_made_of_ops_are_refused(kind):
     with pytest.raises(tf.errors.UnimplementedError, match=f"keyed table .* with {kind}"):
         eager_step(kind)
+
+
+def test_a_gradient_has_a_histogram_and_what_needs_all_rows_names_the_table():
+    with tf.Graph().as_default():
+        loss = tf.reduce_sum(v1.feature_column.input_layer({"user": ["a"]}, [VECTOR]))
+        (gradient,) = tf.gradients(loss, v1.trainable_variables())
+        v1.summary.histogram("gradient", gradient)
+        with pytest.raises(ValueError, match="keyed table"):
+            tf.square(gradient)
+        with pytest.raises(tf.errors.UnimplementedError, match=r"moving average of the keyed table .*user_embedding"):
+            tf.train.ExponentialMovingAverage(0.9).apply()

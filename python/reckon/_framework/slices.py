@@ -29,7 +29,10 @@ class IndexedSlices(Operand):
 
     def _as_tensor(self) -> Tensor:
         if self.dense_shape is None:
-            raise ValueError("IndexedSlices without a dense_shape cannot become a tensor.")
+            raise ValueError(
+                "IndexedSlices without a dense_shape, such as the gradient of a keyed table, cannot become a tensor. "
+                "Work on their `values`."
+            )
         rows = as_index(self.dense_shape)[0] if self.shape[0] is None else as_index(self.shape[0])
         return core.unsorted_segment_sum(convert_to_tensor(self.values), as_index(self.indices), rows)
 

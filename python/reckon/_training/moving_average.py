@@ -7,10 +7,12 @@ import _reckon as core
 import reckon as tf
 from reckon._framework.effects import group
 from reckon._framework.graph import GraphKeys, get_default_graph
+from reckon._framework.refusal import refuse
 from reckon._framework.tensor import Operation, Reference, TensorLike, convert_to_tensor
 from reckon._framework.variable_scope import get_variable, get_variable_scope, variable_scope
 from reckon._framework.variables import Variable, global_variables, trainable_variables
 from reckon._training.dense import cast
+from reckon._training.optimizer import is_keyed
 
 
 def assign_moving_average(
@@ -63,6 +65,8 @@ class ExponentialMovingAverage:
             raise TypeError(f"Only floats have a moving average, and {source.name} is {source.dtype.name}.")
         name = self.average_name(source) + "/"
         if isinstance(source, Variable):
+            if is_keyed(source):
+                refuse(f"A moving average of the keyed table {source.name}", "Leave it out of var_list.")
             if not core.executing_eagerly():
                 get_default_graph().add_to_collection(GraphKeys.MOVING_AVERAGE_VARIABLES, source)
             return Variable(source.read_value, False, name=name)

@@ -10,6 +10,7 @@ from reckon._framework.effects import no_op
 from reckon._framework.graph import GraphKeys
 from reckon._framework.namespace import namespace
 from reckon._framework.nest import flatten
+from reckon._framework.slices import IndexedSlices
 from reckon._framework.tensor import Operation, Tensor, TensorLike, convert_to_tensor, named
 from reckon._training.events import Event, SessionLog, Summary
 from reckon._training.writers import FileWriter, FileWriterCache
@@ -60,6 +61,8 @@ def scalar(name: str, tensor: TensorLike, collections: _Keys = None, family: str
 
 
 def histogram(name: str, values: TensorLike, collections: _Keys = None, family: str | None = None) -> Tensor:
+    if isinstance(values, IndexedSlices) and values.dense_shape is None:
+        values = values.values
     return _summary(core.histogram_summary, name, values, collections, family)
 
 
