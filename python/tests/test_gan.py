@@ -130,6 +130,8 @@ def test_grids_go_row_by_row():
 def test_mistakes_are_named(tmp_path):
     with pytest.raises(NotImplementedError, match="get_sequential_train_hooks"):
         two_numbers(tmp_path, get_hooks_fn=lambda train_ops: [])
+    with pytest.raises(TypeError, match="each of train_steps"):
+        tfgan.get_joint_train_hooks(tfgan.GANTrainSteps(1.5, 1))
     for changes, words in [
         ({"generator_optimizer": None}, "needs a generator_optimizer"),
         ({"discriminator_fn": lambda data, _: tf.keras.layers.Dense(1)(data)}, "in a later call"),

@@ -42,3 +42,6 @@ def test_mistakes_are_named(tmp_path):
         tf.estimator.DCNClassifier([4], COLUMNS, tmp_path, structure="deep")
     with pytest.raises(ValueError, match="cross_layers is 0"):
         tf.estimator.DCNClassifier([4], COLUMNS, tmp_path, cross_layers=0).train(pairs)
+    for option in ("embedding_dimension", "cross_layers", "projection_dim"):
+        with pytest.raises(TypeError, match=f"An integer is needed as {option}"):
+            tf.estimator.DCNClassifier([4], COLUMNS, tmp_path, **{option: 2.5})

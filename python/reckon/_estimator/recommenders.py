@@ -13,6 +13,7 @@ from reckon._estimator.heads import MEAN_OF_BATCH, RegressionHead, classifier_he
 from reckon._estimator.models import Columns, WarmStart
 from reckon._estimator.networks import Deep, listed, ready_made_model_fn
 from reckon._estimator.run_config import RunConfig
+from reckon._framework.arguments import static_int
 from reckon._training.keras_optimizers import Adagrad, Ftrl
 from reckon.nn import relu
 
@@ -22,6 +23,10 @@ def _tuned(optimizer: Any) -> Any:
     kind = {"Adagrad": Adagrad, "Ftrl": Ftrl}.get(optimizer) if isinstance(optimizer, str) else None
     rate, accumulator = core.recommender_adagrad_options()
     return kind(learning_rate=rate, initial_accumulator_value=accumulator) if kind else optimizer
+
+
+def _optional_int(value: Any, what: str) -> int | None:
+    return None if value is None else static_int(value, what)
 
 
 @dataclass
@@ -57,7 +62,7 @@ class DeepFMEstimator(Estimator):
         deep = Deep(
             listed(hidden_units), listed(feature_columns), _tuned(optimizer), activation_fn, dropout, batch_norm
         )
-        body = _Recommender(deep, embedding_dimension, standardize)
+        body = _Recommender(deep, _optional_int(embedding_dimension, "embedding_dimension"), standardize)
         super().__init__(ready_made_model_fn(head, body, v1=False), model_dir, config, None, warm_start_from)
 
 
@@ -86,8 +91,9 @@ class DCNEstimator(Estimator):
         deep = Deep(
             listed(hidden_units), listed(feature_columns), _tuned(optimizer), activation_fn, dropout, batch_norm
         )
-        crossing = cross_layers, projection_dim, structure == "stacked"
-        body = _Recommender(deep, embedding_dimension, standardize, crossing)
+        rank = _optional_int(projection_dim, "projection_dim")
+        crossing = static_int(cross_layers, "cross_layers"), rank, structure == "stacked"
+        body = _Recommender(deep, _optional_int(embedding_dimension, "embedding_dimension"), standardize, crossing)
         super().__init__(ready_made_model_fn(head, body, v1=False), model_dir, config, None, warm_start_from)
 
 

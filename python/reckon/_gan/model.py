@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from reckon._estimator.calling import Function
+from reckon._framework.arguments import static_int
 from reckon._framework.tensor import Tensor
 from reckon._framework.variable_scope import VariableScope
 from reckon._framework.variables import Variable
@@ -41,11 +42,15 @@ class Turns(NamedTuple):
     jointly: bool
 
 
+def _checked(train_steps: GANTrainSteps) -> GANTrainSteps:
+    return GANTrainSteps(*(static_int(steps, "each of train_steps") for steps in train_steps))
+
+
 def get_sequential_train_hooks(train_steps: GANTrainSteps = ONE_EACH) -> Turns:
     """The discriminator takes its steps, and then the generator."""
-    return Turns(GANTrainSteps(*train_steps), jointly=False)
+    return Turns(_checked(train_steps), jointly=False)
 
 
 def get_joint_train_hooks(train_steps: GANTrainSteps = ONE_EACH) -> Turns:
     """While both players have steps left, they take them at once."""
-    return Turns(GANTrainSteps(*train_steps), jointly=True)
+    return Turns(_checked(train_steps), jointly=True)
