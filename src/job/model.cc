@@ -11,6 +11,7 @@
 #include "job/metrics.h"
 #include "reckon/columns/embedding_table.h"
 #include "reckon/recommenders/recommenders.h"
+#include "recommenders/inputs.h"
 
 namespace reckon::job {
 namespace {
@@ -65,7 +66,9 @@ class NetworkReader {
     auto options = recommender<DCNOptions>();
     options.cross_layers = model_["cross_layers"].maybe_integer(1, 64).value_or(options.cross_layers);
     traits_.emplace_back(model_["cross_layers"], options.cross_layers);
-    options.projection_dim = optional_size("projection_dim");
+    options.projection_dim = model_["projection_dim"].maybe_integer(1);
+    traits_.emplace_back(model_["projection_dim"],
+                         options.projection_dim ? fmt::to_string(*options.projection_dim) : "unset");
     const auto [name, structure] = model_["structure"].choose_or_first(kStructures);
     options.structure = structure;
     traits_.emplace_back(model_["structure"], name);
@@ -79,16 +82,13 @@ class NetworkReader {
                                 /*must_be_dense=*/false);
     Options options{deep.hidden_units,  deep.feature_columns, deep.optimizer,
                     deep.activation_fn, deep.dropout,         deep.batch_norm};
-    options.embedding_dimension = optional_size("embedding_dimension");
+    const Setting dimension = model_["embedding_dimension"];
+    options.embedding_dimension =
+        dimension.maybe_integer(1).value_or(recommenders::default_dimension(deep.feature_columns));
+    traits_.emplace_back(dimension, *options.embedding_dimension);
     options.standardize = model_["standardize"].boolean_or(options.standardize);
     traits_.emplace_back(model_["standardize"], options.standardize);
     return options;
-  }
-
-  std::optional<int64_t> optional_size(const std::string& key) {
-    const std::optional<int64_t> size = model_[key].maybe_integer(1);
-    traits_.emplace_back(model_[key], size ? fmt::to_string(*size) : "unset");
-    return size;
   }
 
   LinearOptions linear(const std::string& columns_key, const std::string& prefix, double rate) {

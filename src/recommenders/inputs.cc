@@ -62,6 +62,12 @@ Tensor standardized(const Tensor& numbers, Mode mode, Tensors& updates) {
 
 }  // namespace
 
+int64_t default_dimension(const FeatureColumns& columns) {
+  int64_t widest = 0;
+  for (const FeatureColumn& column : columns) widest = std::max(widest, is_embedding(column) ? *column.width() : 0);
+  return widest > 0 ? widest : kDefaultDimension;
+}
+
 ColumnRoles::ColumnRoles(const FeatureColumns& columns, const ColumnPolicy& policy)
     : categories(categories_in(columns)) {
   expect_distinct(columns);
@@ -82,8 +88,7 @@ ColumnRoles::ColumnRoles(const FeatureColumns& columns, const ColumnPolicy& poli
     }
   }
 
-  const int64_t dimension =
-      policy.embedding_dimension.value_or(embeddings.empty() ? kDefaultDimension : widest_embedding);
+  const int64_t dimension = policy.embedding_dimension.value_or(default_dimension(columns));
   if (dimension < 1) fail("embedding_dimension is {}; it must be at least 1.", dimension);
   widest_embedding = std::max(widest_embedding, dimension);
   for (const FeatureColumn& category : categories) {

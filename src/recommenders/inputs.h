@@ -10,6 +10,9 @@
 
 namespace reckon::recommenders {
 
+/// Of the embeddings that a model adds, unless it is given one.
+int64_t default_dimension(const FeatureColumns& columns);
+
 struct ColumnPolicy {
   std::optional<int64_t> embedding_dimension;
   bool embeds_one_hots = false;

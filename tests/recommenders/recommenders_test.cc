@@ -187,6 +187,16 @@ TEST_F(Recommenders, AJobOfMixedColumnsWorksWithEachCommand) {
   EXPECT_TRUE(refuses("reckon train job.yaml --model-dir new --set model.cross_layers=1", {"cross_layers"}));
 }
 
+TEST_F(Recommenders, TrainingGoesOnWithTheDefaultDimensionSpelledOut) {
+  write("job.yaml", R"(data: {train: train.csv, label: churned}
+columns: {city: {type: hash_bucket, hash_bucket_size: 10}}
+model: {type: dcn_classifier, hidden_units: [4]}
+)");
+  const std::string train = "reckon train job.yaml --model-dir model ";
+  ok(train + "&&" + train + "--set model.embedding_dimension=8");
+  EXPECT_TRUE(refuses(train + "--set model.embedding_dimension=4", {"it is 4, and was 8"}));
+}
+
 TEST_F(Recommenders, JobsRegressAndTellSeveralClasses) {
   write("job.yaml", kMixedJob);
   for (const char* type : {"deep_fm", "dcn"}) {
