@@ -127,3 +127,10 @@ def test_a_gradient_has_a_histogram_and_what_needs_all_rows_names_the_table():
             tf.square(gradient)
         with pytest.raises(tf.errors.UnimplementedError, match=r"moving average of the keyed table .*user_embedding"):
             tf.train.ExponentialMovingAverage(0.9).apply()
+
+
+def test_model_to_estimator_is_refused(tmp_path):
+    model = tf.keras.Sequential([tf.keras.layers.DenseFeatures([VECTOR]), tf.keras.layers.Dense(1)])
+    model.compile("adam", "mse")
+    with pytest.raises(tf.errors.UnimplementedError, match=r"model_to_estimator with the keyed table .*user_embedding"):
+        tf.keras.estimator.model_to_estimator(model, model_dir=tmp_path).train(visits)

@@ -13,6 +13,7 @@ from reckon._framework.variables import Variable
 from reckon._layers import context, values
 from reckon._layers.model import Model, Sequential
 from reckon._layers.objective import named_outputs
+from reckon._training.optimizer import is_keyed
 from reckon.compat.v1 import train
 from reckon.estimator import export
 
@@ -39,6 +40,8 @@ class _ModelFunction:
         weights, training = self._model.weights, set(map(id, self._model.trainable_weights))
         twins = []
         for weight in weights:
+            if is_keyed(weight):
+                refuse(f"model_to_estimator with the keyed table {weight.name}", "Make the layers in a model_fn.")
             if id(weight) not in self._starts:
                 self._starts[id(weight)] = values.get_value(weight)
             start, name = self._starts[id(weight)], weight.name.removesuffix(":0") + "/"
