@@ -92,6 +92,7 @@ Nest through_columns(In x) {
       indicator_column(weighted),
       embedding_column(weighted, 2, {.combiner = Combiner::kSqrtN, .initializer = wave}),
       embedding_column(id, 2, {.initializer = wave, .max_norm = 0.5}),
+      embedding_column(categorical_column_with_keys("word"), 2),  // Without rows. test_keyed.py has some.
       indicator_column(categorical_column_with_identity("id", 3, {.default_value = 1})),
       indicator_column(crossed_column({"word", "id", size, id}, 7, {.hash_key = ~uint64_t{5}})),
       indicator_column(categorical_column_with_vocabulary_list("id", {7, 2}, {.num_oov_buckets = 3})),
