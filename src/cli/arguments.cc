@@ -48,6 +48,13 @@ std::string check_plot_name(const std::string& value) {
   return fmt::format("the name must end in .html or .svg, and is {}", quote(value));
 }
 
+std::string check_forecast_name(const std::string& value) {
+  for (const char* ending : {".parquet", ".xlsx", ".xls", ".gz", ".zip", ".tfrecord", ".tfrecords"}) {
+    if (value.ends_with(ending)) return fmt::format("a forecast is written as .csv, .json or .jsonl, not {}", ending);
+  }
+  return "";
+}
+
 template <class T>
 CLI::Option* add(CLI::App& command, const char* name, const char* value_name, T& value, const char* description) {
   CLI::Option* option = command.add_option(name, value, description)->check(check_not_empty)->allow_extra_args(false);
@@ -241,7 +248,8 @@ void add_forecast(CLI::App& app, Arguments& arguments) {
           "For rows of one time: mean (the default), sum, last or refuse")
       ->check(CLI::IsMember(kWays))
       ->option_text("WAY");
-  add(command, "--output", "FILE", arguments.output, "Write the forecast there: CSV, or as .json or .jsonl says");
+  add(command, "--output", "FILE", arguments.output, "Write the forecast there: CSV, or as .json or .jsonl says")
+      ->check(check_forecast_name);
   CLI::Option* plot =
       add(command, "--plot", "FILE", arguments.plot, "Write the plot there, as .html or .svg")->check(check_plot_name);
   command.add_flag("--no-plot", arguments.no_plot, "Write no plot")->excludes(plot);

@@ -10,6 +10,7 @@
 
 #include "base/messages.h"
 #include "reckon/formats/dates.h"
+#include "timeseries/written_times.h"
 
 namespace reckon::timeseries {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 // Steps by the clock are counted in milliseconds.
 constexpr double kSecond = 1000, kMinute = 60 * kSecond, kHour = 60 * kMinute, kDay = 24 * kHour, kWeek = 7 * kDay,
                  kYear = 365.25 * kDay;
-constexpr double kFirstMonday = 4;  // 1970-01-05.
+constexpr double kYear10000 = 2'932'897;  // In days.
 constexpr double kLargestStep = 0x1p52;
 
 double floored_mod(double x, double y) { return x - y * std::floor(x / y); }
@@ -172,6 +173,7 @@ bool Timeline::is_on_step(double time) const {
 double Timeline::time_of(int64_t step) const {
   const double place = offset_ + stride_ * static_cast<double>(step);
   if (unit_ == Unit::kNumber) return place;
+  if (place >= in_units(kYear10000)) fail("The series would go on beyond the year 9999. Forecast fewer steps.");
   if (unit_ == Unit::kSecond) return place / kDay;
   const double whole = std::round(place);
   if (unit_ == Unit::kWeekday) return kFirstMonday + 7 * std::floor(whole / 5) + floored_mod(whole, 5) + time_of_day_;

@@ -163,10 +163,11 @@ TEST_F(ForecastCommand, KeepsNamesAsTextAndOtherFilesAsTheyAre) {
 
 TEST_F(ForecastCommand, NamesMistakes) {
   EXPECT_TRUE(refuses("reckon forecast sales.csv --time mnth --horizon 1", {"Did you mean \"month\""}));
+  EXPECT_TRUE(refuses("reckon forecast sales.csv --horizon 100000 --backtest 0", {"beyond the year 9999"}));
   EXPECT_TRUE(refuses("reckon forecast sales.csv --horizon 1 --backtest 59", {"60 steps"}));
   EXPECT_TRUE(refuses("reckon forecast sales.csv --horizon 1 --set train.epochs=2", {"how the table is read"}));
-  for (const char* wrong :
-       {"--horizon 0", "--horizon 1 --interval 90", "--horizon 1 --period 1", "--horizon 1 --plot a.png"}) {
+  for (const char* wrong : {"--horizon 0", "--horizon 1 --interval 90", "--horizon 1 --period 1",
+                            "--horizon 1 --plot a.png", "--horizon 1 --output a.parquet"}) {
     EXPECT_TRUE(refuses(fmt::format("reckon forecast sales.csv {}", wrong), {"forecast --help"}, 2));
   }
 }
