@@ -155,6 +155,18 @@ TEST_F(FusedLoopsTest, ALoopWaitsForWhatItsMembersWaitFor) {
   EXPECT_THAT(floats(run(counted)), near({1}));
 }
 
+// Summaries are fetched in a call's first step, so otherwise a resumed run would not end as an unbroken one.
+TEST_F(FusedLoopsTest, ASumHasTheSameBitsWhateverElseIsFetched) {
+  for (const int64_t width : {24, 48, 64, 100}) {
+    const Tensor x = input({300, width}), squares = square(x);
+    const Tensor others = reduce_sum(squares, {.axis = 1}) + reduce_sum(x * 3, {.axis = 1});
+    const Tensor bias = input({width}, 0), bias_slope = gradients(reduce_sum(bias_add(x, bias) * x), {bias})[0];
+    for (const Tensor& sum : {reduce_sum(squares), reduce_sum(x), reduce_sum(x, {.axis = 0}), bias_slope}) {
+      EXPECT_EQ(floats(run(Nest::tuple({sum, others}), feeds).at(0)), floats(run(sum, feeds))) << width;
+    }
+  }
+}
+
 TEST_F(FusedLoopsTest, LoopsOnEitherSideOfTwoWritesStayApart) {
   const Tensor x = input({40, 64}, 0);
   const Variable v(zeros({40, 64}));
@@ -234,7 +246,7 @@ TEST_P(FusedNetworksTest, LearnsAsWithoutThePassAndTheSameWithAnyThreads) {
 TEST_P(FusedNetworksTest, AStepHasFewLoopsAndAllocatesNothing) {
   set_num_threads(1);
   Plan& plan = session.runner().plan({spec.train_op});
-  EXPECT_LE(std::ranges::count(plan.ops(), "FusedLoop"), is_resnet ? 44 : 20);
+  EXPECT_LE(std::ranges::count(plan.ops(), "FusedLoop"), is_resnet ? 50 : 27);
   EXPECT_LE(plan.ops().size(), is_resnet ? 460 : 400);
   for (const char* gone : {"Relu", "ReluGrad", "Erf", "Softmax"}) EXPECT_THAT(plan.ops(), Not(Contains(gone)));
   EXPECT_THAT(plan.ops(), Contains("Conv2DBackpropInput").Times(is_resnet ? 8 : 0));

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "ops/defs.h"
 #include "ops/reduction.h"
 
 namespace reckon {
@@ -48,6 +49,17 @@ std::optional<LoopRole> sum_role(const Shape& whole, const Shape& kept) {
   return std::nullopt;
 }
 
+// A small product behind a ReLU's mask, whether or not fuse_dense has made them one node. Its sum would mostly be alone
+// in a loop, and then the op's own kernel is as good.
+bool is_small_masked_product(const Tensor& x) {
+  constexpr double kLeastForALoneSum = 8192;
+  const auto is_product = [](const Node& node) { return node.is(kMatMul) || node.is(kFusedMatMul); };
+  const Node& node = *x.node();
+  const bool is_masked =
+      node.is(kReluGrad) ? is_product(*node.inputs[0].node()) : node.is(kFusedMatMul) && node.attrs.get<bool>("mask");
+  return is_masked && known_elements(x.shape()) < kLeastForALoneSum;
+}
+
 std::optional<LoopRole> role_of(const Node& node) {
   const std::string_view name = node.op->name;
   if (const auto found = kTileOps.find(name); found != kTileOps.end()) {
@@ -61,7 +73,9 @@ std::optional<LoopRole> role_of(const Node& node) {
   if (std::ranges::count(kViewOps, name) > 0) return LoopRole{LoopRole::kView};
   if (name == "SumLike") return sum_role(x, node.shape(1));
   if (name == "Sum") return sum_role(x, reduced_shape(x, reduced_axes(node, x.rank()), /*keepdims=*/true));
-  if (name == "BiasAddGrad" && x.back() != Shape::kUnknown) return LoopRole{LoopRole::kColumnSum};
+  if (name == "BiasAddGrad" && x.back() != Shape::kUnknown && !is_small_masked_product(node.inputs[0])) {
+    return LoopRole{LoopRole::kColumnSum};
+  }
   if ((name == "Softmax" || name == "LogSoftmax") && (node.attrs.get<int64_t>("axis") + 1) % x.rank() == 0) {
     return LoopRole{LoopRole::kSoftmax, name == "Softmax" ? TileOp::kSoftmax : TileOp::kLogSoftmax};
   }

@@ -71,12 +71,14 @@ class LoopLayout {
     return values_[own.role.is_sum() ? own.operands[0] : body_.inputs + member];
   }
 
-  // A loop in which rows play no part has rows of one element, so that its tiles can end anywhere.
+  // A loop in which rows play no part has rows of one element, so that its tiles can end anywhere. But a
+  // total goes by rows unless they are very long, or its last bits would depend on what else is in its loop.
   [[nodiscard]] bool is_flat() const {
     for (size_t i = 0; i < body_.members.size(); ++i) {
       const auto& [node, role, operands, outline] = body_.members[i];
       if (role.kind == LoopRole::kSoftmax || role.kind == LoopRole::kRowSum || extent_of(i).size != size_) return false;
-      if (role.kind == LoopRole::kColumnSum && values_[body_.inputs + i].size != 1) return false;
+      const bool is_long_total = values_[body_.inputs + i].size == 1 && extent_of(i).shape.back() > kLeastTaskFloats;
+      if (role.kind == LoopRole::kColumnSum && !is_long_total) return false;
       for (const size_t operand : std::span(operands).first(role.reads)) {
         if (values_[operand].size != 1 && (values_[operand].size != size_ || !is_float(operand))) return false;
       }

@@ -42,7 +42,6 @@ class LoopFuser {
   static constexpr int64_t kStagesPerWrite = 1 << 20;
   static constexpr int kMostOpsToRepeat = 3;
   static constexpr size_t kMostSourcesToReread = 1;
-  static constexpr double kLeastForALoneSum = 8192;
 
   [[nodiscard]] const LoopRole& role(const Node& node) const { return candidates_.find(node)->role; }
 
@@ -157,15 +156,7 @@ class LoopFuser {
     }
   }
 
-  // The op's own kernel is as good for it.
-  [[nodiscard]] bool is_small_lone_sum(const Members& loop) const {
-    const Node& node = *loop.begin()->second;
-    return loop.size() == 1 && role(node).kind == LoopRole::kColumnSum &&
-           known_elements(node.shape(0)) < kLeastForALoneSum;
-  }
-
   void build(const Members& loop) {
-    if (is_small_lone_sum(loop)) return;
     const auto fused = std::make_shared<Node>();
     fused->op = &kFusedLoop;
     fused->name = loop.rbegin()->second->name;
