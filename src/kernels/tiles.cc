@@ -13,6 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace reckon::kernels::HWY_NAMESPACE {
 namespace {
 
+constexpr int64_t kLongestRunningSum = 2048;
+
 // The comparisons are spelled out because Max and Min lose a NaN on some targets.
 template <TileOp kOp>
 HWY_INLINE Vec evaluate(Vec x, Vec y, Vec z) {
@@ -113,8 +115,18 @@ void log_softmax_rows(const Tile& tile) {
   }
 }
 
+// In halves, because the rounding errors of a running sum grow with its length.
+float long_total_of(const float* row, int64_t count) {
+  if (count <= kLongestRunningSum) return hn::GetLane(total_of(row, count));
+  return long_total_of(row, count / 2) + long_total_of(row + count / 2, count - count / 2);
+}
+
 void sum_each_row(const Tile& tile) {
-  for (int64_t i = 0; i < tile.rows; ++i) tile.out[i] = hn::GetLane(total_of(tile.x.data + i * tile.cols, tile.cols));
+  for (int64_t i = 0; i < tile.rows; ++i) {
+    const float* row = tile.x.data + i * tile.cols;
+    tile.out[i] =
+        tile.cols > kLongestRunningSum ? long_total_of(row, tile.cols) : hn::GetLane(total_of(row, tile.cols));
+  }
 }
 
 void spread_over_rows(const Tile& tile) {

@@ -254,6 +254,15 @@ TEST(TileKernels, RowsMatchTheirScalarTwins) {
   }
 }
 
+TEST(TileKernels, ALongRowKeepsItsDigits) {
+  const std::vector<float> row(1'000'003, 0.1F);
+  on_every_target([&] {
+    float sum = 0;
+    tile_kernel(TileOp::kSumRows)({.x = {row.data()}, .out = &sum, .rows = 1, .cols = std::ssize(row)});
+    EXPECT_NEAR(sum, 100'000.3, 0.5);
+  });
+}
+
 TEST(TileKernels, ADropoutMaskFollowsItsStream) {
   Draws draws(6);
   const RandomStream stream(7);
