@@ -155,6 +155,17 @@ TEST_F(FusedLoopsTest, ALoopWaitsForWhatItsMembersWaitFor) {
   EXPECT_THAT(floats(run(counted)), near({1}));
 }
 
+TEST_F(FusedLoopsTest, AShapeWaitsForWhatItsTensorWaitsFor) {
+  const Variable count(Tensor(0.0));
+  const Tensor x = input({40, 64}), counted = count.read();
+  const Tensor doubled = [&] {
+    const ControlDependencies after({count.assign_add(1.0)});
+    return x * 2;
+  }();
+  run(shape(doubled), feeds);
+  EXPECT_THAT(floats(run(counted)), near({1}));
+}
+
 // Summaries are fetched in a call's first step, so otherwise a resumed run would not end as an unbroken one.
 TEST_F(FusedLoopsTest, ASumHasTheSameBitsWhateverElseIsFetched) {
   for (const int64_t width : {24, 48, 64, 100}) {

@@ -70,7 +70,8 @@ Tensor Outlines::derive(const Node& node, const LoopRole& role) const {
       return id_of(other) == id_of(operand) || (other.shape().is_fully_defined() && other.shape().rank() <= 1 &&
                                                 (other.shape().num_elements() == 1 || shape.back() > 1));
     };
-    if (!is_sum && operand.shape() == shape && std::ranges::all_of(operands, adds_nothing)) return operand;
+    const bool may_stand_in = !is_sum && outline->control_inputs.empty() && operand.shape() == shape;
+    if (may_stand_in && std::ranges::all_of(operands, adds_nothing)) return operand;
   }
   const auto outlined = std::make_shared<Outlined>();
   outlined->node = without_edges(node);
