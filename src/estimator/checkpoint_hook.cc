@@ -205,9 +205,11 @@ void CheckpointHook::begin_write(RunContext& context, bool finished) {
   prefix_ = join_path(settings_.folder, fmt::format("{}-{}", settings_.stem, context.global_step));
   SaveSettings how = settings_.rotation;
   how.state = std::move(state);
-  background_ = std::make_shared<BackgroundSave>(settings_.folder, begin_checkpoint(prefix_, tensors, how));
-  saved_step_ = context.global_step;
   is_large_ = bytes >= kBytesForBackground;
+  // A hook may change the working directory before the save has ended.
+  const std::string prefix = is_large_ ? absolute_path(prefix_) : prefix_;
+  background_ = std::make_shared<BackgroundSave>(parent_folder(prefix), begin_checkpoint(prefix, tensors, how));
+  saved_step_ = context.global_step;
 }
 
 }  // namespace reckon

@@ -50,12 +50,13 @@ TEST(BackgroundSave, HoldsUpOnlyThoseWhoLookInItsFolder) {
 // A model large enough to be saved in the background, each of whose weights counts the steps.
 class LargeSaveTest : public testing::Test, public Scratch {
  protected:
-  void train(const TrainOptions& options) const {
+  void train(const TrainOptions& options) const { train(options, path()); }
+  static void train(const TrainOptions& options, const std::string& folder) {
     const auto model_fn = [](const Nest&, const Nest&, Mode, const HParams&) -> EstimatorSpec {
       const Variable counts(zeros({5 << 20}), {.name = "counts"});
       return {.loss = 0.0F, .train_op = group({counts.assign(counts.read() + 1), global_step().assign_add(1)})};
     };
-    Estimator(model_fn, {path(), {.save_checkpoints_steps = 1, .keep_checkpoint_max = 2}})
+    Estimator(model_fn, {folder, {.save_checkpoints_steps = 1, .keep_checkpoint_max = 2}})
         .train([] { return Dataset::range(10).batch(1); }, options);
   }
 };
@@ -90,6 +91,20 @@ TEST_F(LargeSaveTest, AListenerFindsTheFilesThemselves) {
   looker.list = path("checkpoint");
   train({.steps = 2, .saving_listeners = {&looker}});
   EXPECT_THAT(looker.is_listed, ElementsAre(true, true, true));
+}
+
+TEST_F(LargeSaveTest, AHookMayLeaveTheWorkingDirectoryForAWhile) {
+  const std::filesystem::path usual = std::filesystem::current_path();
+  const Scratch elsewhere;
+  const auto leave = [&](int64_t) {
+    std::filesystem::current_path(elsewhere.path());
+    await_saves(path("model"));
+    std::filesystem::current_path(path());
+  };
+  std::filesystem::current_path(path());
+  EXPECT_NO_THROW(train({.hooks = {BeforeEachStep(leave)}, .steps = 2}, "model"));
+  std::filesystem::current_path(usual);
+  EXPECT_EQ(load_variable(path("model"), "global_step").item<int64_t>(), 2);
 }
 
 TEST_F(LargeSaveTest, AFailureInTheBackgroundEndsTrainingAndKeepsTheCheckpointBefore) {
