@@ -229,3 +229,20 @@ def test_host_call_runs_in_each_step(tmp_path):
 def test_refusals_give_a_remedy(call, words):
     with pytest.raises((NotImplementedError, AttributeError), match=words):
         call()
+
+
+def test_a_hook_finds_a_checkpoint_that_is_saved_in_the_background(tmp_path):
+    def large(features, labels, mode):
+        tf.get_variable("ballast", initializer=tf.zeros([5 << 20]), trainable=False)
+        return line(features, labels, mode)
+
+    found = []
+
+    class Looker(tf.train.SessionRunHook):
+        def before_run(self, run_context):
+            prefix = tmp_path / f"model.ckpt-{len(found)}"
+            found.append(tf.train.checkpoint_exists(prefix) and len(tf.train.get_checkpoint_mtimes([prefix])) == 1)
+
+    config = tf.estimator.RunConfig(save_checkpoints_steps=1)
+    tf.estimator.Estimator(large, tmp_path, config).train(endless, [Looker()], steps=3)
+    assert found == [True] * 3

@@ -3,11 +3,13 @@
 import glob
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import _reckon as core
+from reckon import errors
 from reckon._framework.dtypes import FROM_CORE, DType
 from reckon._framework.refusal import refuse
 from reckon._io.files import local_path
@@ -35,17 +37,25 @@ def latest_checkpoint(checkpoint_dir: Any, latest_filename: str | None = None) -
     return state.model_checkpoint_path if state else None
 
 
+def _once_saved(checkpoint_prefix: Any) -> str:
+    """Its path, when this process saves nothing there in the background. Listing the checkpoints waits for that."""
+    prefix = local_path(checkpoint_prefix)
+    with suppress(errors.OpError):
+        core.list_checkpoints(str(Path(prefix).parent))
+    return prefix
+
+
 def checkpoint_exists(checkpoint_prefix: Any) -> bool:
-    return bool(glob.glob(local_path(checkpoint_prefix) + ".index"))  # noqa: PTH207, since it may be absolute.
+    return bool(glob.glob(_once_saved(checkpoint_prefix) + ".index"))  # noqa: PTH207, since it may be absolute.
 
 
 def get_checkpoint_mtimes(checkpoint_prefixes: list[Any]) -> list[float]:
-    indexes = (Path(local_path(prefix) + ".index") for prefix in checkpoint_prefixes)
+    indexes = (Path(_once_saved(prefix) + ".index") for prefix in checkpoint_prefixes)
     return [index.stat().st_mtime for index in indexes if index.exists()]
 
 
 def remove_checkpoint(checkpoint_prefix: Any) -> None:
-    core.remove_checkpoint(local_path(checkpoint_prefix))
+    core.remove_checkpoint(_once_saved(checkpoint_prefix))
 
 
 def checkpoints_iterator(
