@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <span>
 
 #include "base/denormals.h"
 #include "base/thread_pool.h"
 #include "kernels/deep_product.h"
+#include "kernels/nonzeros.h"
 #include "kernels/pack.h"
 #include "kernels/panel.h"
 #include "kernels/tiles.h"
@@ -20,11 +22,14 @@ namespace {
 constexpr int64_t kBandRows = 12;  // A multiple of every tile's height.
 constexpr int64_t kBandsPerBlock = 4;
 constexpr int64_t kBlockRows = kBandsPerBlock * kBandRows;
-constexpr int64_t kBlockDepth = 512;        // A block of `a` and a panel stay in the second-level cache.
-constexpr int64_t kSmallOperand = 8 << 10;  // The floats in a first-level cache.
-constexpr int64_t kRowsWorthPacking = 16;   // Fewer rows do not read a panel often enough to repay its copy.
-constexpr int64_t kPanelsWorthPacking = 6;  // The same for a transposed block of `a`.
-constexpr int64_t kLargeProduct = 1 << 20;  // Multiply-adds that take about 20 µs.
+constexpr int64_t kSparseBlockRows = 8 * kBandRows;  // Each strip of a panel is fetched for them all.
+constexpr int64_t kBlockDepth = 512;                 // A block of `a` and a panel stay in the second-level cache.
+constexpr int64_t kStripFloats = 512;                // In a column of vectors, of which a sparse panel has up to 12.
+constexpr int64_t kSmallOperand = 8 << 10;           // The floats in a first-level cache.
+constexpr int64_t kRowsWorthPacking = 16;            // Fewer rows do not read a panel often enough to repay its copy.
+constexpr int64_t kPanelsWorthPacking = 6;           // The same for a transposed block of `a`.
+constexpr int64_t kRowsWorthSkipping = 32;           // The same for listing the elements that are not 0.
+constexpr int64_t kLargeProduct = 1 << 20;           // Multiply-adds that take about 20 µs.
 constexpr int64_t kManyRows = 256;
 constexpr int64_t kSmallResult = 128 << 10;  // The floats in a second-level cache.
 constexpr int64_t kTasksPerThread = 4;       // So that a thread that comes late holds nobody up.
@@ -65,11 +70,35 @@ Epilogue epilogue_of(const Product& product) { return {product.bias, product.rel
 // cache from the op before.
 bool is_large(int64_t rows, int64_t work) { return work >= (rows >= kManyRows ? kLargeProduct / 4 : kLargeProduct); }
 
+/// The operand whose zeros are skipped.
+enum class Sparse { kNeither, kA, kB };
+
+bool is_plain_gradient(const Product& product) {
+  return product.transpose_a && !product.transpose_b && product.bias == nullptr && !product.relu &&
+         product.mask.data == nullptr;
+}
+
+// The loop that skips zeros loads more, and waits at the end of each row. With AVX2 it is ahead at a ReLU's
+// density. Other CPUs may load fewer vectors for each multiply-add, so they get it only where it can hardly lose.
+Sparse choose_sparse(const Product& product, Matrix out) {
+  const int64_t lanes = vector_lanes(), depth = product.transpose_a ? product.a.rows : product.a.cols;
+  const auto suits = [&](ConstMatrix operand, int64_t rows, int64_t cols) {
+    return rows >= kRowsWorthSkipping && depth >= kRowsWorthSkipping && cols > (kFewestSparseVectors - 1) * lanes &&
+           estimate_density(operand) < (lanes == 8 ? 0.58F : 0.25F);
+  };
+  if (suits(product.a, out.rows, out.cols)) return Sparse::kA;
+  return is_plain_gradient(product) && suits(product.b, out.cols, out.rows) ? Sparse::kB : Sparse::kNeither;
+}
+
 class BlockedProduct {
  public:
-  BlockedProduct(const Product& product, Matrix out, Buffer& room = usual_room())
-      : product_(product), out_(out), depth_(product.transpose_a ? product.a.rows : product.a.cols) {
-    if (product.transpose_b || (out.rows >= kRowsWorthPacking && !is_small(product.b))) {
+  /// Only zeros on the left can be skipped, so for kB it computes the result's transpose, bᵀ · a.
+  BlockedProduct(const Product& product, Matrix out, Sparse sparse = Sparse::kNeither, Buffer& room = usual_room())
+      : product_(sparse == Sparse::kB ? Product{product.b, product.a, /*transpose_a=*/true} : product),
+        out_(out),
+        sparse_(sparse),
+        depth_(product.transpose_a ? product.a.rows : product.a.cols) {
+    if (is_sparse() || product.transpose_b || (out.rows >= kRowsWorthPacking && !is_small(product.b))) {
       packed_b_ = scratch(room, depth_ * vectors_ * lanes_);
     }
   }
@@ -95,7 +124,9 @@ class BlockedProduct {
     // Where there are enough rows, every thread gets equally many.
     int64_t blocks = products[0].blocks_;
     if (blocks > threads) blocks = ceil_div(blocks, threads) * threads;
-    const int64_t runs = threads == 1 ? 1 : std::min(ceil_div(kTasksPerThread * threads, blocks), panels);
+    // Each run of a sparse block lists its elements again.
+    const int64_t tasks = products[0].is_sparse() || threads == 1 ? threads : kTasksPerThread * threads;
+    const int64_t runs = std::min(ceil_div(tasks, blocks), panels);
     parallel_for(count * blocks * runs, [&](int64_t task) {
       const BlockedProduct& product = products[task / runs / blocks];
       product.multiply(product.rows_of(task / runs % blocks, blocks), share(panels, runs, task % runs));
@@ -108,16 +139,18 @@ class BlockedProduct {
     return buffer;
   }
 
+  [[nodiscard]] bool is_sparse() const { return sparse_ != Sparse::kNeither; }
+
   [[nodiscard]] Range rows_of(int64_t block, int64_t blocks) const {
-    const Range bands = share(ceil_div(out_.rows, kBandRows), blocks, block);
+    const Range bands = share(ceil_div(rows_, kBandRows), blocks, block);
     const int64_t first = bands.first * kBandRows;
-    return {first, std::min(bands.count * kBandRows, out_.rows - first)};
+    return {first, std::min(bands.count * kBandRows, rows_ - first)};
   }
 
   [[nodiscard]] Range columns_of(int64_t panel) const {
     const Range vectors = share(vectors_, panels_, panel);
     const int64_t first = vectors.first * lanes_;
-    return {first, std::min(vectors.count * lanes_, out_.cols - first)};
+    return {first, std::min(vectors.count * lanes_, cols_ - first)};
   }
 
   [[nodiscard]] Matrix packed_panel(Range cols) const {
@@ -127,11 +160,23 @@ class BlockedProduct {
   void pack_panel(int64_t panel) const {
     const Range cols = columns_of(panel);
     pack(slice(product_.b, product_.transpose_b, {0, depth_}, cols), product_.transpose_b, packed_panel(cols));
+    if (is_sparse() && !is_finite(packed_panel(cols))) needs_zeros_ = true;
   }
 
   void multiply(Range rows, Range panels) const {
     const int64_t passes = std::max<int64_t>(ceil_div(depth_, kBlockDepth), 1);
-    for (int64_t pass = 0; pass < passes; ++pass) multiply(rows, share(depth_, passes, pass), panels);
+    for (int64_t pass = 0; pass < passes; ++pass) {
+      const Range terms = share(depth_, passes, pass);
+      is_sparse() ? multiply_sparse(rows, terms, panels) : multiply(rows, terms, panels);
+    }
+  }
+
+  static ConstMatrix transposed(ConstMatrix block) {
+    thread_local Buffer buffer;
+    constexpr int64_t kStride = kBlockDepth + 16;  // A power of two would put all rows in the same cache sets.
+    const Matrix packed{scratch(buffer, block.cols * kStride), block.cols, block.rows, kStride};
+    pack(block, /*transpose=*/true, packed);
+    return packed;
   }
 
   void multiply(Range rows, Range terms, Range panels) const {
@@ -139,11 +184,7 @@ class BlockedProduct {
                       .transpose_a = product_.transpose_a,
                       .resume = terms.first > 0};
     if (part.transpose_a && panels.count >= kPanelsWorthPacking && !is_small(part.a)) {
-      thread_local Buffer buffer;
-      constexpr int64_t kStride = kBlockDepth + 16;  // A power of two would put all rows in the same cache sets.
-      const Matrix packed_a{scratch(buffer, kBlockRows * kStride), rows.count, terms.count, kStride};
-      pack(part.a, /*transpose=*/true, packed_a);
-      part.a = packed_a;
+      part.a = transposed(part.a);
       part.transpose_a = false;
     }
     for (int64_t panel = panels.first; panel < panels.end(); ++panel) {
@@ -156,14 +197,53 @@ class BlockedProduct {
     }
   }
 
-  const Product& product_;
+  // The terms are cut again, into strips of a panel that stay in the first-level cache.
+  void multiply_sparse(Range rows, Range terms, Range panels) const {
+    ConstMatrix a = slice(product_.a, product_.transpose_a, rows, terms);
+    if (product_.transpose_a) a = transposed(a);
+    const int64_t strips = ceil_div(terms.count, kStripFloats / lanes_);
+    const int64_t room = rows.count * ceil_div(terms.count, strips) + lanes_;
+    thread_local Buffer lists, sums;
+    float* const values = scratch(lists, strips * (2 * room + rows.count));
+    const auto list = [&](int64_t strip) {
+      float* const own = values + strip * (2 * room + rows.count);
+      return Nonzeros{reinterpret_cast<int32_t*>(own + 2 * room), reinterpret_cast<int32_t*>(own + room), own};
+    };
+    for (int64_t strip = 0; strip < strips; ++strip) {
+      const Range own = share(terms.count, strips, strip);
+      list_nonzeros(a.columns(own.first, own.count), needs_zeros_, list(strip));
+    }
+
+    const bool is_turned = sparse_ == Sparse::kB;
+    for (int64_t panel = panels.first; panel < panels.end(); ++panel) {
+      const Range cols = columns_of(panel);
+      const Matrix target = slice(out_, is_turned, rows, cols), b = packed_panel(cols);
+      PanelProduct part{.out = target};
+      if (is_turned) part.out = {scratch(sums, rows.count * b.stride), rows.count, cols.count, b.stride};
+      if (is_turned && terms.first > 0) pack(target, /*transpose=*/true, part.out);
+      for (int64_t strip = 0; strip < strips; ++strip) {
+        const Range own = share(terms.count, strips, strip);
+        part.b = b.row_range(terms.first + own.first, own.count);
+        part.resume = terms.first + own.first > 0;
+        if (terms.first + own.end() == depth_) part.epilogue = epilogue_of(product_).from(rows.first, cols.first);
+        multiply_sparse_panel(list(strip), part);
+      }
+      if (is_turned) pack(part.out, /*transpose=*/true, target);
+    }
+  }
+
+  Product product_;
   Matrix out_;
+  Sparse sparse_;
+  int64_t rows_ = sparse_ == Sparse::kB ? out_.cols : out_.rows;
+  int64_t cols_ = sparse_ == Sparse::kB ? out_.rows : out_.cols;
   int64_t depth_;
   int64_t lanes_ = vector_lanes();
-  int64_t vectors_ = ceil_div(out_.cols, lanes_);
-  int64_t panels_ = ceil_div(vectors_, kPanelVectors);
-  int64_t blocks_ = ceil_div(out_.rows, kBlockRows);
+  int64_t vectors_ = ceil_div(cols_, lanes_);
+  int64_t panels_ = ceil_div(vectors_, is_sparse() ? kMostSparseVectors : kPanelVectors);
+  int64_t blocks_ = ceil_div(rows_, is_sparse() ? kSparseBlockRows : kBlockRows);
   float* packed_b_ = nullptr;
+  mutable std::atomic<bool> needs_zeros_ = false;  // Zero times infinity is NaN.
 };
 
 // A weight's gradient sums over the batch, whose halves lie in the caches of different cores. It is cheaper to move a
@@ -179,7 +259,9 @@ void multiply_halves(ConstMatrix a, ConstMatrix b, Matrix out) {
   const Product first{a.row_range(0, half), b.row_range(0, half), /*transpose_a=*/true};
   const Product second{a.row_range(half, a.rows - half), b.row_range(half, a.rows - half), /*transpose_a=*/true};
   const Matrix rest{scratch(rooms[2], out.rows * out.cols), out.rows, out.cols};
-  BlockedProduct::run_on_pool(std::array{BlockedProduct(first, out, rooms[0]), BlockedProduct(second, rest, rooms[1])});
+  const Sparse sparse = choose_sparse(first, out);
+  const BlockedProduct halves[] = {{first, out, sparse, rooms[0]}, {second, rest, sparse, rooms[1]}};
+  BlockedProduct::run_on_pool(halves);
 
   const TileKernel add = tile_kernel(TileOp::kAdd);
   const int64_t tasks = std::min(ceil_div(out.rows * out.cols, kSmallOperand), out.rows);
@@ -197,7 +279,7 @@ void matmul(const Product& product, Matrix out) {
   if (out.rows == 0 || out.cols == 0) return;
   const auto& [a, b, transpose_a, transpose_b, bias, relu, mask] = product;
 
-  if (transpose_a && !transpose_b && bias == nullptr && !relu && mask.data == nullptr && out.cols > 1) {
+  if (is_plain_gradient(product) && out.cols > 1) {
     if (is_deep_product(a, b)) return multiply_deep(a, b, out);
     if (is_worth_halving(a, out)) return multiply_halves(a, b, out);
   }
@@ -214,7 +296,7 @@ void matmul(const Product& product, Matrix out) {
   if (transpose_b && is_contiguous_column(b)) {
     return BlockedProduct({a, {b.data, 1, b.rows}, transpose_a, false, bias, relu, mask}, out).run();
   }
-  BlockedProduct(product, out).run();
+  BlockedProduct(product, out, choose_sparse(product, out)).run();
 }
 
 void sum_rows(ConstMatrix matrix, float* out) {

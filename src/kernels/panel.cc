@@ -95,6 +95,47 @@ void multiply_panel(const PanelProduct& product) {
   multiply_tiles<6, 1>(product, 0, Part{width});
 }
 
+// One row of the output at a time is in registers. Its last vector overlaps as a tile's does.
+template <int kVectors>
+HWY_NOINLINE void multiply_sparse_rows(Nonzeros a, PanelProduct product) {
+  const Whole access;
+  const int64_t last = product.out.cols - lanes();
+  for (int64_t i = 0, entry = 0; i < product.out.rows; ++i) {
+    Vec s0 = zeros(), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0, s8 = s0, s9 = s0, s10 = s0;
+    Vec s_last = s0;
+    const auto for_each_sum = [&](const auto& body) RECKON_SIMD_LAMBDA {
+      const auto visit = [&](int vector, Vec& sum) RECKON_SIMD_LAMBDA {
+        if (vector + 1 < kVectors) body(i, vector * lanes(), sum);
+      };
+      visit(0, s0), visit(1, s1), visit(2, s2), visit(3, s3), visit(4, s4), visit(5, s5);
+      visit(6, s6), visit(7, s7), visit(8, s8), visit(9, s9), visit(10, s10);
+      body(i, last, s_last);
+    };
+    if (product.resume) {
+      for_each_sum([&](int64_t, int64_t j, Vec& sum) RECKON_SIMD_LAMBDA { sum = access.load(product.out.row(i) + j); });
+    }
+    for (const int64_t end = a.ends[i]; entry < end; ++entry) {
+      const Vec factor = splat(a.values[entry]);
+      const float* b = product.b.row(a.columns[entry]);
+      for_each_sum([&](int64_t, int64_t j, Vec& sum)
+                       RECKON_SIMD_LAMBDA { sum = hn::MulAdd(factor, access.load(b + j), sum); });
+    }
+    finish(for_each_sum, product.epilogue, product.out, access);
+  }
+}
+
+template <int kVectors>
+HWY_INLINE void multiply_sparse_up_to(const Nonzeros& a, const PanelProduct& product) {
+  if constexpr (kVectors > kFewestSparseVectors) {
+    if (product.out.cols <= (kVectors - 1) * lanes()) return multiply_sparse_up_to<kVectors - 1>(a, product);
+  }
+  multiply_sparse_rows<kVectors>(a, product);
+}
+
+void multiply_sparse_panel(const Nonzeros& a, const PanelProduct& product) {
+  multiply_sparse_up_to<kMostSparseVectors>(a, product);
+}
+
 void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out) {
   // A row's last vector overlaps the one before it, and the lanes that they share are left out.
   const int64_t last = a.cols - lanes();
@@ -121,11 +162,16 @@ namespace reckon::kernels {
 
 HWY_EXPORT(lanes);
 HWY_EXPORT(multiply_panel);
+HWY_EXPORT(multiply_sparse_panel);
 HWY_EXPORT(multiply_column);
 
 int64_t vector_lanes() { return HWY_DYNAMIC_DISPATCH(lanes)(); }
 
 void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_panel)(product); }
+
+void multiply_sparse_panel(const Nonzeros& a, const PanelProduct& product) {
+  HWY_DYNAMIC_DISPATCH(multiply_sparse_panel)(a, product);
+}
 
 void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out) {
   HWY_DYNAMIC_DISPATCH(multiply_column)(a, column, epilogue, out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/matrix.h"
+#include "kernels/nonzeros.h"
 
 namespace reckon::kernels {
 
@@ -38,6 +39,13 @@ int64_t vector_lanes();
 
 /// Sums each element's terms one after the other, so no way of cutting a product into panels changes its bits.
 void multiply_panel(const PanelProduct& product);
+
+/// The fewest and most vectors in a row of a panel for the next function. Fewer sums would wait for each other.
+inline constexpr int64_t kFewestSparseVectors = 6, kMostSparseVectors = 12;
+
+/// The same sums, from the entries of op(a) in place of `product.a`. Each multiply-add loads a vector of `b`, which
+/// should therefore fit in the first-level cache.
+void multiply_sparse_panel(const Nonzeros& a, const PanelProduct& product);
 
 /// out = a · column, where `column` is contiguous and at least a vector long, and `out` is one wide.
 void multiply_column(ConstMatrix a, const float* column, const Epilogue& epilogue, Matrix out);

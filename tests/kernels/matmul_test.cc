@@ -120,6 +120,44 @@ TEST(Matmul, GivesTheSameBitsOnAnyNumberOfThreads) {
   set_num_threads(0);
 }
 
+// Keeps one element in `one_in`.
+void thin_out(Draws& draws, Matrix matrix, int64_t one_in) {
+  for (int64_t i = 0; i < matrix.rows; ++i) {
+    for (float& element : std::span(matrix.row(i), matrix.cols)) element = draws.below(one_in) == 0 ? element : 0;
+  }
+}
+
+TEST(Matmul, SkipsZerosAndMatchesItsScalarTwin) {
+  Draws draws(8);
+  for (int trial = 0; trial < 60; ++trial) {
+    RandomProduct sparse{draws, draws.one_of({32, 45, 103}), draws.one_of({32, 65, 300, 531}), 21 + draws.below(200)};
+    const bool is_gradient = sparse.transpose_a && !sparse.transpose_b;
+    if (is_gradient) sparse.product = {.a = sparse.a, .b = sparse.b, .transpose_a = true};
+    thin_out(draws, is_gradient && trial % 4 > 0 ? sparse.b : sparse.a, draws.one_of({2, 8, 1000}));
+    set_num_threads(static_cast<int>(draws.one_of({1, 2, 7})));
+    sparse.check();
+  }
+  set_num_threads(0);
+}
+
+TEST(Matmul, SkippingZerosChangesNoBitAndHidesNoInfinity) {
+  Draws draws(9);
+  const FencedMatrix a(draws, 40, 200), b(draws, 200, 131), whole(draws, 40, 131), by_rows(draws, 40, 131);
+  thin_out(draws, a, 8);
+  a.row(3)[199] = NAN;
+  for (const float last : {1.0F, INFINITY}) {
+    b.row(199)[130] = last;
+    on_every_target([&] {
+      matmul({a, b}, whole);
+      // Too few rows at a time to be worth listing.
+      for (int64_t i = 0; i < a.rows; i += 8) matmul({a.row_range(i, 8), b}, by_rows.row_range(i, 8));
+      for (int64_t i = 0; i < whole.rows * whole.cols; ++i) {
+        ASSERT_TRUE(std::isnan(by_rows.data[i]) ? std::isnan(whole.data[i]) : whole.data[i] == by_rows.data[i]) << i;
+      }
+    });
+  }
+}
+
 TEST(Matmul, ReluKeepsANaNInItsRow) {
   Draws draws(5);
   for (const int64_t cols : {1, 3, 25, 50}) {
