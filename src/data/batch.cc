@@ -15,6 +15,26 @@ struct BatchSettings {
   std::vector<PaddedPart> paddings;  // Only for padded_batch.
 };
 
+void prefetch_to_write(const char* first, const char* end) {
+  constexpr ptrdiff_t kCacheLine = 64, kMostBytes = 16 << 10;
+  for (ptrdiff_t at = 0; at < std::min(end - first, kMostBytes); at += kCacheLine) {
+#ifdef __x86_64__
+    asm("prefetchw %0" : : "m"(first[at]));  // The builtin gives this only with a compiler flag.
+#else
+    __builtin_prefetch(first + at, 1);
+#endif
+  }
+}
+
+// Another core has read the column of an earlier batch. Each store would wait in turn for it to give up a line.
+void reclaim(const Value& column) {
+  if (column.size() == 0 || column.is_shared()) return;
+  const auto* elements = reinterpret_cast<const char*>(column.bytes().data());
+  prefetch_to_write(elements, elements + column.bytes().size());
+  if (column.dtype() != DType::kString) return;
+  prefetch_to_write(column.string(0).data(), column.string(column.size() - 1).data());
+}
+
 // Collects packed rows, and then turns them into columns, one tensor at a time.
 class BatchCursor : public Cursor {
  public:
@@ -40,6 +60,7 @@ class BatchCursor : public Cursor {
     Values& batch = out.fill_values();
     batch.resize(types_.size());
     for (size_t i = 0; i < types_.size(); ++i) {
+      if (i + 1 < types_.size()) reclaim(batch[i + 1]);
       if (parts_[i] == Part::kDense) {
         settings_.paddings.empty() ? stack(types_[i], batch[i])
                                    : settings_.paddings[i].stack(types_[i], readers_, batch[i]);

@@ -30,6 +30,13 @@ struct Source {
   [[nodiscard]] bool is_table() const { return !bags.row_splits.empty(); }
   [[nodiscard]] int64_t rows() const { return is_table() ? std::ssize(bags.row_splits) - 1 : matrix.rows; }
 
+  // A task takes few rows from each table, too few for the kernel's own prefetching to get ahead.
+  void request_rows(int64_t first, int64_t count) const {
+    if (!is_table()) return;
+    const int64_t begin = bags.row_splits[first], end = std::min(bags.row_splits[first + count], begin + kRowsPerTask);
+    for (int64_t i = begin; i < end; ++i) __builtin_prefetch(matrix.row(bags.ids[i]));
+  }
+
   // Writes or adds this part's rows from `first` on to its columns of `out`.
   void emit(int64_t first, kernels::Matrix out, bool accumulate) const {
     out = out.columns(first_column, matrix.cols);
@@ -73,7 +80,10 @@ void look_up(KernelArgs& args) {
   parallel_for((out.rows + rows_per_task - 1) / rows_per_task, [&](int64_t task) {
     const int64_t first = task * rows_per_task;
     const kernels::Matrix block = out.row_range(first, std::min(rows_per_task, out.rows - first));
-    for (const Source& source : sources) source.emit(first, block, sum && &source != sources.data());
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (i + 1 < sources.size()) sources[i + 1].request_rows(first, block.rows);
+      sources[i].emit(first, block, sum && i > 0);
+    }
   });
 }
 
