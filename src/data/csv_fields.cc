@@ -77,12 +77,13 @@ void make_list_of_words(CsvField& field, const CsvOptions& options) {
   field.separator = ' ';
 }
 
+// `field` is one of `all`, which are sorted.
 void check(const CsvField& field, const std::vector<CsvField>& all) {
   const auto refuse = [&](std::string_view reason) { fail("The CSV feature {} {}.", quote(field.name), reason); };
   if (field.dtype == DType::kVoid || field.dtype == DType::kBool || field.dtype == DType::kUInt8) {
     refuse("must be float32, float64, int32, int64 or string");
   }
-  if (std::ranges::count(all, field.name, &CsvField::name) > 1) refuse("is listed twice");
+  if (&field != &all.back() && std::next(&field)->name == field.name) refuse("is listed twice");
   const double limit = field.dtype == DType::kInt32 ? 0x1p31 : 0x1p63;
   if (is_integer(field.dtype) &&
       !(std::abs(field.default_value) < limit && field.default_value == std::trunc(field.default_value))) {

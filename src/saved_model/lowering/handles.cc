@@ -54,6 +54,8 @@ void Handles::add_variables(const std::map<std::string, Value>& variables) {
   restore_ = group_named("save/restore_all", restores);
 }
 
+bool Handles::ByTerms::operator()(const Vocabulary* a, const Vocabulary* b) const { return a->terms() < b->terms(); }
+
 void Handles::visit(const std::vector<NodePtr>& nodes, const Assets& assets) {
   for (const NodePtr& node : nodes) {
     if (node->is(kReadVariable) || node->is(kGatherRows) || node->is(keyed::kGather)) {
@@ -72,10 +74,10 @@ void Handles::visit(const std::vector<NodePtr>& nodes, const Assets& assets) {
         for (const Body& body : node->attrs.object<Bodies>(name).all) visit(body.nodes(), assets);
       } else if (name == "vocabulary") {
         const auto& vocabulary = node->attrs.object<Vocabulary>(name);
-        const auto equal = std::ranges::find_if(tables_, [&](const auto& known) {
-          return known.first == &vocabulary || known.first->terms() == vocabulary.terms();
-        });
-        tables_.emplace(&vocabulary, equal != tables_.end() ? equal->second : make_table(vocabulary, assets));
+        if (tables_.contains(&vocabulary)) continue;
+        const auto [table, is_new] = tables_by_terms_.try_emplace(&vocabulary);
+        if (is_new) table->second = make_table(vocabulary, assets);
+        tables_.emplace(&vocabulary, table->second);
       }
     }
   }

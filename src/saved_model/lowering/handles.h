@@ -29,6 +29,10 @@ class Handles {
   void describe(MetaGraphDef& model) const;
 
  private:
+  struct ByTerms {
+    bool operator()(const Vocabulary* a, const Vocabulary* b) const;
+  };
+
   struct Stored {
     Output handle;
     Output value;
@@ -44,6 +48,7 @@ class Handles {
   std::map<std::string, Stored> variables_;
   std::map<std::string, Output> indexes_;
   std::map<const Vocabulary*, Output> tables_;
+  std::map<const Vocabulary*, Output, ByTerms> tables_by_terms_;
   std::vector<std::pair<Output, std::string>> asset_paths_;
   Outputs table_initializers_;
   Output filename_;
