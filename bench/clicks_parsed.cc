@@ -28,7 +28,7 @@ rk::Tensor draw(std::mt19937& random, int64_t width, Function function) {
 }
 
 rk::Nest make_batches() {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): each run is to have the same batches.
   const auto id = [](double u) { return static_cast<int64_t>(std::pow(kBuckets, std::pow(u, 1.5))) * 7919 % kBuckets; };
   rk::Nest features;
   features.set("counts", draw<float>(random, kCounts, [](double u) { return u; }));

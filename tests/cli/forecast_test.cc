@@ -26,7 +26,7 @@ class Generator {
   static Vector series(size_t steps, FunctionRef<double(double)> formula) { return *tabulate(steps, formula); }
 
  private:
-  std::mt19937 random_{1};
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::normal_distribution<double> normal_;
 };
 

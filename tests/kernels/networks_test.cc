@@ -268,8 +268,8 @@ TEST(TileKernels, ADropoutMaskFollowsItsStream) {
   const RandomStream stream(7);
   const FencedMatrix mask(draws, 1, 1001);
   for (const float rate : {0.0F, 0.1F, stream.uniform(500), std::nextafter(stream.uniform(500), 1.0F), 1.0F}) {
-    std::vector<double> expected;
-    for (int64_t i = 0; i < mask.cols; ++i) expected.push_back(stream.uniform(33 + i) < rate ? 0 : 2);
+    std::vector<double> expected(mask.cols);
+    for (int64_t i = 0; i < mask.cols; ++i) expected[i] = stream.uniform(33 + i) < rate ? 0 : 2;
     on_every_target([&] {
       draw_dropout_mask(stream, 33, mask.cols, rate, 2, mask.data);
       EXPECT_EQ(elements(mask), expected);

@@ -171,7 +171,7 @@ TEST_F(Recommenders, AJobOfMixedColumnsWorksWithEachCommand) {
   for (const std::string type : {"deep_fm", "dcn"}) {
     SCOPED_TRACE(type);
     const std::string train = fmt::format("reckon train job.yaml --json --set model.type={}_classifier ", type);
-    const Outcome trained = ok(train + "--model-dir " + type);
+    const Outcome trained = ok(fmt::format("{} --model-dir {}", train, type));
     EXPECT_GT(trained["accuracy"], 0.95);
     ok(fmt::format("reckon predict {0} --data test.csv; reckon inspect {0}; reckon report {0}", type));
     EXPECT_THAT(read(type + "/report.html"), HasSubstr(type == "dcn" ? "deep and cross" : "Largest linear weights"));
@@ -181,7 +181,8 @@ TEST_F(Recommenders, AJobOfMixedColumnsWorksWithEachCommand) {
                        "train.max_steps=1 --set model.optimizer.learning_rate=0",
                        train, type));
     EXPECT_NEAR(warm["average_loss"], trained["average_loss"], 1e-3);
-    EXPECT_TRUE(refuses(train + "--set model.standardize=false --model-dir " + type, {"standardize", "does not fit"}));
+    EXPECT_TRUE(refuses(fmt::format("{} --set model.standardize=false --model-dir {}", train, type),
+                        {"standardize", "does not fit"}));
   }
   EXPECT_TRUE(refuses("reckon train job.yaml --model-dir dcn", {"it is deep_fm_classifier, and was dcn_classifier"}));
   EXPECT_TRUE(refuses("reckon train job.yaml --model-dir new --set model.cross_layers=1", {"cross_layers"}));

@@ -141,7 +141,7 @@ TEST_F(SeriesReader, TakesMidnightsInAZoneAsTheirDays) {
 }
 
 TEST_F(SeriesReader, FindsARoundStepInScatteredTimes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (const auto& [step, scatter, spacing] :
        {std::tuple(1.0, 0.6, "1 day"), {1.0 / 24, 0.05, "1 hour"}, {1.0 / 86'400, 0.2, "1 second"}}) {
     std::vector<double> days(200);
@@ -163,7 +163,7 @@ TEST_F(SeriesReader, TakesFieldsByPlaceWithOrWithoutAHeader) {
 }
 
 TEST_F(SeriesReader, NamesWhatItCannotMend) {
-  const auto read = [&](std::string_view text, CSVReaderOptions options = {}) {
+  const auto read = [&](std::string_view text, const CSVReaderOptions& options = {}) {
     return [=, this] { CSVReader(write("bad.csv", text), options); };
   };
   EXPECT_TRUE(throws(read("1,2.5\n2,3.5\n3,1.5\n", {.time = "t"}), {"no header", "column_1"}));
@@ -226,9 +226,9 @@ TEST_P(SeriesModel, IntervalsOfNinetyPercentCoverAboutThatNearAndFar) {
   }
   const Tensor values = cast(reshape(constant(all), {kSeries, -1, 1}), DType::kFloat32),
                actual = slice(values, 1, kKnown, kHorizon);
-  const Nest features = {{kTimes, tile(expand_dims(range(kKnown + kHorizon), 0), {kSeries, 1})},
-                         {kValues, slice(values, 1, 0, kKnown)}};
-  const Nest forecast = *model.predict([&] { return features; }, {.yield_single_examples = false}).begin();
+  const Tensor times = tile(expand_dims(range(kKnown + kHorizon), 0), {kSeries, 1}), past = slice(values, 1, 0, kKnown);
+  const auto features = [&] { return Nest{{kTimes, times}, {kValues, past}}; };
+  const Nest forecast = *model.predict(features, {.yield_single_examples = false}).begin();
   const Tensor inside =
       cast(logical_and(less(forecast.at("lower"), actual), less(actual, forecast.at("upper"))), DType::kFloat32);
   for (const int64_t first : {0, 4, 8}) {
@@ -238,7 +238,7 @@ TEST_P(SeriesModel, IntervalsOfNinetyPercentCoverAboutThatNearAndFar) {
 }
 
 TEST_P(SeriesModel, LearnsSeveralValuesAndExogenousEffectsAcrossGaps) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::normal_distribution<double> normal;
   std::vector<double> values, prices;
   std::vector<std::string> days;
@@ -259,7 +259,7 @@ TEST_P(SeriesModel, LearnsSeveralValuesAndExogenousEffectsAcrossGaps) {
   const Nest forecast = forecast_of(model, reader, {.steps = 3, .exogenous_features = plan});
   const std::vector<double> mean = numbers(forecast.at("mean"));
   for (const auto& [i, first] : {std::pair(0, 1730), {1, 1670}, {2, 1700}}) {
-    EXPECT_NEAR(mean[2 * i], first, 5);
+    EXPECT_NEAR(mean[size_t{2} * i], first, 5);
     EXPECT_NEAR(mean[2 * i + 1], (i == 1 ? 0.02 : 0) + 0.01 * wave(400 + i, 8), 0.002);
   }
   EXPECT_EQ(forecast.at("covariance").tensor().shape(), (Shape{3, 2, 2}));
