@@ -9,7 +9,7 @@ namespace reckon::keyed {
 namespace {
 
 // Below this many keys, waking another thread costs more than it saves.
-constexpr int64_t kKeysWorthSharing = 2048;
+constexpr int64_t kKeysWorthSharing = 256;
 
 struct Members : AttrObject {
   explicit Members(std::vector<NodePtr> all) : nodes(std::move(all)) {}
