@@ -265,6 +265,7 @@ TEST_F(ClusterJob, APartitionHeals) {
     ip -n {1} link set far down
     await grep -q 'Nothing has come from worker 0' chief0.err
     goes_on
+    await grep -q 'Waiting for ps 0' worker0.err # TCP would hide a shorter partition from it.
     ip -n {1} link set far up
     await grep -q 'worker 0 is back' chief0.err
     await grep -q 'Done waiting for ps 0' worker0.err
