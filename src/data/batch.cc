@@ -32,6 +32,7 @@ void reclaim(const Value& column) {
   const auto* elements = reinterpret_cast<const char*>(column.bytes().data());
   prefetch_to_write(elements, elements + column.bytes().size());
   if (column.dtype() != DType::kString) return;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): these are bounds, and no text is read.
   prefetch_to_write(column.string(0).data(), column.string(column.size() - 1).data());
 }
 
