@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
 
 include(cmake/Dependencies.cmake)
 include(cmake/Precompiled.cmake)
+include(cmake/Sanitizers.cmake)
 add_subdirectory(src)
 
 if(RECKON_BUILD_TESTS)
