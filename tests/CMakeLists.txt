@@ -14,6 +14,7 @@ endfunction()
 
 # One binary for all folders: linking and loading cost more than the tests themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/preload/")
 reckon_test_program(reckon_tests ${sources})
 
 # Just those that a GPU matters to, for ./run gpu-check.
@@ -52,3 +53,9 @@ foreach(page devices library guide migrating serving gpu tpu timeseries gan reco
     endif()
   endwhile()
 endforeach()
+
+# The tests in faults/ preload this into the processes that they start.
+add_library(reckon_injector MODULE faults/preload/injector.cc)
+target_link_libraries(reckon_injector PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(faults/harness.cc PROPERTIES COMPILE_DEFINITIONS RECKON_INJECTOR="$<TARGET_FILE:reckon_injector>")
+add_dependencies(reckon_tests reckon_injector)

@@ -13,6 +13,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/machine.h"
 #include "base/messages.h"
 #include "base/open_files.h"
 
@@ -29,6 +30,16 @@ fs::file_status status_of(const std::string& path) {
 constexpr size_t kWorthReserving = 1 << 20;
 
 std::string partial_name(const std::string& path) { return path + std::string(AtomicFile::kPartialSuffix); }
+
+void grow_for_file(std::string& contents, int64_t size, const std::string& path) {
+  constexpr int64_t kWorthAsking = 64 << 20;
+  if (size > kWorthAsking && size > usable_memory()) {
+    fail<ResourceExhausted>(
+        "{} has to be read whole, and is too large for the memory that is free, {}. Check that it is the right file.",
+        path, format_bytes(static_cast<double>(usable_memory())));
+  }
+  contents.resize(size);
+}
 
 }  // namespace
 
@@ -119,12 +130,17 @@ void remove_file(const std::string& path) {
   if (unlink(path.c_str()) != 0 && errno != ENOENT) fail_on_file("remove", path, errno);
 }
 
+void rename_file(const std::string& from, const std::string& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0) fail_on_file("write", to, errno);
+}
+
 std::string read_file(const std::string& path) {
   InputFile file(path);
-  std::string contents(file.size().value_or(0) + 1, '\0');  // One spare byte, so that the first read sees the end.
+  std::string contents;
+  grow_for_file(contents, file.size().value_or(0) + 1, path);  // One spare byte, so that the first read sees the end.
   size_t size = 0;
   while ((size += file.read(std::as_writable_bytes(std::span(contents).subspan(size)))) == contents.size()) {
-    contents.resize(2 * size);
+    grow_for_file(contents, 2 * std::ssize(contents), path);
   }
   contents.resize(size);
   return contents;

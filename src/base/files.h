@@ -31,6 +31,8 @@ std::vector<std::string> list_folder(const std::string& path);
 std::vector<std::string> glob_files(const std::string& pattern);
 /// Does nothing if the file does not exist.
 void remove_file(const std::string& path);
+/// Replaces `to`, if that exists.
+void rename_file(const std::string& from, const std::string& to);
 
 std::string read_file(const std::string& path);
 /// Replaces the file as AtomicFile does.

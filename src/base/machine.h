@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace reckon {
+
+std::string host_name();
 
 int usable_cores();
 

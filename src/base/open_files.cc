@@ -1,6 +1,7 @@
 #include "base/open_files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 
 #include "base/messages.h"
 #include "base/pipes.h"
+#include "base/stop_signals.h"
 
 namespace reckon {
 namespace {
@@ -44,6 +46,14 @@ std::string explain(int error) {
   }
 }
 
+void await_input(int descriptor) {
+  constexpr int kStallMilliseconds = 250;
+  pollfd request{.fd = descriptor, .events = POLLIN};
+  while (TEMP_FAILURE_RETRY(poll(&request, 1, kStallMilliseconds)) == 0) {
+    if (DeferredStop::is_pending()) throw Stopped();
+  }
+}
+
 }  // namespace
 
 void fail_on_file(std::string_view action, const std::string& path, int error) {
@@ -63,8 +73,9 @@ void write_all(int descriptor, std::span<const std::byte> bytes, const std::stri
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
   struct stat status{};
   if (stat(path_.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) fail_on_file("read", path_, EISDIR);
+  may_stall_ = !S_ISREG(status.st_mode);
   // A socket, or another user's pipe, cannot be opened by its name.
-  const bool is_inherited = path_ == kStandardInput && !S_ISREG(status.st_mode);
+  const bool is_inherited = path_ == kStandardInput && may_stall_;
   descriptor_ = is_inherited ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) fail_on_file("read", path_, errno);
 }
@@ -80,7 +91,19 @@ std::optional<int64_t> InputFile::size() const {
 size_t InputFile::read(std::span<std::byte> bytes) {
   size_t done = 0;
   while (done < bytes.size()) {
+    if (may_stall_) await_input(descriptor_);
     const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, bytes.data() + done, bytes.size() - done));
+    if (count < 0) fail_on_file("read", path_, errno);
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+size_t InputFile::read_at(int64_t offset, std::span<std::byte> bytes) const {
+  ssize_t done = 0;
+  while (done < std::ssize(bytes)) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, &bytes[done], bytes.size() - done, offset + done));
     if (count < 0) fail_on_file("read", path_, errno);
     if (count == 0) break;
     done += count;

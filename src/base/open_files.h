@@ -28,14 +28,18 @@ class InputFile {
   /// Nothing for a pipe or a device.
   [[nodiscard]] std::optional<int64_t> size() const;
 
-  /// Fills `bytes`, unless the file ends first. Returns how many it read.
+  /// Fills `bytes`, unless the file ends first. Returns how many it read. Throws Stopped if a pipe has stalled, and a
+  /// stop signal has come.
   size_t read(std::span<std::byte> bytes);
+  /// The same from that byte, without moving. Several threads may call it at once. Fails for a pipe.
+  [[nodiscard]] size_t read_at(int64_t offset, std::span<std::byte> bytes) const;
   /// Fails for a pipe.
   void seek(int64_t offset);
 
  private:
   std::string path_;
   int descriptor_;
+  bool may_stall_;
 };
 
 /// A claim on a folder, which ends with the object or the process. It binds only others who ask for one.

@@ -1,14 +1,14 @@
 #include "checkpoint/folder.h"
-#include "formats/bundle.h"
+#include "checkpoint/held.h"
 #include "graph/node.h"
 #include "reckon/checkpoint/checkpoint.h"
 
 namespace reckon {
 
 std::optional<CheckpointState> get_checkpoint_state(const std::string& model_dir) {
-  const std::optional<std::string> latest = latest_checkpoint(model_dir);
-  if (!latest) return std::nullopt;
-  return CheckpointState{*latest, list_checkpoints(model_dir)};
+  const std::vector<std::string> prefixes = list_checkpoints(model_dir);
+  if (prefixes.empty()) return std::nullopt;
+  return CheckpointState{prefixes.back(), prefixes};
 }
 
 std::map<std::string, Shape> list_variables(const std::string& checkpoint) {
@@ -20,7 +20,7 @@ Tensor load_variable(const std::string& checkpoint, const std::string& name) {
 }
 
 CheckpointReader::CheckpointReader(const std::string& checkpoint)
-    : prefix_(find_checkpoint(checkpoint)), bundle_(std::make_shared<BundleReader>(prefix_)) {}
+    : prefix_(find_checkpoint(checkpoint)), bundle_(open_checkpoint(prefix_)) {}
 
 bool CheckpointReader::has_tensor(const std::string& name) const { return bundle_->entries().contains(name); }
 

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "base/thread_pool.h"
+#include "checkpoint/held.h"
 #include "checkpoint/stored_tensor.h"
 #include "formats/bundle.h"
 #include "graph/node.h"
@@ -60,7 +61,8 @@ std::string first_difference(const BundleReader& bundle, const Variables& variab
 }  // namespace
 
 void load_values(const std::string& prefix, const Variables& variables, NamedValues& values) {
-  const BundleReader bundle(prefix);
+  const auto opened = open_checkpoint(prefix);
+  const BundleReader& bundle = *opened;
   for (const Variable& variable : variables) {
     const keyed::Rows* rows = keyed::rows_of(variable);
     if (rows == nullptr || !bundle.entries().contains(rows->table->state.name())) continue;

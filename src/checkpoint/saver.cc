@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/thread_pool.h"
 #include "checkpoint/folder.h"
+#include "checkpoint/saving.h"
 #include "formats/bundle.h"
 #include "graph/graph_state.h"
 #include "ops/variable_resource.h"

@@ -4,10 +4,10 @@
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "base/stop_signals.h"
 #include "cli/console.h"
 #include "cli/forecast_format.h"
 #include "cli/outputs.h"
-#include "cli/signals.h"
 #include "report/page/forecast_page.h"
 
 namespace reckon::cli {
@@ -59,7 +59,7 @@ int run_forecast(const Arguments& arguments) {
                          : output.ends_with(".json") ? format_json(outlook, plot)
                                                      : format_csv(outlook));
     }
-    if (DeferredStop::exit_code() != 0) return DeferredStop::exit_code();
+    if (DeferredStop::is_pending()) return DeferredStop::exit_code();
   }
   if (arguments.json) {
     print_result(format_json(outlook, plot));

@@ -12,10 +12,10 @@
 
 #include "base/machine.h"
 #include "base/messages.h"
+#include "base/stop_signals.h"
 #include "cli/child.h"
 #include "cli/console.h"
 #include "cli/exit_codes.h"
-#include "cli/signals.h"
 #include "distribute/address.h"
 
 namespace reckon::cli {

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <new>
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "base/stop_signals.h"
 #include "cli/arguments.h"
 #include "cli/console.h"
 #include "cli/description_format.h"
@@ -16,7 +18,6 @@
 #include "cli/report.h"
 #include "cli/results.h"
 #include "cli/serve.h"
-#include "cli/signals.h"
 #include "job/commands.h"
 #include "job/infer/infer.h"
 #include "reckon/estimator/profiler.h"
@@ -41,7 +42,7 @@ struct Interrupted {
   int64_t global_step;
 };
 
-bool is_interrupted() { return DeferredStop::exit_code() != 0; }
+bool is_interrupted() { return DeferredStop::is_pending(); }
 
 // A signal abandons an evaluation, since half of one must not be recorded. Its checkpoint is already saved.
 class InterruptHook : public Hook {
@@ -49,14 +50,6 @@ class InterruptHook : public Hook {
   void after_create_session(RunContext& context) override { after_run(context, {}); }
   void after_run(RunContext& context, const Nest& /*results*/) override {
     if (is_interrupted()) throw Interrupted{context.global_step};
-  }
-};
-
-// For a trainer that shows no progress.
-class SignalHook : public Hook {
- public:
-  void after_run(RunContext& context, const Nest& /*results*/) override {
-    if (is_interrupted()) context.request_stop();
   }
 };
 
@@ -84,7 +77,7 @@ int train(const Arguments& arguments) {
     const auto on_start = [&](const job::Start& start) {
       deferred.emplace();
       is_chief = start.is_chief;
-      Hooks hooks = start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks{SignalHook()};
+      Hooks hooks = start.is_chief ? Hooks{ProgressHook(start.last_step)} : Hooks();
       if (arguments.profile) hooks.push_back(profiler);
       return hooks;
     };
@@ -209,11 +202,17 @@ int report(std::string_view message, int exit_code) {
 
 int main(int argc, char** argv) {
   namespace cli = reckon::cli;
-  cli::handle_signals();
+  reckon::handle_stop_signals();
+  // A closed pipe, or a file past the system's limit, only fails the write.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return cli::run(cli::parse_arguments(argc, argv));
   } catch (const cli::OutputClosed&) {
     return 0;
+  } catch (const reckon::Stopped&) {
+    cli::print_message("Stopped while waiting for input.");
+    return reckon::DeferredStop::exit_code();
   } catch (const cli::UsageError& error) {
     return cli::report(error.what(), cli::kWrongUsage);
   } catch (const reckon::PeerLost& error) {

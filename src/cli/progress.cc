@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "cli/console.h"
-#include "cli/signals.h"
 
 namespace reckon::cli {
 namespace {
@@ -36,7 +35,6 @@ Due ProgressHook::next_due(const RunContext& context) const {
 }
 
 void ProgressHook::after_run(RunContext& context, const Nest& /*results*/) {
-  if (DeferredStop::exit_code() != 0) context.request_stop();
   // The first step's loss is far above the rest, and would linger in the average.
   if (context.steps > 1) loss_ = std::lerp(loss_.value_or(context.loss), context.loss, kSmoothing);
 

@@ -7,9 +7,9 @@
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/open_files.h"
+#include "base/stop_signals.h"
 #include "cli/console.h"
 #include "cli/results.h"
-#include "cli/signals.h"
 #include "report/analysis/analysis.h"
 #include "report/page/page.h"
 

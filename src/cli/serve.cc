@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "base/messages.h"
+#include "base/stop_signals.h"
 #include "cli/console.h"
-#include "cli/signals.h"
 
 namespace reckon::cli {
 
@@ -23,7 +23,7 @@ int run_serve(const serve::Options& options) {
       notice("Serving version {} at {}", version, url);
     }
   };
-  serve::run_server(options, announce, [] { return DeferredStop::exit_code() != 0; });
+  serve::run_server(options, announce, [] { return DeferredStop::is_pending(); });
   return DeferredStop::exit_code();
 }
 

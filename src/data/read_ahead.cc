@@ -4,6 +4,7 @@
 
 #include "base/fingerprint.h"
 #include "data/late.h"
+#include "tensor/finite.h"
 
 namespace reckon {
 namespace {
@@ -91,7 +92,11 @@ void ReadAhead::fill(Entry& entry, const std::shared_ptr<const Preparation>& pre
     entry.is_end = !cursor_->next(entry.record);
     save_position(entry.position);
     if (entry.is_end) return;
-    entry.record.values(stage_->types());
+    const Values& element = entry.record.values(stage_->types());
+    entry.non_finite.clear();
+    for (size_t i = 0; i < element.size(); ++i) {
+      if (!is_finite(element[i])) entry.non_finite.push_back(i);
+    }
   } catch (...) {
     entry.error = current_cursor_error();
     return;
@@ -140,6 +145,12 @@ ReadAhead::Entry& ReadAhead::await_front(std::unique_lock<std::mutex>& lock) {
   return entry;
 }
 
+std::map<size_t, int64_t> ReadAhead::non_finite_tensors() const {
+  std::map<size_t, int64_t> ago;
+  for (const auto& [tensor, delivery] : last_non_finite_) ago[tensor] = deliveries_ - delivery;
+  return ago;
+}
+
 bool ReadAhead::has_next() {
   std::unique_lock lock(mutex_);
   return !await_front(lock).is_end;
@@ -171,6 +182,8 @@ void ReadAhead::next(const std::shared_ptr<const Preparation>& preparation, Valu
     preparation->run(element, out);
   }
   delivered_.swap(entry->position);
+  ++deliveries_;
+  for (const size_t tensor : entry->non_finite) last_non_finite_[tensor] = deliveries_;
   has_failed_ = false;
   const size_t prepared_bytes = preparation ? rough_bytes(out) : 0;
   lock.lock();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -63,12 +64,18 @@ class ReadAhead final : public InputStream, private Chore {
   /// Whether `next` has thrown because an element could not be read or prepared.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
+  [[nodiscard]] const Nest& structure() const { return stage_->structure(); }
+  /// Those of the flattened structure in which `next` has delivered NaN or infinity, and how many elements ago it last
+  /// did so.
+  [[nodiscard]] std::map<size_t, int64_t> non_finite_tensors() const;
+
  private:
   struct Entry {
     Record record;
     Values prepared;
     std::shared_ptr<const Preparation> prepared_by;
     Position position;
+    std::vector<size_t> non_finite;
     std::exception_ptr error;
     bool is_end = false;
   };
@@ -90,6 +97,8 @@ class ReadAhead final : public InputStream, private Chore {
   InputShare share_;
   Position delivered_;
   bool has_failed_ = false;
+  int64_t deliveries_ = 0;
+  std::map<size_t, int64_t> last_non_finite_;
   const Preparation* last_asked_ = nullptr;
 
   std::mutex mutex_;  // Guards everything below.

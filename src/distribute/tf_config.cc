@@ -14,11 +14,16 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int64_t kLargestTaskIndex = 99'999;
+constexpr int kMostLevels = 32;
 
 Json parse_tf_config() {
   const std::string text = environment_variable("TF_CONFIG");
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return Json::object();
-  Json config = Json::parse(text, nullptr, false);
+  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kMostLevels) fail("TF_CONFIG is nested more than {} levels deep. Check what sets it.", kMostLevels);
+    return true;
+  };
+  Json config = Json::parse(text, limit_depth, /*allow_exceptions=*/false);
   if (config.is_discarded()) {
     fail("TF_CONFIG is not JSON: {}. Check its quotes, which a shell may have taken.", quote(text));
   }

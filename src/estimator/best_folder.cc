@@ -7,10 +7,13 @@
 
 #include "base/files.h"
 #include "base/messages.h"
+#include "base/open_files.h"
+#include "checkpoint/damage.h"
 #include "checkpoint/folder.h"
 #include "estimator/history.h"
 #include "estimator/period.h"
 #include "formats/checkpoint_list.h"
+#include "reckon/checkpoint/tensor_files.h"
 
 namespace reckon {
 namespace {
@@ -52,7 +55,7 @@ std::optional<Ranking> read_ranking(const std::string& folder) {
   if (ranking_text(ranking) != text) {
     fail<DataLoss>("{} is damaged or from a later version of Reckon. Move its folder away to start a new one.", path);
   }
-  std::erase_if(ranking.checkpoints, [](const BestCheckpoint& entry) { return !path_exists(entry.path + ".index"); });
+  std::erase_if(ranking.checkpoints, [](const BestCheckpoint& entry) { return !checkpoint_exists(entry.path); });
   return ranking;
 }
 
@@ -95,6 +98,11 @@ BestFolder::BestFolder(const std::string& model_dir, const std::string& name, co
                              folder_, ranking->order, order_of(goal_, metric_));
   }
   ranked_ = std::move(ranking->checkpoints);
+  std::erase_if(ranked_, [](const BestCheckpoint& entry) {
+    const std::optional<std::string> damage = find_damage(entry.path);
+    if (damage) warn("{} That checkpoint is now in {}.", *damage, set_aside(entry.path));
+    return damage.has_value();
+  });
 }
 
 void BestFolder::offer(const std::string& prefix, int64_t global_step, double value) {
@@ -104,7 +112,7 @@ void BestFolder::offer(const std::string& prefix, int64_t global_step, double va
       std::erase_if(ranked_, is_offered) > 0 && read_file(offered.path + ".index") == read_file(prefix + ".index");
   // Another model's checkpoint of this step has to leave before its files are replaced. And a first ranking marks the
   // folder as ours before anything else is in it.
-  if (!is_there && (ranked_.empty() || path_exists(offered.path + ".index"))) commit();
+  if (!is_there && (ranked_.empty() || checkpoint_exists(offered.path))) commit();
 
   const auto comes_after = [&](const BestCheckpoint& entry) {
     return is_better(value, entry.value, goal_) || (value == entry.value && global_step < entry.global_step);
@@ -122,7 +130,7 @@ void BestFolder::commit() const {
   list.all.reserve(ranked_.size());
   for (const BestCheckpoint& entry : ranked_) list.all.insert(list.all.begin(), base_name(entry.path));
   if (ranked_.empty()) {
-    remove_file(join_path(folder_, "checkpoint"));
+    remove_file(checkpoint_list_path(folder_));
   } else {
     list.latest = list.all.back();
     write_checkpoint_list(folder_, list);

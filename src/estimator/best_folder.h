@@ -8,7 +8,7 @@ namespace reckon {
 /// names only whole checkpoints wherever a change is interrupted. The next change clears up the rest.
 class BestFolder {
  public:
-  /// Writes nothing. Throws FailedPrecondition if the folder is ranked in another way.
+  /// Only sets damaged checkpoints aside. Throws FailedPrecondition if the folder is ranked in another way.
   BestFolder(const std::string& model_dir, const std::string& name, const KeepBest& settings);
 
   [[nodiscard]] bool is_empty() const { return ranked_.empty(); }

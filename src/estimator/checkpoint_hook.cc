@@ -1,15 +1,12 @@
 #include "estimator/checkpoint_hook.h"
 
 #include <algorithm>
-#include <bit>
-#include <limits>
 #include <ranges>
 
 #include "base/files.h"
 #include "base/spans.h"
-#include "base/thread_pool.h"
+#include "estimator/divergence.h"
 #include "estimator/model_graph.h"
-#include "estimator/step_loop.h"
 
 namespace reckon {
 namespace {
@@ -18,30 +15,6 @@ namespace {
 constexpr size_t kBytesForBackground = 16 << 20;
 
 const timing::Activity kSaving(timing::Kind::kCheckpoint, "saving");
-
-// Without a branch in the loop, so that it runs at the speed of memory. NaN is above infinity in these bits.
-template <class Float, class Bits>
-bool has_non_finite(std::span<const Float> numbers, bool only_nan) {
-  const Bits limit = std::bit_cast<Bits>(std::numeric_limits<Float>::infinity()) - (only_nan ? 0 : 1);
-  Bits found = 0;
-  for (const Float x : numbers) found |= (std::bit_cast<Bits>(x) & std::numeric_limits<Bits>::max()) > limit ? 1 : 0;
-  return found != 0;
-}
-
-// State may be infinite on purpose, as a running minimum or a mask is, and a scalar of it may be NaN for "not yet".
-bool has_diverged(const Variable& variable, const Value& value) {
-  const bool is_state = variable.role() != VariableRole::kTrainable;
-  if (is_state && value.shape().rank() == 0) return false;
-  if (value.dtype() == DType::kFloat64) return has_non_finite<double, int64_t>(value.data<double>(), is_state);
-  return value.dtype() == DType::kFloat32 && has_non_finite<float, int32_t>(value.data<float>(), is_state);
-}
-
-void refuse_diverged(const Variables& variables, const Values& values, int64_t global_step) {
-  parallel_for(std::ssize(variables), [&](int64_t i) {
-    if (!has_diverged(variables[i], values[i])) return;
-    refuse_divergence(variables[i].name() + " has become NaN or infinite", global_step);
-  });
-}
 
 PatientListener* as_patient(const Shared<CheckpointSaverListener>& listener) {
   return dynamic_cast<PatientListener*>(listener.get());

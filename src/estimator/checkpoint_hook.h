@@ -5,7 +5,7 @@
 #include <string>
 
 #include "checkpoint/background_save.h"
-#include "checkpoint/folder.h"
+#include "checkpoint/saving.h"
 #include "estimator/peers.h"
 #include "estimator/period.h"
 #include "reckon/estimator/hooks.h"

@@ -3,10 +3,7 @@
 
 #include <unistd.h>
 
-#include <tuple>
-
 #include "base/files.h"
-#include "base/fingerprint.h"
 #include "checkpoint/folder.h"
 #include "estimator/config.h"
 #include "estimator/estimator_state.h"
@@ -73,13 +70,14 @@ std::string EstimatorState::resolve(const std::string& checkpoint_path) const {
   return find_checkpoint(or_own_folder(checkpoint_path));
 }
 
-bool EstimatorState::lacks_checkpoint(const std::string& checkpoint_path) const {
-  if (is_lenient && checkpoint_path.empty() && !latest_checkpoint(options().model_dir)) {
-    notice("{} has no checkpoint, so the model has its initial weights.", options().model_dir);
-    return true;
-  }
-  std::ignore = resolve(checkpoint_path);
-  return false;
+Weights EstimatorState::hold(const std::string& checkpoint_path) const {
+  return std::make_unique<HeldCheckpoint>(or_own_folder(checkpoint_path));
+}
+
+Weights EstimatorState::hold_if_any(const std::string& checkpoint_path) const {
+  if (!is_lenient || !checkpoint_path.empty() || latest_checkpoint(options().model_dir)) return hold(checkpoint_path);
+  notice("{} has no checkpoint, so the model has its initial weights.", options().model_dir);
+  return nullptr;
 }
 
 // The session's own seed stays fresh, so that the model's random ops differ from call to call, as in TF.
@@ -99,16 +97,15 @@ Session EstimatorState::make_session(const ModelGraph& model, const std::string&
   return session;
 }
 
-std::string EstimatorState::restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path) {
+std::string EstimatorState::restore(const ModelGraph& model, Session& session, const Weights& weights) {
   const auto load = [&](const std::string& prefix) {
-    // The index holds a checksum of each tensor, so it tells checkpoints apart better than a path and a time would.
-    const uint64_t identity = fingerprint64(read_file(prefix + ".index"));
+    const uint64_t identity = open_checkpoint(prefix)->fingerprint();
     const std::lock_guard lock(mutex_);
     if (std::exchange(loaded_from_, identity) != identity) loaded_.clear();
     model.load(session, prefix, loaded_);
   };
-  std::string checkpoint = model.is_new ? "" : read_checkpoint(or_own_folder(checkpoint_path), load);
-  if (model.is_new) session.initialize_variables();
+  std::string checkpoint = weights ? weights->read(load) : "";
+  if (!weights) session.initialize_variables();
   model.run_scaffold(session);
   return checkpoint;
 }

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "checkpoint/held.h"
 #include "estimator/checkpoint_hook.h"
 #include "estimator/model_graph.h"
 
@@ -10,6 +11,10 @@ namespace reckon {
 /// Sees each call of train, evaluate and predict first. It may refuse the call, or add to the params of its functions.
 using CallPreparer = std::function<void(Mode, const InputFn&, HParams&)>;
 
+/// Those that a call of evaluate, predict or export has chosen. Null: the initial ones.
+using Weights = std::unique_ptr<const HeldCheckpoint>;
+inline std::string prefix_of(const Weights& weights) { return weights ? weights->prefix() : ""; }
+
 struct EstimatorState {
   /// Checks the options, and settles the folder.
   EstimatorState(ModelFn model, EstimatorOptions settings);
@@ -17,11 +22,13 @@ struct EstimatorState {
   /// A session for evaluating or predicting, whose fixed shuffles have the order that they had in training.
   [[nodiscard]] Session make_session(const ModelGraph& model, const std::string& checkpoint_path) const;
   /// Gives it the weights, and returns the prefix of the checkpoint that they are from.
-  std::string restore(const ModelGraph& model, Session& session, const std::string& checkpoint_path);
+  std::string restore(const ModelGraph& model, Session& session, const Weights& weights);
   /// The prefix that a call's `checkpoint_path` stands for. Throws NotFound.
   [[nodiscard]] std::string resolve(const std::string& checkpoint_path) const;
-  /// Whether a call of evaluate or predict has to do with the initial weights. Otherwise it throws as `resolve` does.
-  [[nodiscard]] bool lacks_checkpoint(const std::string& checkpoint_path) const;
+  /// That checkpoint, for the length of a call.
+  [[nodiscard]] Weights hold(const std::string& checkpoint_path) const;
+  /// The same, unless there is none and this estimator is lenient.
+  [[nodiscard]] Weights hold_if_any(const std::string& checkpoint_path) const;
   void forget_weights();
 
   /// Another estimator, which shares the options.

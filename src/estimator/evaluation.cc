@@ -70,9 +70,9 @@ void Evaluation::check_input() {
   if (inputs.size() == 1 && !inputs[0]->has_next()) refuse_empty_input("evaluate");
 }
 
-EvaluateResult Evaluation::run() {
+EvaluateResult Evaluation::run(const Weights& weights) {
   model_.begin(hooks_);
-  checkpoint_ = state_.restore(model_, session(), checkpoint_);
+  checkpoint_ = state_.restore(model_, session(), weights);
   RunContext context = model_.context(session(), Mode::kEval, folder_);
   StepLoop(step_, context, hooks_).run();
   if (context.steps == 0) {
@@ -135,9 +135,11 @@ double EvaluateResult::at(const std::string& name) const {
 
 EvaluateResult Estimator::evaluate(const InputFn& input_fn, const EvaluateOptions& options) const {
   expect_at_least_one("steps", options.steps);
-  const bool is_new_model = state_->lacks_checkpoint(options.checkpoint_path);  // Before all other errors.
-  Evaluation evaluation(*this, input_fn, options, is_new_model);
-  EvaluateResult result = evaluation.run();
+  const Weights weights = state_->hold_if_any(options.checkpoint_path);  // Before all other errors.
+  EvaluateOptions settled = options;
+  settled.checkpoint_path = prefix_of(weights);
+  Evaluation evaluation(*this, input_fn, settled, /*is_new_model=*/!weights);
+  EvaluateResult result = evaluation.run(weights);
   evaluation.record(result);
   return result;
 }

@@ -18,7 +18,7 @@ class Evaluation {
   /// Throws now what `run` would throw for its first batch, which stays there for `run`.
   void check_input();
   /// Call it once.
-  EvaluateResult run();
+  EvaluateResult run(const Weights& weights);
   /// After `run`: the prefix of the checkpoint that it used.
   [[nodiscard]] const std::string& checkpoint() const { return checkpoint_; }
   /// After `run`: whether the limit on steps left input unread.

@@ -1,8 +1,21 @@
 #include "estimator/examiner.h"
 
 #include "base/spans.h"
+#include "base/stop_signals.h"
 
 namespace reckon {
+namespace {
+
+// The checkpoint is saved by now, and half an evaluation must not be recorded.
+class AbandonOnSignal : public Hook {
+ public:
+  void after_create_session(RunContext& context) override { after_run(context, {}); }
+  void after_run(RunContext&, const Nest&) override {
+    if (BorrowedSignals::will_exit()) throw Stopped();
+  }
+};
+
+}  // namespace
 
 Examiner::Examiner(const Estimator& estimator, const EvalSpec& spec)
     : estimator_(estimator), spec_(spec), exporting_(estimator, spec.exporters, spec.name) {
@@ -13,8 +26,10 @@ Examiner::Examiner(const Estimator& estimator, const EvalSpec& spec)
 
 Evaluation& Examiner::next_evaluation() {
   if (!evaluation_) {
-    evaluation_.emplace(estimator_, spec_.input_fn,
-                        EvaluateOptions{.steps = spec_.steps, .hooks = spec_.hooks, .name = spec_.name});
+    evaluation_.emplace(
+        estimator_, spec_.input_fn,
+        EvaluateOptions{
+            .steps = spec_.steps, .hooks = join_hooks(spec_.hooks, {AbandonOnSignal()}), .name = spec_.name});
   }
   return *evaluation_;
 }
@@ -33,7 +48,7 @@ Examiner::Findings Examiner::carry_out(const Order& order, FunctionRef<bool(cons
   const timing::Span span(activity);
   if (order.known) return export_known(*order.known);
   Evaluation& evaluation = next_evaluation();
-  Findings findings{evaluation.run(), evaluation.checkpoint()};
+  Findings findings{evaluation.run(estimator_.state().hold("")), evaluation.checkpoint()};
   const EvaluateResult& result = findings.result;
   if (std::exchange(is_first_, false) && spec_.steps == EvalSpec::kDefaultSteps && evaluation.has_input_left()) {
     notice(

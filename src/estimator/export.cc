@@ -54,11 +54,12 @@ class ServingGraph {
 };
 
 void for_each_graph(const EstimatorState& state, const ServingInputReceiverFn& receiver_fn,
-                    const ExportOptions& options, FunctionRef<void(const ServingGraph&)> use) {
+                    const ExportOptions& options, const std::string& checkpoint_path,
+                    FunctionRef<void(const ServingGraph&)> use) {
   if (options.other_receivers.contains("")) fail("Each of the other_receivers needs a name.");
-  use(ServingGraph(state, receiver_fn, "", options.checkpoint_path));
+  use(ServingGraph(state, receiver_fn, "", checkpoint_path));
   for (const auto& [name, other] : options.other_receivers) {
-    use(ServingGraph(state, other, name, options.checkpoint_path));
+    use(ServingGraph(state, other, name, checkpoint_path));
   }
 }
 
@@ -77,20 +78,19 @@ ExportWriter writer_with_extras(const ExportOptions& options) {
 
 void check_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn, const ExportOptions& options) {
   std::ignore = writer_with_extras(options);
-  for_each_graph(estimator.state(), receiver_fn, options, [](const ServingGraph&) {});
+  for_each_graph(estimator.state(), receiver_fn, options, options.checkpoint_path, [](const ServingGraph&) {});
 }
 
 PreparedExport prepare_export(const Estimator& estimator, const ServingInputReceiverFn& receiver_fn,
                               const ExportOptions& options) {
   EstimatorState& state = estimator.state();
-  std::ignore = state.resolve(options.checkpoint_path);  // A missing checkpoint comes before all other errors.
+  const Weights weights = state.hold(options.checkpoint_path);  // Before all other errors.
   ExportWriter writer = writer_with_extras(options);
   uint64_t fingerprint = writer.fingerprint_of_extras();
-  std::string checkpoint = options.checkpoint_path;
-  for_each_graph(state, receiver_fn, options, [&](const ServingGraph& graph) {
+  for_each_graph(state, receiver_fn, options, weights->prefix(), [&](const ServingGraph& graph) {
     fingerprint = fingerprint_cat64(fingerprint, fingerprint_of(graph.signatures()));
     Session session(graph.model().graph, {estimator.config().tf_random_seed});
-    checkpoint = state.restore(graph.model(), session, checkpoint);
+    state.restore(graph.model(), session, weights);
     writer.add(graph.signatures(), session);
   });
   return {std::move(writer), fingerprint};

@@ -76,9 +76,9 @@ class SavedModelExporter : public Exporter {
   [[nodiscard]] std::string export_once(const Estimator& estimator, const std::string& export_path,
                                         const std::string& checkpoint_path, const EvaluateResult& result) const {
     ExportOptions options = options_;
-    options.checkpoint_path = estimator.state().resolve(checkpoint_path);
-    // The index holds a checksum of each tensor.
-    const uint64_t weights = fingerprint64(read_file(options.checkpoint_path + ".index"));
+    const Weights held = estimator.state().hold(checkpoint_path);
+    options.checkpoint_path = held->prefix();
+    const uint64_t weights = open_checkpoint(held->prefix())->fingerprint();
     PreparedExport prepared = prepare_export(estimator, receiver_fn_, options);
     const uint64_t fingerprint = fingerprint_cat64(weights, prepared.fingerprint);
     if (const std::optional<std::string> newest = newest_in(export_path)) {

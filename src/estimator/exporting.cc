@@ -41,7 +41,6 @@ void Exporting::offer(const std::string& checkpoint, const EvaluateResult& resul
       results_[i] = std::move(made);
     }
   }
-  has_finished_ = is_final;
 }
 
 }  // namespace reckon

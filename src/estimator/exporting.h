@@ -15,8 +15,6 @@ class Exporting {
 
   void offer(const std::string& checkpoint, const EvaluateResult& result, bool is_final);
 
-  /// Whether the latest offer was the final one.
-  [[nodiscard]] bool has_finished() const { return has_finished_; }
   /// What each has made of the latest checkpoint.
   [[nodiscard]] const std::vector<std::optional<std::string>>& results() const { return results_; }
 
@@ -25,7 +23,6 @@ class Exporting {
   const Exporters& exporters_;
   std::string checkpoint_;
   std::vector<std::optional<std::string>> results_;
-  bool has_finished_ = false;
 };
 
 }  // namespace reckon

@@ -92,15 +92,15 @@ class PredictionStream {
 
 Predictions Estimator::predict(InputFn input_fn, PredictOptions options) const {
   return Predictions([state = state_, input_fn = std::move(input_fn), options = std::move(options)] {
-    const bool is_new_model = state->lacks_checkpoint(options.checkpoint_path);  // Before all other errors.
+    const Weights weights = state->hold_if_any(options.checkpoint_path);  // Before all other errors.
     const ModelGraph model(input_fn, state->model_fn, Mode::kPredict, state->options_for(Mode::kPredict, input_fn), {},
-                           is_new_model, options.checkpoint_path);
+                           /*is_new_model=*/!weights, prefix_of(weights));
     Nest outputs = choose_outputs(model, options);
     const Step step = make_step(model, outputs);
     const Hooks hooks = join_hooks(options.hooks, model.spec.prediction_hooks);
     model.begin(hooks);
-    Session session = state->make_session(model, options.checkpoint_path);
-    state->restore(model, session, options.checkpoint_path);
+    Session session = state->make_session(model, prefix_of(weights));
+    state->restore(model, session, weights);
     const auto stream =
         std::make_shared<PredictionStream>(step, model.context(session, Mode::kPredict, state->options().model_dir),
                                            hooks, std::move(outputs), options.yield_single_examples, state->is_lenient);

@@ -1,6 +1,7 @@
 #include <cmath>
 
-#include "estimator/step_loop.h"
+#include "estimator/divergence.h"
+#include "estimator/period.h"
 #include "ops/input.h"
 #include "reckon/estimator/hooks.h"
 
@@ -42,7 +43,7 @@ class NanWatch : public Hook {
     const Value& value = value_of(results.tensor());
     for (int64_t i = 0; i < value.size(); ++i) {
       if (!std::isnan(value.number<double>(i))) continue;
-      if (should_fail_) refuse_divergence(tensor_.name() + " is NaN", context.global_step);
+      if (should_fail_) throw Divergence(tensor_.name() + " is NaN", context.global_step);
       warn("Stopping at step {}: {} is NaN.", context.global_step, tensor_.name());
       return context.request_stop();
     }

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <typeinfo>
 
+#include "base/stop_signals.h"
+#include "estimator/divergence.h"
 #include "graph/variable_table.h"
 #include "ops/input.h"
 #include "runtime/runner.h"
@@ -92,6 +94,7 @@ int64_t StepLoop::progress() const { return context_.mode == Mode::kTrain ? cont
 bool StepLoop::admit() {
   std::optional<timing::Span> start_up;
   if (context_.steps == 0) start_up.emplace(kFirstAdmission);
+  if (peers_ && DeferredStop::is_pending()) context_.request_stop();
   return peers_ ? peers_->admit(context_, limit_) : !context_.stop_requested && progress() < limit_;
 }
 
@@ -166,7 +169,7 @@ void StepLoop::run_plan(Plan& plan) {
   if (peers_) peers_->after_step(context_);
   if (progress() >= limit_) context_.has_reached_limit = true;
   if (context_.mode == Mode::kTrain && !std::isfinite(context_.loss)) {
-    refuse_divergence(
+    throw Divergence(
         fmt::format("the loss is {}", std::isnan(context_.loss) ? "NaN" : "infinite, and would next be NaN"),
         context_.global_step);
   }
@@ -185,14 +188,6 @@ void StepLoop::finish_hooks() {
 void StepLoop::tick() {
   const Clock::time_point last = std::exchange(now_, Clock::now());
   context_.seconds += std::chrono::duration<double>(now_ - last).count();
-}
-
-void refuse_divergence(std::string_view symptom, int64_t global_step) {
-  fail<NanLossDuringTraining>(
-      "Training diverged at step {}: {}. Nothing was saved from that step. Lower the learning rate, or scale large "
-      "numbers (in a job, with transform: standardize or log1p). If the last checkpoint was already on its way there, "
-      "use a new model folder too.",
-      global_step, symptom);
 }
 
 }  // namespace reckon

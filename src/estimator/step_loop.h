@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <string_view>
 
 #include "estimator/peers.h"
 #include "estimator/period.h"
@@ -71,8 +70,5 @@ class StepLoop {
   Values* results_ = &plain_results_;
   Values fed_values_;
 };
-
-/// Throws NanLossDuringTraining.
-[[noreturn]] void refuse_divergence(std::string_view symptom, int64_t global_step);
 
 }  // namespace reckon

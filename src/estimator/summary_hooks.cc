@@ -4,7 +4,6 @@
 #include "estimator/period.h"
 #include "formats/event_writer.h"
 #include "graph/node.h"
-#include "reckon/estimator/hooks.h"
 
 namespace reckon {
 namespace {
@@ -58,6 +57,20 @@ class SummarySaver : public WritingHook {
   Tensor summary_;
 };
 
+class ResumedSummarySaver : public SummarySaver {
+ public:
+  explicit ResumedSummarySaver(const SummarySaverOptions& options)
+      : SummarySaver(options), every_(options.save_steps.value()) {}
+
+  [[nodiscard]] Due next_due(const RunContext& context) const override {
+    if (context.steps > 0) return SummarySaver::next_due(context);
+    return {.step = 1 + (every_ - context.global_step % every_) % every_};
+  }
+
+ private:
+  int64_t every_;
+};
+
 class StepCounter : public WritingHook {
  public:
   using WritingHook::WritingHook;
@@ -104,6 +117,8 @@ SummarySaverHook::SummarySaverHook(SummarySaverOptions options) : Shared(Summary
 
 StepCounterHook::StepCounterHook(StepCounterOptions options)
     : Shared(StepCounter(counting_period(options), std::move(options.output_dir), std::move(options.summary_writer))) {}
+
+Shared<Hook> resumed_summary_hook(const SummarySaverOptions& options) { return ResumedSummarySaver(options); }
 
 Shared<Hook> example_counter_hook(int64_t every_n_steps) { return ExampleCounter(every_n_steps); }
 

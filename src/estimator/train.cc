@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/files.h"
 #include "checkpoint/folder.h"
 #include "checkpoint/training_state.h"
+#include "estimator/divergence.h"
 #include "estimator/estimator_state.h"
 #include "estimator/profiler/profiling.h"
 #include "estimator/step_loop.h"
@@ -67,35 +67,34 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
                         const Strategy& strategy, const RoundSaves& round_saves) {
   if (!strategy.trains()) return {};
   const RunConfig& config = state.options().config;
-  std::optional<FolderLock> lock;
-  if (strategy.is_chief() && path_exists(config.model_dir)) claim_folder(config.model_dir, lock);
+  const TrainingTurn turn;
   // A worker has its values and its place in the input from the servers, and the chief may be rotating checkpoints.
   const bool is_worker = strategy.membership() != nullptr && !strategy.is_chief();
-  const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
   const auto saved_step = [&] {
     int64_t saved = 0;
     const auto read = [&](const std::string& prefix) { saved = load_variable(prefix, "global_step").item<int64_t>(); };
-    if (options.max_steps && !checkpoint.empty()) read_checkpoint(config.model_dir, read);
+    if (options.max_steps && latest_checkpoint(config.model_dir)) read_checkpoint(config.model_dir, read);
     return std::to_string(saved);
   };
   const int64_t reached = std::stoll(strategy.as_chief_sees(saved_step));
   if (options.max_steps && reached >= *options.max_steps) return {.global_step = reached};
 
+  const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
+  const std::optional<TrainingState> saved =
+      checkpoint.empty() || is_worker ? std::nullopt : read_training_state(checkpoint);
   const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options_for(Mode::kTrain, input_fn), strategy,
                          checkpoint.empty() && !is_worker);
   Step step = make_step(model);
   const std::unique_ptr<Peers> peers = strategy.meet_peers();
   TrainingHooks hooks(model, options);
   if (strategy.is_chief()) {
-    hooks.add_chiefs(model, config, checkpoint, round_saves, *peers);
+    hooks.add_chiefs(model, config, checkpoint, saved && !saved->finished, round_saves, *peers);
   } else {
     hooks.leave_stopping_to_chief();
   }
   model.begin(hooks.all());
   const timing::Scope recording(start_profilers(hooks.all(), config, strategy.is_chief()), timing::Scope::kRunsSteps);
 
-  const std::optional<TrainingState> saved =
-      checkpoint.empty() || is_worker ? std::nullopt : read_training_state(checkpoint);
   state.forget_weights();
   RunContext context =
       peers->start({model, step, config, checkpoint, saved, how_to_resume(state, options), hooks.saver()});
@@ -103,10 +102,11 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   if (options.max_steps) step.limit = *options.max_steps;
   const std::vector<ReadAhead*> inputs = inputs_of(context.session);
 
-  if (strategy.is_chief() && !lock) claim_folder(config.model_dir, lock);
-
+  turn.begin_steps();
   try {
     StepLoop(step, context, hooks.all(), peers.get()).run();
+  } catch (const Divergence& divergence) {
+    divergence.explain(inputs);
   } catch (...) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
     const bool is_whole = std::ranges::any_of(inputs, &ReadAhead::has_failed) || peers->lost_peer_between_steps();

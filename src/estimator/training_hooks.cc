@@ -58,12 +58,13 @@ void TrainingHooks::take(const Hooks& hooks) {
   }
 }
 
-void TrainingHooks::add_summary_hooks(const ModelGraph& model, const RunConfig& config) {
+void TrainingHooks::add_summary_hooks(const ModelGraph& model, const RunConfig& config, bool was_cut_short) {
   const Graph::Scope building(model.graph);
   if (!has_summary("loss")) summary::scalar("loss", model.spec.loss);
   if (config.save_summary_steps > 0) {
-    hooks_.push_back(
-        SummarySaverHook({.save_steps = config.save_summary_steps, .summary_op = model.spec.scaffold.summary_op}));
+    const SummarySaverOptions options{.save_steps = config.save_summary_steps,
+                                      .summary_op = model.spec.scaffold.summary_op};
+    hooks_.push_back(was_cut_short ? resumed_summary_hook(options) : SummarySaverHook(options));
   }
   if (config.log_step_count_steps > 0 && std::ranges::none_of(hooks_, counts_steps)) {
     hooks_.push_back(StepCounterHook({.every_n_steps = config.log_step_count_steps}));
@@ -75,9 +76,9 @@ void TrainingHooks::leave_stopping_to_chief() {
 }
 
 void TrainingHooks::add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
-                               const RoundSaves& round_saves, Peers& peers) {
+                               bool was_cut_short, const RoundSaves& round_saves, Peers& peers) {
   take(join_hooks({}, model.spec.training_chief_hooks));
-  add_summary_hooks(model, config);
+  add_summary_hooks(model, config, was_cut_short);
 
   const auto is_own = [&](const CheckpointHook::Settings& saver) {
     return absolute_path(saver.folder) == absolute_path(config.model_dir);

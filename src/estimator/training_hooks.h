@@ -11,8 +11,9 @@ class TrainingHooks {
   /// The caller's and the model's.
   TrainingHooks(const ModelGraph& model, const TrainOptions& options);
 
-  /// Adds those that write files. `restored` is the checkpoint that training starts from, or empty.
-  void add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored,
+  /// Adds those that write files. `restored` is the checkpoint that training starts from, or empty, and `was_cut_short`
+  /// says whether the call that saved it did not come to its end.
+  void add_chiefs(const ModelGraph& model, const RunConfig& config, const std::string& restored, bool was_cut_short,
                   const RoundSaves& round_saves, Peers& peers);
 
   /// Early stopping goes by the chief's evaluations, so the others leave it to the chief.
@@ -24,7 +25,7 @@ class TrainingHooks {
 
  private:
   void take(const Hooks& hooks);
-  void add_summary_hooks(const ModelGraph& model, const RunConfig& config);
+  void add_summary_hooks(const ModelGraph& model, const RunConfig& config, bool was_cut_short);
 
   Hooks hooks_;
   std::vector<CheckpointHook::Settings> savers_;

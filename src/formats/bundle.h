@@ -20,7 +20,8 @@ struct NamedSlice {
 /// By the names of the tensors.
 using Partitions = std::map<std::string, std::vector<NamedSlice>>;
 
-/// Writes the data and then the index, each atomically, so a bundle that has an index is whole. Copies only slices.
+/// Writes the data and then the index, each atomically, so a bundle that has an index is whole. One that it replaces
+/// stays whole until then, on a file system with hard links. Copies only slices.
 void write_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
                   const Partitions& partitions = {});
 
@@ -36,11 +37,13 @@ class BundleReader {
     Shape shape;
   };
 
-  /// Reads the index. Throws NotFound or DataLoss.
+  /// Reads the index and opens the data, so the files may be deleted afterwards. Throws NotFound or DataLoss.
   explicit BundleReader(std::string prefix);
   ~BundleReader();
 
   [[nodiscard]] const std::map<std::string, Entry>& entries() const;
+  /// The index holds a checksum of each tensor, so this tells bundles apart better than a path and a time would.
+  [[nodiscard]] uint64_t fingerprint() const;
 
   /// Throws NotFound for an unknown name, and DataLoss if the bytes are cut short or fail their checksum.
   /// A partitioned tensor comes whole, by any of its names. Several threads may read at once.

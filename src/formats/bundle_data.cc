@@ -53,9 +53,9 @@ StoredBytes write_strings(AtomicFile& file, const Value& tensor) {
   return {static_cast<int64_t>(lengths.size() + text.size()), checksum.masked()};
 }
 
-std::optional<Value> read_strings(InputFile& file, const Shape& shape, StoredBytes stored) {
+std::optional<Value> read_strings(const InputFile& file, int64_t offset, const Shape& shape, StoredBytes stored) {
   std::string bytes(stored.size, '\0');
-  if (file.read(std::as_writable_bytes(std::span(bytes))) != bytes.size()) return std::nullopt;
+  if (file.read_at(offset, std::as_writable_bytes(std::span(bytes))) != bytes.size()) return std::nullopt;
 
   Checksum checksum;
   std::string_view lengths = bytes, text = bytes;
@@ -92,25 +92,28 @@ bool can_hold(int64_t size, DType dtype, const Shape& shape) {
   return !__builtin_mul_overflow(shape.num_elements(), size_of(dtype), &needed) && needed == size;
 }
 
-std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored) {
-  if (dtype == DType::kString) return read_strings(file, shape, stored);
+std::optional<Value> read_tensor_bytes(const InputFile& file, int64_t offset, DType dtype, const Shape& shape,
+                                       StoredBytes stored) {
+  if (dtype == DType::kString) return read_strings(file, offset, shape, stored);
   Value tensor(dtype, shape);
   Checksum checksum;
   for (std::span<std::byte> rest = tensor.mutable_bytes(); !rest.empty();) {
     const std::span<std::byte> chunk = rest.first(std::min(kChunkSize, rest.size()));
-    if (file.read(chunk) != chunk.size()) return std::nullopt;
+    if (file.read_at(offset, chunk) != chunk.size()) return std::nullopt;
+    offset += std::ssize(chunk);
     checksum.add(as_text(chunk));
     rest = rest.subspan(chunk.size());
   }
   return checksum.masked() == stored.masked_crc ? std::optional(tensor) : std::nullopt;
 }
 
-bool has_checksum(InputFile& file, StoredBytes stored) {
+bool has_checksum(const InputFile& file, int64_t offset, StoredBytes stored) {
   std::vector<std::byte> room(std::min<size_t>(kChunkSize, stored.size));
   Checksum checksum;
   for (size_t left = stored.size; left > 0; left -= room.size()) {
     room.resize(std::min(left, room.size()));
-    if (file.read(room) != room.size()) return false;
+    if (file.read_at(offset, room) != room.size()) return false;
+    offset += std::ssize(room);
     checksum.add(as_text(room));
   }
   return checksum.masked() == stored.masked_crc;

@@ -20,10 +20,11 @@ StoredBytes write_tensor_bytes(AtomicFile& file, const Value& tensor);
 /// Whether such a tensor can be stored in `size` bytes.
 bool can_hold(int64_t size, DType dtype, const Shape& shape);
 
-/// Reads from where `file` stands. The caller has checked `can_hold`, and that the file has `stored.size` more bytes.
+/// The caller has checked `can_hold`, and that the file has `stored.size` bytes from `offset`.
 /// Nothing if they fail their checksum.
-std::optional<Value> read_tensor_bytes(InputFile& file, DType dtype, const Shape& shape, StoredBytes stored);
+std::optional<Value> read_tensor_bytes(const InputFile& file, int64_t offset, DType dtype, const Shape& shape,
+                                       StoredBytes stored);
 /// The same check alone, for numbers of any type.
-bool has_checksum(InputFile& file, StoredBytes stored);
+bool has_checksum(const InputFile& file, int64_t offset, StoredBytes stored);
 
 }  // namespace reckon

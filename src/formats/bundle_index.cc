@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/fingerprint.h"
 #include "base/messages.h"
 #include "formats/proto/checkpoint.pb.h"
 #include "formats/sorted_table.h"
@@ -102,8 +103,9 @@ std::string encode_bundle_index(const BundleIndex& index) {
 
 BundleIndex read_bundle_index(const std::string& prefix) {
   const std::string path = bundle_index_path(prefix);
-  BundleIndex index{.shards = 0};
-  read_sorted_table(read_file(path), path, kBundleRemedy, [&](const TableRow& row) {
+  const std::string bytes = read_file(path);
+  BundleIndex index{.shards = 0, .fingerprint = fingerprint64(bytes)};
+  read_sorted_table(bytes, path, kBundleRemedy, [&](const TableRow& row) {
     if (index.shards == 0) {
       index.shards = shards_in_header(path, row);
       return;

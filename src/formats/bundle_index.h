@@ -36,6 +36,7 @@ struct BundleIndex {
   int shards = 1;
   /// By a tensor's name, or by a `slice_key`.
   std::map<std::string, IndexEntry> entries;
+  uint64_t fingerprint = 0;  ///< Of the file that it was read from.
 };
 
 std::string bundle_index_path(const std::string& prefix);

@@ -19,10 +19,12 @@ class BundleReader::Impl {
   explicit Impl(std::string prefix) : prefix_(std::move(prefix)), index_(read_bundle_index(prefix_)) {
     for (const auto& [key, entry] : index_.entries) {
       if (!key.starts_with('\0')) entries_.emplace(key, Entry{entry.dtype, entry.shape});
+      if (entry.slices.empty() && !shards_.contains(entry.shard)) shards_[entry.shard] = open_shard(entry);
     }
   }
 
   [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
+  [[nodiscard]] uint64_t fingerprint() const { return index_.fingerprint; }
 
   [[nodiscard]] Value read(const std::string& name) const {
     const std::vector<NamedSlice> named = slices_of(name);
@@ -51,9 +53,8 @@ class BundleReader::Impl {
         std::ignore = read_bytes(name, entry);
         continue;
       }
-      InputFile file(data_path(entry));
-      file.seek(entry.offset);
-      if (!has_checksum(file, entry.bytes)) refuse_bytes(file, name, entry);
+      const InputFile& file = shard_of(name, entry);
+      if (!has_checksum(file, entry.offset, entry.bytes)) refuse_bytes(file, name, entry);
     }
   }
 
@@ -79,6 +80,21 @@ class BundleReader::Impl {
 
   [[nodiscard]] std::string data_path(const IndexEntry& entry) const {
     return bundle_data_path(prefix_, entry.shard, index_.shards);
+  }
+
+  // The names and shapes can be read without the data.
+  [[nodiscard]] std::unique_ptr<InputFile> open_shard(const IndexEntry& entry) const {
+    try {
+      return std::make_unique<InputFile>(data_path(entry));
+    } catch (const NotFound&) {
+      return nullptr;
+    }
+  }
+
+  [[nodiscard]] const InputFile& shard_of(const std::string& name, const IndexEntry& entry) const {
+    if (const auto shard = shards_.find(entry.shard); shard != shards_.end() && shard->second) return *shard->second;
+    fail<NotFound>("{} is missing, and tensor {} is in it, from byte {}. Copy all the files of the checkpoint.",
+                   data_path(entry), quote(name), entry.offset);
   }
 
   // TF names the slot of a part "VARIABLE/" + the last few characters of "VARIABLE/part_N/" + "SLOT". So the names of
@@ -142,14 +158,10 @@ class BundleReader::Impl {
       if (entry.dtype != DType::kVoid && !can_hold(entry.bytes.size, entry.dtype, entry.shape)) {
         refuse(entry, name, fmt::format("{} {} cannot be {} bytes", entry.dtype, entry.shape, entry.bytes.size));
       }
-      const std::string path = data_path(entry);
-      if (!path_exists(path)) {
-        fail<NotFound>("{} is missing, and tensor {} is in it, from byte {}. Copy all the files of the checkpoint.",
-                       path, quote(name), entry.offset);
-      }
-      if (const int64_t size = file_size(path); entry.bytes.size > size - entry.offset) {
-        fail<DataLoss>("{} is cut short: it ends at byte {}, and tensor {} has {} bytes from byte {}. {}", path, size,
-                       quote(name), entry.bytes.size, entry.offset, kBundleRemedy);
+      const InputFile& file = shard_of(name, entry);
+      if (const int64_t size = file.size().value_or(0); entry.bytes.size > size - entry.offset) {
+        fail<DataLoss>("{} is cut short: it ends at byte {}, and tensor {} has {} bytes from byte {}. {}", file.path(),
+                       size, quote(name), entry.bytes.size, entry.offset, kBundleRemedy);
       }
       if (entry.bytes.size == 0) continue;
       if (std::pair(entry.shard, entry.offset) < end_of_last) refuse(entry, name, "its slices share their bytes");
@@ -158,9 +170,8 @@ class BundleReader::Impl {
   }
 
   [[nodiscard]] Value read_bytes(const std::string& name, const IndexEntry& entry) const {
-    InputFile file(data_path(entry));
-    file.seek(entry.offset);
-    std::optional<Value> tensor = read_tensor_bytes(file, entry.dtype, entry.shape, entry.bytes);
+    const InputFile& file = shard_of(name, entry);
+    std::optional<Value> tensor = read_tensor_bytes(file, entry.offset, entry.dtype, entry.shape, entry.bytes);
     if (!tensor) refuse_bytes(file, name, entry);
     return *std::move(tensor);
   }
@@ -172,7 +183,8 @@ class BundleReader::Impl {
 
   std::string prefix_;
   BundleIndex index_;
-  std::map<std::string, Entry> entries_;  // Those of the index, without the slices.
+  std::map<std::string, Entry> entries_;              // Those of the index, without the slices.
+  std::map<int, std::unique_ptr<InputFile>> shards_;  // Null for one that is missing.
 };
 
 BundleReader::BundleReader(std::string prefix) : impl_(std::make_unique<Impl>(std::move(prefix))) {}
@@ -180,6 +192,8 @@ BundleReader::BundleReader(std::string prefix) : impl_(std::make_unique<Impl>(st
 BundleReader::~BundleReader() = default;
 
 const std::map<std::string, BundleReader::Entry>& BundleReader::entries() const { return impl_->entries(); }
+
+uint64_t BundleReader::fingerprint() const { return impl_->fingerprint(); }
 
 Value BundleReader::read(const std::string& name) const { return impl_->read(name); }
 

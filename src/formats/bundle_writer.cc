@@ -36,6 +36,29 @@ class WriteBehind {
   std::shared_future<void> request_;  // The last copy waits for it.
 };
 
+// Nothing if there is no bundle that could be read.
+std::optional<int> count_shards(const std::string& prefix) {
+  try {
+    return path_exists(bundle_index_path(prefix)) ? std::optional(read_bundle_index(prefix).shards) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// An old index must never meet the new data. So for a moment the bundle is one of two shards, whose files have other
+// names: the first is the new data, and the second is not needed. Returns whether that was possible.
+bool switch_to_two_shards(const std::string& prefix, BundleIndex index) {
+  const std::string data = bundle_data_path(prefix, 0, 1).append(AtomicFile::kPartialSuffix);
+  const std::string first = bundle_data_path(prefix, 0, 2), index_path = bundle_index_path(prefix);
+  remove_file(first);
+  if (link(data.c_str(), first.c_str()) != 0) return false;
+  index.shards = 2;
+  write_file(first + ".index", encode_bundle_index(index));
+  rename_file(first + ".index", index_path);
+  sync_folder(parent_folder(prefix));
+  return true;
+}
+
 }  // namespace
 
 std::function<void()> begin_bundle(const std::string& prefix, const std::map<std::string, Value>& tensors,
@@ -66,15 +89,18 @@ std::function<void()> begin_bundle(const std::string& prefix, const std::map<std
     }
   }
 
-  // Both files are written before either replaces an older one, whose index must never meet the new data.
+  // Both files are written before either replaces an older one.
   const auto index_file = std::make_shared<AtomicFile>(bundle_index_path(prefix));
   index_file->write(encode_bundle_index(index));
-  return [prefix, data, index_file, write_behind] {
+  return [prefix, data, index_file, write_behind, index = std::move(index)] {
     data->sync();
     index_file->sync();
-    remove_file(bundle_index_path(prefix));
+    const std::optional<int> old_shards = count_shards(prefix);
+    if (!old_shards || (old_shards == 1 && !switch_to_two_shards(prefix, index)))
+      remove_file(bundle_index_path(prefix));
     data->commit();
     index_file->commit();
+    if (old_shards) remove_file(bundle_data_path(prefix, 0, 2));
   };
 }
 

@@ -13,7 +13,6 @@ namespace {
 
 using google::protobuf::TextFormat;
 
-constexpr std::string_view kFileName = "checkpoint";
 constexpr std::string_view kRemedy = R"(Give it a line such as: model_checkpoint_path: "model.ckpt-100")";
 
 struct FirstError final : google::protobuf::io::ErrorCollector {
@@ -43,8 +42,10 @@ std::string with_escaped_backslashes(std::string_view text) {
 
 }  // namespace
 
+std::string checkpoint_list_path(const std::string& folder) { return join_path(folder, "checkpoint"); }
+
 std::optional<CheckpointList> read_checkpoint_list(const std::string& folder) {
-  const std::string path = join_path(folder, kFileName);
+  const std::string path = checkpoint_list_path(folder);
   if (!path_exists(path)) return std::nullopt;
   std::string text = read_file(path);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -66,7 +67,7 @@ void write_checkpoint_list(const std::string& folder, const CheckpointList& list
   state.set_model_checkpoint_path(list.latest);
   state.mutable_all_model_checkpoint_paths()->Assign(list.all.begin(), list.all.end());
   if (list.last_preserved) state.set_last_preserved_timestamp(*list.last_preserved);
-  const std::string path = join_path(folder, kFileName);
+  const std::string path = checkpoint_list_path(folder);
   std::string text;
   if (!TextFormat::PrintToString(state, &text)) fail<IoError>("Cannot write {}: the list is too long.", path);
   write_file(path, text);

@@ -15,6 +15,8 @@ struct CheckpointList {
   std::optional<double> last_preserved;
 };
 
+std::string checkpoint_list_path(const std::string& folder);
+
 /// Nothing if the folder has no such file. Throws DataLoss if it is damaged or names no checkpoint.
 std::optional<CheckpointList> read_checkpoint_list(const std::string& folder);
 

@@ -1,14 +1,12 @@
 #include "formats/event_writer.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <ctime>
 #include <mutex>
 #include <set>
 
 #include "base/files.h"
+#include "base/machine.h"
 #include "base/messages.h"
 #include "formats/event_reader.h"
 #include "formats/numbers.h"
@@ -25,11 +23,6 @@ constexpr size_t kMostPendingBytes = 1 << 20;
 // Writers in one folder share a file. Only this process's own files are added to: another's may end in half a record.
 std::mutex files_mutex;
 std::set<std::string> own_files;  // Guarded by files_mutex, like every write to them.
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
-}
 
 // TensorBoard reads files in the order of their names, so a new one is dated after all others, whatever the clock says.
 int64_t next_file_time(const std::string& folder) {

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/messages.h"
 #include "checkpoint/folder.h"
+#include "checkpoint/held.h"
 #include "formats/bundle.h"
 #include "formats/saved_model.h"
 #include "inspect/kinds.h"
@@ -38,7 +39,8 @@ bool is_optimizer_state(const BundleReader& bundle, const std::string& name) {
 
 // Checks each tensor too. `list_name` is what to call them.
 void describe_bundle(const std::string& prefix, const char* list_name, Description& out) {
-  const BundleReader bundle(prefix);
+  const auto opened = open_checkpoint(prefix);
+  const BundleReader& bundle = *opened;
   Fact::Content global_step;
   int64_t parameters = 0;
   Descriptions tensors;
@@ -93,16 +95,14 @@ Descriptions describe_assets(const std::string& folder) {
 }  // namespace
 
 Description describe_checkpoint(const std::string& checkpoint) {
-  Description description;
-  read_checkpoint(checkpoint, [&](const std::string& prefix) {
-    std::vector<std::string> kept{base_name(prefix)};
-    if (std::error_code ignored; std::filesystem::is_directory(checkpoint, ignored)) {
-      kept = list_checkpoints(checkpoint);
-      std::ranges::transform(kept, kept.begin(), base_name);
-    }
-    description = {{"kind", "checkpoint"}, {"path", prefix}, {"checkpoints", std::move(kept)}};
-    describe_bundle(prefix, "tensors", description);
-  });
+  const HeldCheckpoint held(find_checkpoint(checkpoint));
+  std::vector<std::string> kept{base_name(held.prefix())};
+  if (std::error_code ignored; std::filesystem::is_directory(checkpoint, ignored)) {
+    kept = list_checkpoints(checkpoint);
+    std::ranges::transform(kept, kept.begin(), base_name);
+  }
+  Description description{{"kind", "checkpoint"}, {"path", held.prefix()}, {"checkpoints", std::move(kept)}};
+  describe_bundle(held.prefix(), "tensors", description);
   return description;
 }
 

@@ -27,9 +27,8 @@ std::optional<Yaml> job_left_by_train(const std::string& model_dir) {
 bool has_keras_optimizer(const std::string& model_dir) {
   bool has_decay = false;
   read_checkpoint(model_dir, [&](const std::string& prefix) {
-    const BundleReader bundle(prefix);
     has_decay =
-        std::ranges::any_of(bundle.entries(), [](const auto& entry) { return entry.first.ends_with("/decay"); });
+        std::ranges::any_of(list_variables(prefix), [](const auto& entry) { return entry.first.ends_with("/decay"); });
   });
   return has_decay;
 }

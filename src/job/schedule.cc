@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "checkpoint/damage.h"
 #include "estimator/estimator_state.h"
 #include "job/exports.h"
 #include "job/input.h"
@@ -86,8 +87,17 @@ void evaluate_chosen(const Job& job, const Estimator& estimator, const Observers
 
 std::string chosen_checkpoint(const Job& job, const std::string& model_dir) {
   if (!job.eval.uses_best) return "";
-  const std::vector<BestCheckpoint> best = best_checkpoints(model_dir);
-  return best.empty() ? "" : best.front().path;
+  std::optional<std::string> damage;
+  for (const BestCheckpoint& best : best_checkpoints(model_dir)) {
+    if (const auto fault = find_damage(best.path)) {
+      damage = damage.value_or(*fault);
+      continue;
+    }
+    if (damage) warn_of_fallback(*damage, best.path);
+    return best.path;
+  }
+  if (damage) warn_of_fallback(*damage, "the newest whole checkpoint of " + model_dir);
+  return "";
 }
 
 }  // namespace reckon::job

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "checkpoint/folder.h"
+#include "checkpoint/saving.h"
 #include "estimator/exporting.h"
 #include "estimator/take_part.h"
 #include "job/audit/audit.h"

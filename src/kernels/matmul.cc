@@ -13,6 +13,7 @@
 #include "kernels/nonzeros.h"
 #include "kernels/pack.h"
 #include "kernels/panel.h"
+#include "kernels/sweep.h"
 #include "kernels/tiles.h"
 #include "tensor/buffer.h"
 
@@ -56,11 +57,6 @@ MatrixView<T> slice(MatrixView<T> matrix, bool transpose, Range rows, Range cols
   return matrix.row_range(rows.first, rows.count).columns(cols.first, cols.count);
 }
 
-float* scratch(Buffer& buffer, int64_t count) {
-  buffer.reserve(count * sizeof(float));
-  return reinterpret_cast<float*>(buffer.data());
-}
-
 bool is_small(ConstMatrix matrix) { return matrix.rows * matrix.stride <= kSmallOperand; }
 bool is_contiguous_column(ConstMatrix matrix) { return matrix.cols == 1 && matrix.stride == 1; }
 
@@ -99,7 +95,7 @@ class BlockedProduct {
         sparse_(sparse),
         depth_(product.transpose_a ? product.a.rows : product.a.cols) {
     if (is_sparse() || product.transpose_b || (out.rows >= kRowsWorthPacking && !is_small(product.b))) {
-      packed_b_ = scratch(room, depth_ * vectors_ * lanes_);
+      packed_b_ = floats_in(room, depth_ * vectors_ * lanes_);
     }
   }
 
@@ -174,7 +170,7 @@ class BlockedProduct {
   static ConstMatrix transposed(ConstMatrix block) {
     thread_local Buffer buffer;
     constexpr int64_t kStride = kBlockDepth + 16;  // A power of two would put all rows in the same cache sets.
-    const Matrix packed{scratch(buffer, block.cols * kStride), block.cols, block.rows, kStride};
+    const Matrix packed{floats_in(buffer, block.cols * kStride), block.cols, block.rows, kStride};
     pack(block, /*transpose=*/true, packed);
     return packed;
   }
@@ -204,7 +200,7 @@ class BlockedProduct {
     const int64_t strips = ceil_div(terms.count, kStripFloats / lanes_);
     const int64_t room = rows.count * ceil_div(terms.count, strips) + lanes_;
     thread_local Buffer lists, sums;
-    float* const values = scratch(lists, strips * (2 * room + rows.count));
+    float* const values = floats_in(lists, strips * (2 * room + rows.count));
     const auto list = [&](int64_t strip) {
       float* const own = values + strip * (2 * room + rows.count);
       return Nonzeros{reinterpret_cast<int32_t*>(own + 2 * room), reinterpret_cast<int32_t*>(own + room), own};
@@ -219,7 +215,7 @@ class BlockedProduct {
       const Range cols = columns_of(panel);
       const Matrix target = slice(out_, is_turned, rows, cols), b = packed_panel(cols);
       PanelProduct part{.out = target};
-      if (is_turned) part.out = {scratch(sums, rows.count * b.stride), rows.count, cols.count, b.stride};
+      if (is_turned) part.out = {floats_in(sums, rows.count * b.stride), rows.count, cols.count, b.stride};
       if (is_turned && terms.first > 0) pack(target, /*transpose=*/true, part.out);
       for (int64_t strip = 0; strip < strips; ++strip) {
         const Range own = share(terms.count, strips, strip);
@@ -258,7 +254,7 @@ void multiply_halves(ConstMatrix a, ConstMatrix b, Matrix out) {
   const int64_t half = a.rows / 2;
   const Product first{a.row_range(0, half), b.row_range(0, half), /*transpose_a=*/true};
   const Product second{a.row_range(half, a.rows - half), b.row_range(half, a.rows - half), /*transpose_a=*/true};
-  const Matrix rest{scratch(rooms[2], out.rows * out.cols), out.rows, out.cols};
+  const Matrix rest{floats_in(rooms[2], out.rows * out.cols), out.rows, out.cols};
   const Sparse sparse = choose_sparse(first, out);
   const BlockedProduct halves[] = {{first, out, sparse, rooms[0]}, {second, rest, sparse, rooms[1]}};
   BlockedProduct::run_on_pool(halves);

@@ -1,5 +1,7 @@
 #include "saved_model/folder.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -7,6 +9,7 @@
 #include <cstdio>
 #include <ctime>
 #include <filesystem>
+#include <optional>
 
 #include "base/files.h"
 #include "base/messages.h"
@@ -38,9 +41,13 @@ void discard_folder(const std::string& path) {
 // A folder that is removed again unless it is given its real name.
 class Draft {
  public:
-  explicit Draft(const std::string& parent) : path_(create(parent)), lock_(path_) {
-    std::ignore = lock_.try_take();
-    make_folder(join_path(path_, kDraftMark));
+  explicit Draft(const std::string& parent) {
+    if (parent.find("://") != std::string::npos) {
+      fail<Unimplemented>("The export folder {} is a URL. Mount it, and give its path.", parent);
+    }
+    make_folder(parent);
+    remove_abandoned_drafts(parent);
+    while (!try_create(new_draft_path(parent))) continue;
   }
   ~Draft() { remove_tree(path_); }
   Draft(const Draft&) = delete;
@@ -66,19 +73,24 @@ class Draft {
   }
 
  private:
-  static std::string create(const std::string& parent) {
-    if (parent.find("://") != std::string::npos) {
-      fail<Unimplemented>("The export folder {} is a URL. Mount it, and give its path.", parent);
+  // Until it is locked, another writer may take it for a killed process's, and clear it away.
+  bool try_create(std::string path) {
+    path_ = std::move(path);
+    if (mkdir(path_.c_str(), 0777) != 0) fail_on_file("create a folder in", parent_folder(path_), errno);
+    try {
+      if (!lock_.emplace(path_).try_take()) return false;
+      if (mkdir(join_path(path_, kDraftMark).c_str(), 0777) != 0) fail_on_file("write to", path_, errno);
+      return true;
+    } catch (const NotFound&) {
+      return false;
+    } catch (const IoError&) {
+      remove_tree(path_);
+      throw;
     }
-    make_folder(parent);
-    remove_abandoned_drafts(parent);
-    std::string path = new_draft_path(parent);
-    make_folder(path);
-    return path;
   }
 
   std::string path_;
-  FolderLock lock_;
+  std::optional<FolderLock> lock_;
 };
 
 }  // namespace
@@ -146,14 +158,13 @@ void create_export(const std::string& path, FunctionRef<void(const std::string& 
 
 void remove_version(const ExportVersion& version) { discard_folder(version.path); }
 
-// A writer locks its draft before it puts the mark there, so one that is neither empty nor locked is a killed
-// process's.
+// A writer keeps its draft locked.
 void remove_abandoned_drafts(const std::string& base) {
   for (const std::string& name : list_folder(base)) {
     if (!name.starts_with(kDraftPrefix)) continue;
     const std::string path = join_path(base, name);
     try {
-      if (!list_folder(path).empty() && FolderLock(path).try_take()) discard_folder(path);
+      if (const FolderLock lock(path); lock.try_take()) discard_folder(path);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has just been finished, or is not ours to remove.
     }
   }

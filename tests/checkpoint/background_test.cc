@@ -5,6 +5,7 @@
 #include "base/messages.h"
 #include "checkpoint/background_save.h"
 #include "checkpoint/folder.h"
+#include "checkpoint/saving.h"
 #include "reckon/reckon.h"
 #include "support/errors.h"
 #include "support/scratch.h"

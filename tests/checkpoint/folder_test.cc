@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "checkpoint/saving.h"
+#include "reckon/checkpoint/checkpoint.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 #include "support/tensors.h"

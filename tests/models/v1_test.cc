@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "checkpoint/folder.h"
+#include "checkpoint/saving.h"
 #include "formats/sorted_table.h"
 #include "support/errors.h"
 #include "support/scratch.h"

@@ -166,7 +166,7 @@ TEST_F(FusedLoopsTest, AShapeWaitsForWhatItsTensorWaitsFor) {
   EXPECT_THAT(floats(run(counted)), near({1}));
 }
 
-// Summaries are fetched in a call's first step, so otherwise a resumed run would not end as an unbroken one.
+// A user's hook may fetch in a call's first step, so otherwise a resumed run would not end as an unbroken one.
 TEST_F(FusedLoopsTest, ASumHasTheSameBitsWhateverElseIsFetched) {
   for (const int64_t width : {24, 48, 64, 100}) {
     const Tensor x = input({300, width}), squares = square(x);

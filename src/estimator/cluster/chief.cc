@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/spans.h"
+#include "checkpoint/folder.h"
 #include "estimator/checkpoint_hook.h"
 #include "estimator/model_graph.h"
 #include "reckon/checkpoint/checkpoint.h"
@@ -53,10 +54,10 @@ void Chief::recover() {
   }
   notice("A parameter server has restarted. Going back to {}.", *checkpoint);
   Session source(call_->model.graph, {terms_.seed});
-  {
+  read_checkpoint(call_->config.model_dir, [&](const std::string& prefix) {
     NamedValues loaded;
-    call_->model.load(source, *checkpoint, loaded);
-  }
+    call_->model.load(source, prefix, loaded);
+  });
   fill_servers(source, /*is_first=*/false);
 }
 

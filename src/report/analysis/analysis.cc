@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "checkpoint/damage.h"
+#include "checkpoint/held.h"
 #include "job/audit/audit.h"
 #include "job/export_predictions.h"
 #include "job/foreign_folder.h"
@@ -146,7 +148,8 @@ Findings analyze(const job::Request& request, const Names& files) {
   job::Job job = job::job_for_inference(request);
   job.data.audit = std::make_shared<job::Audit>(job.model, /*speaks=*/false);
   const std::string best = job::chosen_checkpoint(job, folder);
-  const Subject subject{job, job::make_estimator(job, folder), best.empty() ? *latest_checkpoint(folder) : best};
+  const HeldCheckpoint held(best.empty() ? folder : best);
+  const Subject subject{job, job::make_estimator(job, folder), held.read(&verify_checkpoint)};
   Findings findings{.model_dir = folder,
                     .label = job.data.label.empty() ? "a label" : fmt::format("{}", fmt::join(job.data.label, ", ")),
                     .model_type = job.model.type,

@@ -53,7 +53,8 @@ EvaluateResult score_rows(const Subject& subject, const job::Rows& rows, Functio
       });
   const EvaluateOptions options{
       .steps = subject.job.eval.steps, .hooks = {VisitHook(parts, visit)}, .checkpoint_path = subject.checkpoint};
-  return Evaluation(watched, [&] { return job::evaluation_batches(subject.job, rows); }, options).run();
+  Evaluation evaluation(watched, [&] { return job::evaluation_batches(subject.job, rows); }, options);
+  return evaluation.run(watched.state().hold(subject.checkpoint));
 }
 
 Scorer::Scorer(const Subject& subject, const Nest& features) {
@@ -71,7 +72,7 @@ Scorer::Scorer(const Subject& subject, const Nest& features) {
     outputs_ = outputs_among(model.spec.predictions, subject);
   }
   session_ = state.make_session(model, subject.checkpoint);
-  state.restore(model, *session_, subject.checkpoint);
+  state.restore(model, *session_, state.hold(subject.checkpoint));
 }
 
 Tensor Scorer::outputs(const Nest& features) {
