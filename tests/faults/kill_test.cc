@@ -32,7 +32,7 @@ class FaultKills : public FaultyWorkspace {
         const Outcome run = with_fault("timer", static_cast<int64_t>(random.below(draws++, span)), command);
         if (run.code == 0) break;
         ASSERT_EQ(run.code, kKilled) << run.out << run.err;
-        ASSERT_THAT(run.err, testing::Not(testing::AnyOf(HasSubstr("warning"), HasSubstr("note"))));
+        ASSERT_THAT(run.err, testing::Not(testing::AnyOf(HasSubstr("warning"), HasSubstr("beginning"))));
         ASSERT_TRUE(is_sound()) << "after " << calls().back();
       }
       ASSERT_EQ(contents(), unbroken);

@@ -39,8 +39,8 @@ TEST_F(Limits, OfARecord) {
     append_fixed(header, Checksum().add(header).masked());
     write("records", header + "little");
   };
-  claim(uint64_t{1} << 40);
-  EXPECT_TRUE(refuses(capped("reckon inspect records"), {"records", "1 GiB"}));
+  claim(uint64_t{1} << 31);
+  EXPECT_TRUE(refuses(capped("truncate -s 3G records; reckon inspect records"), {"records", "1 GiB"}));
   claim(1'000'000'000);
   EXPECT_TRUE(refuses(capped("reckon inspect records"), {"records", "cut short"}));
   EXPECT_TRUE(refuses_table("cat records", {"cut short"}));
@@ -53,6 +53,7 @@ TEST_F(Limits, OfAJobFile) {
   };
   EXPECT_TRUE(refuses_job("truncate -s 50G /dev/stdout", "16 MiB"));
   EXPECT_TRUE(refuses_job(R"(echo -n 'data: '; head -c 5000000 /dev/zero | tr '\0' '[')", "32 levels"));
+  EXPECT_TRUE(refuses_job("echo -n 'data: ['; seq -s, 2000000", "too many values"));
   EXPECT_TRUE(refuses_job(R"(echo 'k0: &a0 [laugh]'
     for i in {1..25}; do echo "k$i: &a$i [*a$((i - 1)), *a$((i - 1)), *a$((i - 1)), *a$((i - 1))]"; done)",
                           "aliases"));
@@ -83,7 +84,7 @@ TEST_F(Limits, OfARequest) {
     head -c 600M /dev/zero | gzip -1 | ask --header 'Content-Encoding: gzip' --data-binary @-
     head -c 20M /dev/zero | tr '\0' '[' | ask --data-binary @-
     echo "{\"instances\": [$(seq -s, 200000)]}" | ask --data-binary @-
-    ask --data '{"signature_name": "raw:predict", "instances": [{"age": "70", "city": "city1"}]}')sh"));
+    ask --data '{"signature_name": "raw:predict", "instances": [{"age": 70, "city": "city1"}]}')sh"));
   EXPECT_THAT(replies.out, testing::MatchesRegex(".*\n413\n.*\n413\n.*32 levels.*\n400\n.*100000.*\n400\n.*\n200\n"));
 }
 

@@ -179,6 +179,23 @@ void refuse_paste_damage(std::string_view text, int last_line, const TreeBuilder
   }
 }
 
+// yaml-cpp holds every token within a bracket, at a hundred times their size, before it tells of the first. So where
+// the brackets run deep, it is first given the text up to there, and says whether they count or are in quotes.
+void refuse_deep_brackets(std::string_view text, const Source& source) {
+  for (size_t at = 0, depth = 0, doubtful = 1024; at < text.size(); ++at) {
+    if (text[at] == '[' || text[at] == '{') ++depth;
+    if ((text[at] == ']' || text[at] == '}') && depth > 0) --depth;
+    if (depth < doubtful) continue;
+    doubtful *= 2;
+    std::istringstream start{std::string(text.substr(0, at))};
+    TreeBuilder builder(text, source);
+    try {
+      YAML::Parser(start).HandleNextDocument(builder);
+    } catch (const YAML::Exception&) {  // NOLINT(bugprone-empty-catch): the text is cut off.
+    }
+  }
+}
+
 std::string transcoded(std::string_view bytes, const std::string& encoding, const std::string& path) {
   std::string text;
   if (Transcoder(encoding).convert(bytes, text) < bytes.size()) {
@@ -205,6 +222,7 @@ void read_as_windows_1252(Yaml& node) {
 
 Yaml parse_yaml(std::string_view text, const Source& source) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  refuse_deep_brackets(text, source);
   TreeBuilder builder(text, source);
   std::istringstream stream{std::string(text)};
   try {
@@ -221,6 +239,9 @@ Yaml parse_yaml(std::string_view text, const Source& source) {
     }
     fail("{}: this is not valid YAML: {}. Check the indentation and brackets, and put text with ? : * & % @ in quotes.",
          builder.place(error.mark), quote(error.msg));
+  } catch (const std::bad_alloc&) {
+    fail<ResourceExhausted>("{} has too many values for the memory. Move long lists to a vocabulary_file.",
+                            source.name);
   }
   return builder.take_root();
 }
@@ -230,7 +251,10 @@ Yaml read_yaml(const std::string& path) {
   std::string text(std::min<size_t>(file.size().value_or(kMostBytes), kMostBytes) + 1, '\0');
   text.resize(file.read(std::as_writable_bytes(std::span(text))));
   if (text.size() > kMostBytes) {
-    fail("{} is too large for a job file. Check the path, or move long lists to a vocabulary_file.", path);
+    fail(
+        "{} is too large for a job file, which has at most {} MiB. Check the path, or move long lists to a "
+        "vocabulary_file.",
+        path, kMostBytes >> 20);
   }
   if (const std::string encoding(apparent_encoding(text)); !encoding.empty() && !means_utf8(encoding)) {
     text = transcoded(text, encoding, path);
