@@ -14,9 +14,11 @@ find_package(ZLIB REQUIRED)
 # baselines, SSE2 and NEON.
 string(JOIN "|" redundant_targets HWY_SSSE3 HWY_SSE4 HWY_AVX3_DL HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY_AVX10_2
        HWY_NEON_BF16 HWY_SVE_256 HWY_SVE2 HWY_SVE2_128)
-target_compile_definitions(hwy::hwy INTERFACE "HWY_DISABLED_TARGETS=(${redundant_targets})")
+# An enclosing project may use the same hwy::hwy.
+set(is_ours $<PATH:IS_PREFIX,${PROJECT_SOURCE_DIR},$<TARGET_PROPERTY:SOURCE_DIR>>)
+target_compile_definitions(hwy::hwy INTERFACE "$<${is_ours}:HWY_DISABLED_TARGETS=(${redundant_targets})>")
 # Only MulAdd fuses, so that an element is rounded the same way in the body of a loop and in its tail.
-target_compile_options(hwy::hwy INTERFACE -ffp-contract=off)
+target_compile_options(hwy::hwy INTERFACE $<${is_ours}:-ffp-contract=off>)
 
 # Wraps a library that is found by name, because its own CMake package asks for more than we use.
 function(reckon_import target header)
@@ -42,5 +44,15 @@ if(RECKON_PYTORCH)
 endif()
 
 reckon_import(ATen ATen/core/Tensor.h torch_cpu c10)
-reckon_import(httplib httplib.h)
+reckon_import(CppHttplib httplib.h)
 reckon_import(LevelDB leveldb/table.h leveldb)
+
+find_file(ATen_VERSION_HEADER NAMES torch/headeronly/version.h torch/csrc/api/include/torch/version.h
+          HINTS ${ATen_INCLUDE_DIR} REQUIRED)
+file(STRINGS ${ATen_VERSION_HEADER} numbers REGEX "^#define TORCH_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM numbers REPLACE ".* " "")
+list(JOIN numbers . ATen_VERSION)
+
+# What `reckon --version` lists. The codecs and modules that are built add theirs.
+set_property(GLOBAL PROPERTY RECKON_COMPONENTS "LibTorch ${ATen_VERSION}" "Highway ${hwy_VERSION}"
+             "protobuf ${Protobuf_VERSION}" "fmt ${fmt_VERSION}" "yaml-cpp ${yaml-cpp_VERSION}" "zlib ${ZLIB_VERSION}")

@@ -13,16 +13,9 @@ target_link_libraries(reckon_extension PRIVATE reckon::reckon)
 reckon_precompile(reckon_extension <nanobind/nanobind.h>)
 set_target_properties(nanobind-static PROPERTIES COMPILE_WARNING_AS_ERROR OFF EXPORT_COMPILE_COMMANDS OFF)
 
-set(modules reckon_cuda reckon_grpc reckon_mpi reckon_parquet)
-foreach(module IN LISTS modules)
-  if(NOT TARGET ${module})
-    list(REMOVE_ITEM modules ${module})
-  endif()
-endforeach()
-
-# The module, with what the library loads on demand, and the stub that mypy checks the package against.
+# The module, and the stub that mypy checks the package against.
 nanobind_add_stub(reckon_python MODULE _reckon OUTPUT _reckon.pyi PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
-                  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub.patterns DEPENDS reckon_extension ${modules})
+                  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub.patterns DEPENDS reckon_extension)
 
 # Compiling the package takes a third of its import, and Python may have been told not to keep the result.
 file(GLOB_RECURSE package CONFIGURE_DEPENDS reckon/*.py)
@@ -32,13 +25,8 @@ add_custom_command(OUTPUT bytecode.stamp DEPENDS ${package}
 add_custom_target(reckon_bytecode DEPENDS bytecode.stamp)
 add_dependencies(reckon_python reckon_bytecode)
 
-if(SKBUILD)
-  set_target_properties(reckon ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN;$ENV{CONDA_PREFIX}/lib")
-  set_target_properties(reckon_extension PROPERTIES INSTALL_RPATH "$ORIGIN/reckon/_libraries;$ENV{CONDA_PREFIX}/lib")
-  install(TARGETS reckon ${modules} LIBRARY DESTINATION reckon/_libraries)
-  install(TARGETS reckon_extension LIBRARY DESTINATION .)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_reckon.pyi DESTINATION .)
-endif()
+# Where this Python looks for packages, under its prefix.
+set(site_packages lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages PARENT_SCOPE)
 
 if(RECKON_BUILD_TESTS)
   add_test(NAME python_tests COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/tests)

@@ -1,8 +1,14 @@
 add_library(reckon SHARED)
-add_library(reckon::reckon ALIAS reckon)
 target_compile_features(reckon PUBLIC cxx_std_20)
 target_include_directories(reckon PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(reckon PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+# Before 1.0, each minor version may break the ABI.
+set_target_properties(reckon PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# What a program links: the library, and the promise that its modules are built too.
+add_library(reckon_with_modules INTERFACE)
+add_library(reckon::reckon ALIAS reckon_with_modules)
+target_link_libraries(reckon_with_modules INTERFACE reckon)
 
 # What the library's own sources, the command and the tests compile against.
 add_library(reckon_internal INTERFACE)
@@ -45,7 +51,7 @@ reckon_layer(gan)
 reckon_layer(timeseries)
 reckon_layer(job yaml-cpp::yaml-cpp)
 reckon_layer(report)
-reckon_layer(serve httplib ZLIB::ZLIB)
+reckon_layer(serve CppHttplib ZLIB::ZLIB)
 
 reckon_precompile(reckon_graph <fmt/format.h>)
 reckon_precompile(reckon_ops <fmt/format.h> <ATen/core/Tensor.h>)
@@ -79,6 +85,7 @@ function(reckon_codec source header library function)
     set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS RECKON_HAS_CODEC
                                                      INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
     target_link_libraries(reckon PRIVATE ${${library}_LIBRARY})
+    set_property(GLOBAL APPEND PROPERTY RECKON_COMPONENTS lib${library})
   else()
     message(STATUS "Building without lib${library}: no ${header} with ${function} was found")
   endif()
@@ -94,10 +101,19 @@ set_source_files_properties(serve/http/protocol.cc PROPERTIES COMPILE_OPTIONS "-
 set_target_properties(reckon_kernels PROPERTIES UNITY_BUILD OFF)
 
 # The ops' plain loops are left to the compiler to vectorize.
-target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
+target_compile_options(reckon_ops PRIVATE $<$<CONFIG:Release,>:-O3> -fno-math-errno)
 
-add_subdirectory(cli)
+# reckon_module(NAME THIRD_PARTY SOURCE...) makes libreckon_NAME.so, which the library loads from its own folder.
+function(reckon_module name third_party)
+  add_library(reckon_${name} MODULE ${ARGN})
+  target_link_libraries(reckon_${name} PRIVATE reckon reckon_internal)
+  add_dependencies(reckon_with_modules reckon_${name})
+  set_property(GLOBAL APPEND PROPERTY RECKON_MODULES reckon_${name})
+  set_property(GLOBAL APPEND PROPERTY RECKON_COMPONENTS ${third_party})
+endfunction()
+
 add_subdirectory(cuda)
 add_subdirectory(grpc)
 add_subdirectory(mpi)
 add_subdirectory(parquet)
+add_subdirectory(cli)

@@ -7,10 +7,11 @@
 
 #include "base/messages.h"
 #include "base/pipes.h"
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/version_text.h"
 #include "formats/json_string.h"
 #include "formats/numbers.h"
-#include "reckon/base/version.h"
 
 namespace reckon::cli {
 namespace {
@@ -265,6 +266,16 @@ void add_inspect(CLI::App& app, Arguments& arguments) {
   inspect.add_flag("--json", arguments.json, "Print one JSON object");
 }
 
+void add_completion(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, arguments, Command::kPrint, "completion", "Print a shell's completion script");
+  command.usage("Usage: reckon completion SHELL")->footer(kCompletionExamples);
+  const auto write = [&](const std::string& shell) { arguments.text = completion_script(app, shell); };
+  command.add_option_function<std::string>("SHELL", write, "bash, zsh or fish")
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}))
+      ->option_text(" ")
+      ->required();
+}
+
 // What `train` is given is a job, unless there is a label.
 void tell_job_from_tables(Arguments& arguments) {
   if (arguments.tables.empty()) return;
@@ -316,7 +327,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   CLI::App app("Reckon trains, evaluates and predicts with models of tables.", "reckon");
   app.usage("Usage: reckon COMMAND [OPTIONS]")->footer(kOverview)->require_subcommand(1);
-  app.set_version_flag("--version", "reckon " + std::string(version()), "Print the version");
+  app.set_version_flag("--version", version_text, "Print the version, the components and the CPU features in use");
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(28);
   add_train(app, arguments);
@@ -329,6 +340,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_report(app, arguments);
   add_forecast(app, arguments);
   add_inspect(app, arguments);
+  add_completion(app, arguments);
 
   if (argc < 2) throw UsageError("Give a command, such as train or predict. reckon --help lists them.");
   try {
@@ -336,7 +348,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     return {.text = app.help()};
   } catch (const CLI::CallForVersion&) {
-    return {.text = app.version() + "\n"};
+    return {.text = app.version()};
   } catch (const CLI::ParseError& error) {
     refuse_unknown_words(app);
     const std::vector<CLI::App*> chosen = app.get_subcommands();

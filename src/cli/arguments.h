@@ -27,7 +27,7 @@ struct Arguments {
   };
 
   Command command = Command::kPrint;
-  std::string text;  ///< For kPrint: the help or the version.
+  std::string text;  ///< For kPrint: the help, the version or a completion script.
   std::string job_file;
   std::vector<std::string> tables;  ///< To infer a job from, in place of `job_file`.
   InferOptions inference;           ///< Without the overrides.

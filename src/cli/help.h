@@ -115,4 +115,9 @@ inline constexpr const char* kInspectExamples = R"(Examples:
 
 It goes by content, and reads all of it. Damage is an error that gives the place.)";
 
+inline constexpr const char* kCompletionExamples = R"(Examples:
+  source <(reckon completion bash)    # in ~/.bashrc
+  source <(reckon completion zsh)     # in ~/.zshrc, after compinit
+  reckon completion fish | source     # in ~/.config/fish/config.fish)";
+
 }  // namespace reckon::cli

@@ -19,12 +19,11 @@ foreach(header cuda_runtime_api.h cusparse.h crt/host_config.h nv/target)
 endforeach()
 find_library(cudart_LIBRARY NAMES libcudart.so.13 cudart HINTS ${packaged} ${toolkit} PATH_SUFFIXES lib lib64 REQUIRED)
 
-add_library(reckon_cuda MODULE backend.cc)
+reckon_module(cuda CUDA backend.cc)
 target_include_directories(reckon_cuda SYSTEM PRIVATE ${cuda_headers})
-target_link_libraries(reckon_cuda PRIVATE reckon reckon_internal ATen ${torch_libraries}/libtorch_cuda.so
+target_link_libraries(reckon_cuda PRIVATE ATen ${torch_libraries}/libtorch_cuda.so
                                           ${torch_libraries}/libc10_cuda.so ${cudart_LIBRARY})
 target_link_options(reckon_cuda PRIVATE LINKER:--no-undefined)
-add_dependencies(reckon_cli reckon_cuda)
 
 # ATen looks for its CUDA half just once, and some CPU ops make it look. So that half has to be there from the start.
 target_link_libraries(reckon PRIVATE -Wl,--push-state,--no-as-needed ${torch_libraries}/libtorch_cuda.so -Wl,--pop-state)

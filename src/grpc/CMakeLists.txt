@@ -7,10 +7,9 @@ if(NOT gRPC_FOUND OR NOT OpenSSL_FOUND)
   return()
 endif()
 
-add_library(reckon_grpc MODULE carrier.cc channel.cc listener.cc security.cc stream.cc)
+reckon_module(grpc "gRPC ${gRPC_VERSION}" carrier.cc channel.cc listener.cc security.cc stream.cc)
 set_target_properties(reckon_grpc PROPERTIES UNITY_BUILD ${RECKON_UNITY_BUILD})
 target_compile_options(reckon_grpc PRIVATE $<$<BOOL:${RECKON_UNITY_BUILD}>:-Wno-subobject-linkage>)
-target_link_libraries(reckon_grpc PRIVATE reckon reckon_internal gRPC::grpc++ absl::log_globals OpenSSL::SSL)
+target_link_libraries(reckon_grpc PRIVATE gRPC::grpc++ absl::log_globals OpenSSL::SSL)
 # Abseil's headers must see the setting that its libraries were built with.
 target_compile_definitions(reckon_grpc PRIVATE NDEBUG)
-add_dependencies(reckon_cli reckon_grpc)

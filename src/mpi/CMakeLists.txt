@@ -6,6 +6,5 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(reckon_mpi MODULE open_mpi.cc)
-target_link_libraries(reckon_mpi PRIVATE reckon reckon_internal MPI::MPI_CXX)
-add_dependencies(reckon_cli reckon_mpi)
+reckon_module(mpi "MPI ${MPI_CXX_VERSION}" open_mpi.cc)
+target_link_libraries(reckon_mpi PRIVATE MPI::MPI_CXX)

@@ -1,0 +1,6 @@
+# What ./run package needs.
+name: reckon-package
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build
