@@ -63,5 +63,6 @@ if(RECKON_BUILD_PYTHON)
 endif()
 
 if(RECKON_BUILD_TESTS AND NOT RECKON_SANITIZE)
-  add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/install_test.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/install_test.sh ${PROJECT_BINARY_DIR}
+                                -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 endif()
