@@ -122,6 +122,14 @@ TEST_F(Docs, EachOfOurNamesIsInAPublicHeader) {
   EXPECT_EQ(unknown.out, "end\n");
 }
 
+TEST_F(Docs, EachPathAndNameOfTheContributorsPageIsThere) {
+  const Outcome unknown = ok(fmt::format(
+      R"(cd '{}'; grep -oP '`\K[\w./]+(?=`)' CONTRIBUTING.md | grep -v '^\W*$' | sort -u | while read -r name; do
+           [[ -e $name ]] || grep -rqwF "$name" src include || echo "$name"; done; echo end)",
+      RECKON_SOURCE_DIR));
+  EXPECT_EQ(unknown.out, "end\n");
+}
+
 TEST_F(Docs, TheDemoRunsAndSoDoesWhatItAndTheReadmeSuggest) {
   const Outcome demo =
       ok(fmt::format("python3 '{}/examples/demo/demo.py' '{}' 'the demo'", RECKON_SOURCE_DIR, RECKON_COMMAND));
