@@ -124,7 +124,7 @@ TEST_F(Docs, EachOfOurNamesIsInAPublicHeader) {
 
 TEST_F(Docs, EachPathAndNameOfTheContributorsPageIsThere) {
   const Outcome unknown = ok(fmt::format(
-      R"(cd '{}'; grep -oP '`\K[\w./]+(?=`)' CONTRIBUTING.md | grep -v '^\W*$' | sort -u | while read -r name; do
+      R"(cd '{}'; grep -oP '`\K[\w./]+(?=`)' CONTRIBUTING.md | sort -u | while read -r name; do
            [[ -e $name ]] || grep -rqwF "$name" src include || echo "$name"; done; echo end)",
       RECKON_SOURCE_DIR));
   EXPECT_EQ(unknown.out, "end\n");
