@@ -1,3 +1,10 @@
+# A conda environment's compiler must not be given the system's zlib or OpenSSL, which CMake would find first.
+# A conda recipe keeps its libraries apart from its compiler, and says where.
+cmake_path(SET environment NORMALIZE ${CMAKE_CXX_COMPILER}/../..)
+if(EXISTS ${environment}/conda-meta AND NOT DEFINED ENV{CONDA_BUILD})
+  list(APPEND CMAKE_PREFIX_PATH ${environment})
+endif()
+
 find_package(Threads REQUIRED)
 find_package(Crc32c CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)

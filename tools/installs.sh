@@ -42,6 +42,7 @@ install_by_fetch() {
   ! grep -E '"command".* -[OWDf].*project/main\.cc' "$commands" || fail "Reckon's flags reach the project's own sources."
   ! grep -m1 -E -- '-Werror|reckon_tests|reckon_extension' "$commands" || fail "The project gets more than the library."
   grep -qE -- '-O2 .*kernels/matmul\.cc' "$commands" || fail "With no build type, the kernels are not optimized."
+  ! grep -E '_(LIBRARY|INCLUDE_DIR):.*=/usr/' "$work/project/build/CMakeCache.txt" || fail "The system's libraries are used."
   rm -rf "$work/source" "$work/project/build/_deps/reckon-src"
   check_program
 }
