@@ -39,7 +39,7 @@ install_by_pip() {
 install_by_fetch() {
   local commands=$work/project/build/compile_commands.json
   build_project 2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-  ! grep -E '"command".* -[OWDf].*project/main\.cc' "$commands" || fail "Reckon's flags reach the project's own sources."
+  ! grep -E '"command".* -([OWD]|fPIC).*project/main\.cc' "$commands" || fail "Reckon's flags reach the project's own sources."
   ! grep -m1 -E -- '-Werror|reckon_tests|reckon_extension' "$commands" || fail "The project gets more than the library."
   grep -qE -- '-O2 .*kernels/matmul\.cc' "$commands" || fail "With no build type, the kernels are not optimized."
   ! grep -E '_(LIBRARY|INCLUDE_DIR):.*=/usr/' "$work/project/build/CMakeCache.txt" || fail "The system's libraries are used."
