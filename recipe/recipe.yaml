@@ -72,7 +72,7 @@ outputs:
       name: reckon
     inherit: everything
     build:
-      files: [bin/reckon, share/**]
+      files: [bin/reckon, share/bash-completion/**, share/fish/**, share/zsh/**]
     requirements:
       run:
         - ${{ pin_subpackage("libreckon", exact=True) }}

@@ -7,6 +7,11 @@ RECKON_VERSION=$(sed -n 's/^project(reckon VERSION \([0-9.]*\).*/\1/p' "$root/CM
 export RECKON_VERSION
 
 # rattler-build would reuse its last compilation there, even after the sources have changed.
-rm -rf "$root/build/packages"
-mkdir -p "$root/build/packages"
-rattler-build build --recipe "$root/recipe" --channel conda-forge --output-dir "$root/build/packages" --no-build-id "$@"
+channel=$root/build/packages
+rm -rf "$channel"
+mkdir -p "$channel"
+rattler-build build --recipe "$root/recipe" --channel conda-forge --output-dir "$channel" --no-build-id "$@"
+
+rm -rf "$channel"/{bld,build_cache,src_cache,test}
+chmod -R a+rX "$channel"
+echo "To install: micromamba create -n NAME -c $channel -c conda-forge reckon reckon-python"
