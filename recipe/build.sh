@@ -3,7 +3,8 @@
 set -euo pipefail
 
 # Each build has new folders and a newly installed compiler, which ccache must see past.
-export CCACHE_BASEDIR=${SRC_DIR%/*} CCACHE_COMPILERCHECK='%compiler% --version' CCACHE_SLOPPINESS=pch_defines,time_macros
+export CCACHE_BASEDIR=${SRC_DIR%/*} CCACHE_COMPILERCHECK='%compiler% --version' CCACHE_COMPILERTYPE=gcc
+export CCACHE_SLOPPINESS=pch_defines,time_macros
 
 read -ra arguments <<<"$CMAKE_ARGS"
 cmake -B build -G Ninja "${arguments[@]}" -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \

@@ -71,6 +71,7 @@ activate "$(environment tools "$root/environment.yml")"
 work=$(mktemp -d -t reckon-installs.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 export CCACHE_BASEDIR=$work CMAKE_CXX_COMPILER_LAUNCHER=$CONDA_PREFIX/bin/ccache
+export CCACHE_COMPILERTYPE=gcc # or it would compile the precompiled headers anew for a compiler called c++
 # shellcheck source=tests/install/checks.sh
 source "$root/tests/install/checks.sh"
 
