@@ -9,6 +9,7 @@
 #include "base/thread_pool.h"
 #include "checkpoint/folder.h"
 #include "checkpoint/held.h"
+#include "checkpoint/training_state.h"
 
 namespace reckon {
 namespace {
@@ -17,6 +18,17 @@ namespace {
 std::string without_remedy(std::string_view message) {
   const size_t end = message.rfind(". ");
   return std::string(end == std::string_view::npos ? message : message.substr(0, end + 1));
+}
+
+std::vector<Damage> newest_damaged(const std::vector<std::string>& prefixes, bool counts_state) {
+  std::vector<Damage> damaged;
+  for (const std::string& prefix : std::views::reverse(prefixes)) {
+    std::optional<std::string> fault = find_damage(prefix);
+    if (!fault && counts_state && has_damaged_state(prefix)) fault = training_state_path(prefix) + " is damaged.";
+    if (!fault) break;
+    damaged.push_back({prefix, *std::move(fault)});
+  }
+  return damaged;
 }
 
 }  // namespace
@@ -46,6 +58,11 @@ std::optional<std::string> newest_whole_checkpoint(const std::string& folder) {
     if (!find_damage(prefix)) return prefix;
   }
   return std::nullopt;
+}
+
+std::vector<Damage> find_unfit_to_resume(const std::vector<std::string>& prefixes) {
+  std::vector<Damage> damaged = newest_damaged(prefixes, /*counts_state=*/true);
+  return damaged.size() < prefixes.size() ? damaged : newest_damaged(prefixes, /*counts_state=*/false);
 }
 
 void warn_of_fallback(std::string_view fault, const std::string& used_instead) {

@@ -182,16 +182,12 @@ void repair_folder(const std::string& folder, int64_t keep) {
   remove_file(list_path + std::string(AtomicFile::kPartialSuffix));
 
   FolderListing listing = survey_folder(folder);
-  std::vector<std::pair<std::string, std::string>> damaged;
-  for (; !listing.prefixes.empty(); listing.prefixes.pop_back()) {
-    std::optional<std::string> damage = find_damage(listing.prefixes.back());
-    if (!damage) break;
-    damaged.emplace_back(listing.prefixes.back(), *std::move(damage));
-  }
+  const std::vector<Damage> damaged = find_unfit_to_resume(listing.prefixes);
+  listing.prefixes.resize(listing.prefixes.size() - damaged.size());
   if (listing.prefixes.empty()) {
     if (damaged.empty()) return;
     fail<DataLoss>("{} {} has no checkpoint that is whole. Copy one there again, or use a new model folder.",
-                   damaged.front().second, folder);
+                   damaged.front().fault, folder);
   }
   for (const auto& [prefix, damage] : damaged) {
     if (prefix != join_path(folder, base_name(prefix))) fail<DataLoss>("{} Copy it again.", damage);

@@ -12,6 +12,9 @@
 namespace reckon {
 namespace {
 
+constexpr std::string_view kStateHeading = "reckon training state, version ";
+constexpr int kNewestStateVersion = 2;
+
 std::string input_lines(const std::vector<std::vector<int64_t>>& inputs) {
   std::string text;
   for (const auto& position : inputs) text += fmt::format("input {}\n", fmt::join(position, " "));
@@ -21,8 +24,8 @@ std::string input_lines(const std::vector<std::vector<int64_t>>& inputs) {
 // The version is the lowest that can hold the state.
 std::string to_text(const TrainingState& state) {
   const bool has_shares = !state.other_shares.empty();
-  std::string text = fmt::format("reckon training state, version {}\nseed {}\nfinished {:d}\n", has_shares ? 2 : 1,
-                                 state.seed, state.finished);
+  std::string text =
+      fmt::format("{}{}\nseed {}\nfinished {:d}\n", kStateHeading, has_shares ? 2 : 1, state.seed, state.finished);
   if (has_shares) text += fmt::format("in_step {:d}\n", state.in_step);
   text += input_lines(state.inputs);
   for (size_t i = 0; i < state.other_shares.size(); ++i) {
@@ -61,6 +64,15 @@ std::optional<TrainingState> read_training_state(const std::string& prefix, bool
   if (to_text(state) == text) return state;
   if (notices) notice("{} is damaged or from a later version of Reckon, so the input starts from its beginning.", path);
   return std::nullopt;
+}
+
+bool has_damaged_state(const std::string& prefix) {
+  const std::string path = training_state_path(prefix);
+  if (!path_exists(path) || read_training_state(prefix, /*notices=*/false)) return false;
+  const std::string text = read_file(path);
+  int version = 0;
+  if (text.starts_with(kStateHeading)) std::istringstream(text.substr(kStateHeading.size())) >> version;
+  return version <= kNewestStateVersion;
 }
 
 }  // namespace reckon

@@ -27,4 +27,7 @@ void write_training_state(const std::string& prefix, const TrainingState& state)
 /// Nothing if the file is not there or, with a notice, if it cannot be understood.
 std::optional<TrainingState> read_training_state(const std::string& prefix, bool notices = true);
 
+/// Whether the file is there and cannot be understood, although it is not of a later version.
+bool has_damaged_state(const std::string& prefix);
+
 }  // namespace reckon

@@ -49,9 +49,9 @@ std::string check_plot_name(const std::string& value) {
   return fmt::format("the name must end in .html or .svg, and is {}", quote(value));
 }
 
-std::string check_forecast_name(const std::string& value) {
+std::string check_text_output(const std::string& value) {
   for (const char* ending : {".parquet", ".xlsx", ".xls", ".gz", ".zip", ".tfrecord", ".tfrecords"}) {
-    if (value.ends_with(ending)) return fmt::format("a forecast is written as .csv, .json or .jsonl, not {}", ending);
+    if (value.ends_with(ending)) return fmt::format("the rows are written as CSV or JSON, and not as {}", ending);
   }
   return "";
 }
@@ -180,7 +180,8 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   predict.usage("Usage: reckon predict DIR --data FILE [OPTIONS]")->footer(kPredictExamples);
   add(predict, "--data", "FILE", arguments.data, "A table, a pattern, or - for standard input. May be repeated")
       ->required();
-  add(predict, "--output", "FILE", arguments.output, "Write to this file: CSV, or JSON Lines if it ends in .jsonl");
+  add(predict, "--output", "FILE", arguments.output, "Write to this file: CSV, or JSON Lines if it ends in .jsonl")
+      ->check(check_text_output);
   add(predict, "--keep", "FIELD", arguments.kept, "Copy this field, such as an id, to the output. May be repeated");
   add(predict, "--signature", "KEY", arguments.signature, "Of an export, instead of the one that suits the file");
   add_trained_folder(predict, arguments, "The model folder, or an export");
@@ -250,7 +251,7 @@ void add_forecast(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember(kWays))
       ->option_text("WAY");
   add(command, "--output", "FILE", arguments.output, "Write the forecast there: CSV, or as .json or .jsonl says")
-      ->check(check_forecast_name);
+      ->check(check_text_output);
   CLI::Option* plot =
       add(command, "--plot", "FILE", arguments.plot, "Write the plot there, as .html or .svg")->check(check_plot_name);
   command.add_flag("--no-plot", arguments.no_plot, "Write no plot")->excludes(plot);

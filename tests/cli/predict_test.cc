@@ -86,6 +86,7 @@ TEST_F(Predict, TheOutputAppearsWholeOrNotAtAll) {
   EXPECT_EQ(list(), before);
   EXPECT_TRUE(refuses("reckon predict model --data 't*.csv' --output ./test.csv", {"overwrite the input"}));
   EXPECT_TRUE(refuses("reckon predict model --data test.csv --output model/job.yaml", {"own job.yaml"}));
+  EXPECT_TRUE(refuses("reckon predict model --data test.csv --output out.parquet", {"not as .parquet"}, /*code=*/2));
   ok("reckon predict model --data test.csv --output /dev/stdout >>out.csv");
   EXPECT_THAT(read("out.csv"), StartsWith("earlier\nall_class_ids_0"));
 }

@@ -31,7 +31,7 @@ class FaultDamage : public FaultyWorkspace {
 TEST_F(FaultDamage, TheNewestCheckpointIsSetAsideForTheOneBefore) {
   for (const char* script :
        {"truncate -s 100 $data", "printf xxxx | dd of=$data bs=1 seek=900 conv=notrunc status=none", "rm $data",
-        "truncate -s -9 model.ckpt-30.index", ": >model.ckpt-30.index"}) {
+        "truncate -s 50 model.ckpt-30.reckon", "truncate -s -9 model.ckpt-30.index", ": >model.ckpt-30.index"}) {
     SCOPED_TRACE(script);
     spoil(fmt::format("{}; ls model.ckpt-30.* >../names", script));
     const Outcome trained = ok(kTrain);
@@ -39,6 +39,13 @@ TEST_F(FaultDamage, TheNewestCheckpointIsSetAsideForTheOneBefore) {
                                    HasSubstr("Resuming from step 20")));
     EXPECT_TRUE(ends_as_unbroken());
     EXPECT_EQ(ok("ls model/damaged").out, read("names"));
+  }
+}
+
+TEST_F(FaultDamage, WeightsAreUsedWithoutAStateIfNoneIsWholeOrItIsNewer) {
+  for (const char* script : {"truncate -s 50 *.reckon", "sed -i 's/version 1/version 9/' model.ckpt-30.reckon"}) {
+    spoil(script);
+    EXPECT_THAT(ok(kTrain).err, AllOf(HasSubstr("Resuming from step 30"), HasSubstr("starts from its beginning")));
   }
 }
 
