@@ -124,12 +124,12 @@ TEST_F(WarmStartTest, NothingIsReadForVariablesThatAreRestoredInstead) {
   run(bias.read());
   const std::string own = Saver().save(session, scratch.path("own"));
   EXPECT_EQ(init_from_checkpoint(folder, {{"/", "/"}}).loaded.size(), 5);
-  std::filesystem::remove_all(folder);
+  std::filesystem::resize_file(folder + "/model-1.data-00000-of-00001", 0);
   Session resumed(graph);
   Saver().restore(resumed, own);
   resumed.initialize_variables();
   EXPECT_THAT(floats(resumed.run(bias.read())), ElementsAre(0, 0));
-  EXPECT_TRUE(throws<NotFound>([&] { Session(graph).initialize_variables(); }, {"model-1.data"}));
+  EXPECT_TRUE(throws<DataLoss>([&] { Session(graph).initialize_variables(); }, {"model-1.data"}));
 }
 
 TEST(WarmStart, AssignsEagerVariablesAtOnce) {
