@@ -2,6 +2,7 @@
 #include "reckon/runtime/control_flow.h"
 
 #include "host.h"
+#include "interruption.h"
 #include "reckon/ops/custom.h"
 
 namespace reckon::python {
@@ -19,7 +20,11 @@ Tensors call_host(std::function<Tensors(const Tensors&)> function, const Tensors
                   const std::vector<DType>& dtypes) {
   Types types;
   for (const DType dtype : dtypes) types.push_back({dtype, Shape::unknown_rank()});
-  return host_function(for_later(std::move(function)), inputs, types);
+  const auto shielded = [call = for_later(std::move(function))](const Tensors& arguments) {
+    const Interruption::Shield shield;
+    return call(arguments);
+  };
+  return host_function(shielded, inputs, types);
 }
 
 // `results` as they are. `rule` gives the gradients for `sources` from those for them.

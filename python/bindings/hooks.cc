@@ -86,6 +86,7 @@ class PythonListener : public CheckpointSaverListener {
 
   void begin() override { call_method(driver_, "begin"); }
   void before_save(Session& session, int64_t global_step) override {
+    const Interruption::Shield shield;
     call_method(driver_, "before_save", Held<Session>(session), global_step);
   }
   bool after_save(Session& session, int64_t global_step) override {

@@ -20,13 +20,17 @@ thread_local bool is_main_thread = false;
 
 std::atomic<int> long_calls = 0;
 std::atomic<Time> interrupted_at = Time::max();
+std::atomic<bool> is_shielded = false;
+std::atomic<bool> is_held_back = false;
 void (*python_handler)(int) = nullptr;
 
 void on_interrupt(int signal) {
   const Time now = std::chrono::steady_clock::now();
   if (long_calls == 0 || now - kTimeToStop < interrupted_at.load()) {
     interrupted_at = std::min(now, interrupted_at.load());
-    return python_handler(signal);
+    if (!is_shielded) return python_handler(signal);
+    is_held_back = true;
+    return;
   }
   constexpr std::string_view kMessage = "\nInterrupted twice, in a step or a read of the input that does not end.\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
@@ -73,6 +77,19 @@ class Interruption::Watch : public Hook {
  private:
   Interruption& owner_;
 };
+
+Interruption::Shield::Shield() : is_up_(is_main_thread && innermost != nullptr && !is_shielded.exchange(true)) {
+  if (!is_up_) return;
+  // One that has come since the last look would be raised by the function's first line.
+  innermost->next_poll_ = {};
+  innermost->poll();
+}
+
+Interruption::Shield::~Shield() {
+  if (!is_up_) return;
+  is_shielded = false;
+  if (is_held_back.exchange(false)) python_handler(SIGINT);
+}
 
 Interruption::Interruption() : outer_(std::exchange(innermost, this)) {}
 

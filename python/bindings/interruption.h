@@ -46,6 +46,19 @@ class Interruption {
   /// For a handler of a KeyboardInterrupt that came up in a user's hook. False if no call is being watched.
   static bool keep_current_exception();
 
+  /// For a user's function in the middle of a step, where an exception would cost the checkpoint. While it lives,
+  /// Ctrl-C waits for the watched call's hook. It does nothing outside such a call.
+  class Shield {
+   public:
+    Shield();
+    ~Shield();
+    Shield(const Shield&) = delete;
+    Shield& operator=(const Shield&) = delete;
+
+   private:
+    bool is_up_;
+  };
+
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
 

@@ -91,7 +91,7 @@ except KeyboardInterrupt:
 
 def test_signals_end_tasks_that_wait(tmp_path):
     endings = [
-        ("ps", signal.SIGTERM, -signal.SIGTERM),
+        ("ps", signal.SIGTERM, 143),
         *((role, signal.SIGINT, 7) for role in ("ps", "chief", "worker")),
     ]
     with ExitStack() as held:

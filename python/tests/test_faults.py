@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import reckon.compat.v1 as tf
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 ROWS = np.random.default_rng(1).normal(size=(300, 3)).astype(np.float32)
 
@@ -57,7 +60,6 @@ def test_a_script_that_is_ended_goes_on_as_an_unbroken_one(tmp_path, number, cod
     assert weights(broken.train(rows, max_steps=200)) == weights(unbroken)
 
 
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_forked_in_training_can_be_terminated(tmp_path):
     child = multiprocessing.get_context("fork").Process(target=time.sleep, args=[300], daemon=True)
 
@@ -68,6 +70,50 @@ def test_a_child_forked_in_training_can_be_terminated(tmp_path):
 
     estimator(tmp_path).train(rows, [AtStep(1, fork_and_end)], steps=2)
     assert child.exitcode == 143
+
+
+def test_a_forked_child_does_not_keep_the_folder_locked(tmp_path):
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=[300], daemon=True)
+
+    def holds_lock():
+        return any(link.resolve().name == "train.lock" for link in Path(f"/proc/{child.pid}/fd").iterdir())
+
+    def fork_and_look():
+        child.start()
+        deadline = time.monotonic() + 30
+        while holds_lock():
+            assert time.monotonic() < deadline
+
+    try:
+        estimator(tmp_path).train(rows, [AtStep(1, fork_and_look)], steps=2)
+    finally:
+        child.kill()
+
+
+@pytest.mark.parametrize("place", ["numpy_function", "listener"])
+def test_ctrl_c_in_the_scripts_own_code_saves_too(tmp_path, place):
+    calls = []
+
+    def interrupt(values=None):
+        calls.append(place)
+        if len(calls) == 2:
+            signal.raise_signal(signal.SIGINT)
+        return values
+
+    def model(features, labels, mode):
+        if place == "numpy_function":
+            labels = tf.reshape(tf.numpy_function(interrupt, [labels], tf.float32), [-1, 1])
+        return network(features, labels, mode)
+
+    class Listener(tf.train.CheckpointSaverListener):
+        def before_save(self, session, global_step_value):
+            if place == "listener":
+                interrupt()
+
+    trained = tf.estimator.Estimator(model, tmp_path, tf.estimator.RunConfig(save_checkpoints_steps=10**4))
+    with pytest.raises(KeyboardInterrupt):
+        trained.train(rows, saving_listeners=[Listener()])
+    assert trained.get_variable_value("global_step") >= (2 if place == "numpy_function" else 10**4)
 
 
 def test_a_damaged_checkpoint_gives_way(tmp_path):

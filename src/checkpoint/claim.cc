@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <mutex>
+#include <set>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -47,6 +50,37 @@ bool is_file_at(int descriptor, const std::string& path) {
   return fstat(descriptor, &open_file) == 0 && stat(path.c_str(), &named) == 0 && open_file.st_ino == named.st_ino;
 }
 
+// A forked child would share each lock, and keep it if this process were killed. So it closes them first.
+class Descriptors {
+ public:
+  static Descriptors& of_process() {
+    static auto& descriptors = *new Descriptors;  // A thread may still be training while the process exits.
+    return descriptors;
+  }
+
+  void add(int& descriptor) {
+    const std::scoped_lock lock(mutex_);
+    all_.insert(&descriptor);
+  }
+  void remove(int& descriptor) {
+    const std::scoped_lock lock(mutex_);
+    all_.erase(&descriptor);
+  }
+
+ private:
+  Descriptors() {
+    const auto in_child = [] {
+      for (int* descriptor : of_process().all_) close(std::exchange(*descriptor, -1));
+      of_process().all_.clear();
+      of_process().mutex_.unlock();
+    };
+    pthread_atfork([] { of_process().mutex_.lock(); }, [] { of_process().mutex_.unlock(); }, in_child);
+  }
+
+  std::mutex mutex_;
+  std::set<int*> all_;
+};
+
 }  // namespace
 
 FolderClaim::FolderClaim(std::string folder)
@@ -56,6 +90,7 @@ FolderClaim::FolderClaim(std::string folder)
 
 FolderClaim::~FolderClaim() {
   if (descriptor_ < 0) return;
+  Descriptors::of_process().remove(descriptor_);
   if (is_file_at(descriptor_, path_)) unlink(path_.c_str());
   close(descriptor_);
 }
@@ -83,7 +118,9 @@ void FolderClaim::take() {
     }
   } while (!is_file_at(descriptor_, path_));
   is_taken_ = true;
-  if (descriptor_ < 0 || ftruncate(descriptor_, 0) != 0) return;
+  if (descriptor_ < 0) return;
+  Descriptors::of_process().add(descriptor_);
+  if (ftruncate(descriptor_, 0) != 0) return;
   const std::string line = describe_this_process();
   std::ignore = write(descriptor_, line.data(), line.size());
 }

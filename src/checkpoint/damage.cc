@@ -53,7 +53,7 @@ std::optional<std::string> find_damage(const std::string& prefix) {
 }
 
 std::optional<std::string> newest_whole_checkpoint(const std::string& folder) {
-  const std::vector<std::string> prefixes = list_checkpoints(folder);
+  const std::vector<std::string> prefixes = with_older_unlisted(list_checkpoints(folder));
   for (const std::string& prefix : std::views::reverse(prefixes)) {
     if (!find_damage(prefix)) return prefix;
   }

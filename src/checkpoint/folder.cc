@@ -54,22 +54,35 @@ void refuse_old_format(const std::string& prefix) {
   }
 }
 
-// By step. In a folder that never had a list, other bundles than an Estimator's may be anything, such as weights to
-// warm-start from.
-FolderListing scan_for_bundles(const std::string& folder, bool had_list) {
+// Those with a step in their name, by that.
+std::vector<std::string> scan_for_bundles(const std::string& folder) {
   std::set<std::pair<int64_t, std::string>> found;
   for (std::string_view name : list_folder(folder)) {
     if (!name.ends_with(kIndex)) continue;
     name.remove_suffix(kIndex.size());
-    const std::string prefix = join_path(folder, name);
     const std::string_view stem = stem_of(name);
     const std::optional<int64_t> step = stem == name ? std::nullopt : parse_integer(name.substr(stem.size() + 1));
-    if (step && (had_list || stem == kUsualStem || path_exists(training_state_path(prefix)))) {
-      found.emplace(*step, prefix);
-    }
+    if (step) found.emplace(*step, join_path(folder, name));
   }
   const auto prefixes = std::views::values(found);
-  return {{prefixes.begin(), prefixes.end()}, /*is_from_scan=*/true};
+  return {prefixes.begin(), prefixes.end()};
+}
+
+std::vector<std::string> scan_for_kin(const std::string& prefix) {
+  std::vector<std::string> kin = scan_for_bundles(parent_folder(prefix));
+  std::erase_if(kin, [&](const std::string& other) { return stem_of(base_name(other)) != stem_of(base_name(prefix)); });
+  return kin;
+}
+
+// Other bundles than an Estimator's may be anything, such as weights to warm-start from. They count only if there are
+// none of those, and a list shows that somebody saved here.
+FolderListing without_list(const std::string& folder, bool had_list) {
+  const std::vector<std::string> all = scan_for_bundles(folder);
+  std::vector<std::string> own = all;
+  std::erase_if(own, [](const std::string& prefix) {
+    return stem_of(base_name(prefix)) != kUsualStem && !path_exists(training_state_path(prefix));
+  });
+  return {own.empty() && had_list ? all : own, /*is_from_scan=*/true};
 }
 
 FolderListing listed_before(const std::string& latest, const CheckpointList& list, const std::string& folder) {
@@ -84,7 +97,7 @@ FolderListing listed_before(const std::string& latest, const CheckpointList& lis
 
 FolderListing without_newest(const std::string& gone, FolderListing rest, const std::string& folder) {
   refuse_old_format(gone);
-  if (rest.prefixes.empty()) rest = scan_for_bundles(folder, /*had_list=*/true);
+  if (rest.prefixes.empty()) rest = {scan_for_kin(gone), /*is_from_scan=*/true};
   const std::string fault = fmt::format("{} names {}, which is gone.", checkpoint_list_path(folder), gone);
   if (rest.prefixes.empty()) fail<NotFound>("{} Restore it, or delete that list to train a new model.", fault);
   warn_of_fallback(fault, rest.prefixes.back());
@@ -124,12 +137,12 @@ FolderListing survey_folder(const std::string& folder) {
     try {
       list = read_checkpoint_list(folder);
     } catch (const DataLoss&) {
-      FolderListing found = scan_for_bundles(folder, /*had_list=*/true);
+      FolderListing found = without_list(folder, /*had_list=*/true);
       if (found.prefixes.empty()) throw;
       warn_of_fallback(checkpoint_list_path(folder) + " is cut short or damaged.", found.prefixes.back());
       return found;
     }
-    if (!list) return scan_for_bundles(folder, /*had_list=*/false);
+    if (!list) return without_list(folder, /*had_list=*/false);
     const std::string latest = resolve(folder, list->latest);
     FolderListing listing = listed_before(latest, *list, folder);
     if (checkpoint_exists(latest)) {
@@ -138,6 +151,16 @@ FolderListing survey_folder(const std::string& folder) {
     }
     if (std::exchange(gone, latest) == latest) return without_newest(gone, std::move(listing), folder);
   }
+}
+
+std::vector<std::string> with_older_unlisted(const std::vector<std::string>& prefixes) {
+  if (prefixes.empty()) return {};
+  std::vector<std::string> all = scan_for_kin(prefixes.front());
+  const auto oldest_listed = std::ranges::find(all, base_name(prefixes.front()), base_name);
+  all.erase(oldest_listed == all.end() ? all.begin() : oldest_listed, all.end());
+  std::erase_if(all, [&](const std::string& older) { return std::ranges::count(prefixes, older) > 0; });
+  all.insert(all.end(), prefixes.begin(), prefixes.end());
+  return all;
 }
 
 std::optional<std::string> latest_checkpoint(const std::string& model_dir) {

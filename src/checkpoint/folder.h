@@ -34,6 +34,9 @@ struct FolderListing {
 FolderListing survey_folder(const std::string& folder);
 inline std::vector<std::string> list_checkpoints(const std::string& folder) { return survey_folder(folder).prefixes; }
 
+/// A folder's list, after the older checkpoints of the same name that it leaves out, such as those kept for good.
+std::vector<std::string> with_older_unlisted(const std::vector<std::string>& prefixes);
+
 /// `checkpoint` is a prefix, one of its files, or a folder for its newest one. Returns the prefix, or throws NotFound.
 std::string find_checkpoint(const std::string& checkpoint);
 

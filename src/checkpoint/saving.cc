@@ -1,6 +1,7 @@
 #include "checkpoint/saving.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
@@ -42,7 +43,7 @@ bool is_listed(const std::string& folder, const std::string& name) {
   return !list || is_it(list->latest) || std::ranges::any_of(list->all, is_it);
 }
 
-// What a save or a deletion leaves if it is cut short.
+// What a save leaves if it is cut short. Data without an index or a mark is somebody's, and may be half of a copy.
 void remove_leftovers(const std::string& folder, std::string_view stem) {
   for (std::string_view file : list_folder(folder)) {
     const std::string path = join_path(folder, file);
@@ -51,9 +52,10 @@ void remove_leftovers(const std::string& folder, std::string_view stem) {
     const std::string name(file.substr(0, file.rfind('.'))), prefix = join_path(folder, name);
     const std::string_view ending = file.substr(name.size());
     if (stem_of(name) != stem) continue;
-    if (ending == kPendingEnding && !is_listed(folder, name)) remove_checkpoint(prefix);
+    const bool is_mark = ending == kPendingEnding;
+    if (is_mark && (!checkpoint_exists(prefix) || !is_listed(folder, name))) remove_checkpoint(prefix);
     const bool is_part = ending.starts_with(".data-") || ending == ".index" || file == training_state_path(name);
-    if (ending == kPendingEnding || (is_part && (is_partial || !checkpoint_exists(prefix)))) remove_file(path);
+    if (is_mark || (is_part && is_partial)) remove_file(path);
   }
 }
 
@@ -154,7 +156,7 @@ std::function<void()> begin_checkpoint(const std::string& prefix, const std::map
   return [=, state = settings.state, finish_bundle = std::move(finish_bundle)] {
     try {
       std::vector<std::string> pending = unwanted;
-      pending.push_back(prefix);
+      if (checkpoint_files(prefix).empty()) pending.push_back(prefix);
       for (const std::string& each : pending) std::ignore = LogFile().create(pending_path(each));
       state ? write_training_state(prefix, *state) : remove_file(training_state_path(prefix));
       finish_bundle();
@@ -173,6 +175,7 @@ void save_checkpoint(const std::string& prefix, const std::map<std::string, Valu
 }
 
 void repair_folder(const std::string& folder, int64_t keep) {
+  if (access(folder.c_str(), W_OK) != 0) return;
   const std::string list_path = checkpoint_list_path(folder);
   const std::optional<CheckpointList> found = readable_list(folder);
   const std::string latest = found ? base_name(found->latest) : "";
@@ -182,7 +185,11 @@ void repair_folder(const std::string& folder, int64_t keep) {
   remove_file(list_path + std::string(AtomicFile::kPartialSuffix));
 
   FolderListing listing = survey_folder(folder);
-  const std::vector<Damage> damaged = find_unfit_to_resume(listing.prefixes);
+  std::vector<Damage> damaged = find_unfit_to_resume(listing.prefixes);
+  if (damaged.size() == listing.prefixes.size()) {
+    listing = {with_older_unlisted(listing.prefixes), /*is_from_scan=*/true};
+    damaged = find_unfit_to_resume(listing.prefixes);
+  }
   listing.prefixes.resize(listing.prefixes.size() - damaged.size());
   if (listing.prefixes.empty()) {
     if (damaged.empty()) return;
@@ -193,6 +200,10 @@ void repair_folder(const std::string& folder, int64_t keep) {
     if (prefix != join_path(folder, base_name(prefix))) fail<DataLoss>("{} Copy it again.", damage);
     warn("{} That checkpoint is now in {}, and training goes on from {}.", damage, set_aside(prefix),
          listing.prefixes.back());
+  }
+  if (const std::string named = join_path(folder, latest);
+      found && !checkpoint_exists(named) && !checkpoint_files(named).empty()) {
+    set_aside(named);
   }
   const CheckpointList list = list_to_go_on_with(folder, listing, keep);
   const bool is_own = join_path(folder, list.latest) == listing.prefixes.back();

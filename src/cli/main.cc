@@ -70,7 +70,7 @@ int train(const Arguments& arguments) {
                                                                        .job_file = "reckon init",
                                                                        .job_text = inferred_job(arguments)};
   std::optional<JobResult> outcome;
-  bool is_chief = true;
+  bool is_chief = false;
   const ProfilerHook profiler({.show_dataflow = false});
   try {
     std::optional<DeferredStop> deferred;

@@ -52,7 +52,7 @@ Divergence::Divergence(std::string_view symptom, int64_t global_step)
       summary_(summarize(symptom, global_step)),
       global_step_(global_step) {}
 
-void Divergence::explain(std::span<ReadAhead* const> inputs) const {
+void Divergence::explain(std::span<ReadAhead* const> inputs, bool has_other_trainers) const {
   constexpr size_t kMostNamed = 10;
   std::vector<std::string> findings;
   for (const ReadAhead* input : inputs) {
@@ -62,7 +62,11 @@ void Divergence::explain(std::span<ReadAhead* const> inputs) const {
                                   : fmt::format("{} {} batch{} before", names[tensor], ago, ago == 1 ? "" : "es"));
     }
   }
-  if (findings.empty()) throw NanLossDuringTraining(what());
+  if (findings.empty()) {
+    fail<NanLossDuringTraining>(
+        "{}{}", what(),
+        has_other_trainers ? " But first see whether another trainer names an input that was not finite." : "");
+  }
   fail<NanLossDuringTraining>(
       "{} The input had NaN or infinity: {}{}. Mend or leave out those rows, unless the model is meant to handle them.",
       summary_, fmt::join(findings | std::views::take(kMostNamed), ", "),

@@ -16,7 +16,7 @@ class Divergence : public NanLossDuringTraining {
   Divergence(std::string_view symptom, int64_t global_step);
 
   /// Throws a NanLossDuringTraining that also names what the inputs have delivered that is not finite.
-  [[noreturn]] void explain(std::span<ReadAhead* const> inputs) const;
+  [[noreturn]] void explain(std::span<ReadAhead* const> inputs, bool has_other_trainers) const;
 
  private:
   std::string summary_;

@@ -66,7 +66,7 @@ TrainingTurn::TrainingTurn() : job_(*JobScope::innermost) {
 TrainingTurn::~TrainingTurn() { job_.is_training = false; }
 
 void TrainingTurn::begin_steps() const {
-  if (job_.claim) job_.claim->create();
+  if (job_.claim && job_.strategy.is_chief()) job_.claim->create();
   if (!job_.signals) job_.signals.emplace();
 }
 
@@ -92,7 +92,7 @@ void take_part(const RunConfig& config, const Mission& mission, FunctionRef<void
   try {
     play_part(config, mission, [&](const Strategy& strategy) {
       const JobScope scope(config, strategy, claim, outer != nullptr ? outer->signals : signals);
-      if (claim) repair_folder(config.model_dir, config.keep_checkpoint_max);
+      if (claim && strategy.is_chief()) repair_folder(config.model_dir, config.keep_checkpoint_max);
       work(strategy);
     });
   } catch (const std::exception& error) {

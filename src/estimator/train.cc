@@ -106,7 +106,7 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
   try {
     StepLoop(step, context, hooks.all(), peers.get()).run();
   } catch (const Divergence& divergence) {
-    divergence.explain(inputs);
+    divergence.explain(inputs, config.num_worker_replicas() > 1);
   } catch (...) {
     // A step reads its input before it changes anything, so the steps before a bad row are whole.
     const bool is_whole = std::ranges::any_of(inputs, &ReadAhead::has_failed) || peers->lost_peer_between_steps();

@@ -66,14 +66,25 @@ TEST_F(FolderTest, AFailedSaveLeavesThePreviousCheckpointNewest) {
   EXPECT_EQ(load_variable(scratch.path(), "global_step").item<int64_t>(), 1);
 }
 
+TEST_F(FolderTest, AFailedSaveSparesAnUnlistedCheckpointOfItsName) {
+  const std::string unlisted = save(1);
+  save(2);
+  scratch.write("checkpoint", "model_checkpoint_path: \"model.ckpt-2\"");
+  std::filesystem::create_directories(scratch.path("checkpoint.partial"));
+  EXPECT_TRUE(throws<IoError>([&] { save(1); }, {"checkpoint"}));
+  EXPECT_EQ(load_variable(unlisted, "global_step").item<int64_t>(), 1);
+}
+
 TEST_F(FolderTest, ASaveRemovesWhatAKilledOneLeft) {
   scratch.write("model.ckpt-5.data-00000-of-00001.partial", "half");
   scratch.write("model.ckpt-5.data-00000-of-00001", "without an index");
   scratch.write("model.ckpt-5.reckon", "");
+  scratch.write("model.ckpt-5.pending", "");
+  scratch.write("model.ckpt-4.data-00000-of-00001", "half of a copy");
   scratch.write("notes.partial", "the user's");
   save(6);
   EXPECT_THAT(scratch.list(), Not(Contains(HasSubstr("ckpt-5"))));
-  EXPECT_THAT(scratch.list(), Contains("notes.partial"));
+  EXPECT_THAT(scratch.list(), testing::IsSupersetOf({"notes.partial", "model.ckpt-4.data-00000-of-00001"}));
 }
 
 TEST_F(FolderTest, FindsTheBundlesWithoutTheList) {

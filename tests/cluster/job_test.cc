@@ -110,6 +110,16 @@ TEST_F(ClusterJob, TheEvaluatorEvaluatesAndItsResultsStopTraining) {
   EXPECT_FALSE(list("model/export/best").empty());
 }
 
+TEST_F(ClusterJob, TheChiefSavesWhenAllTasksAreToldToStopAtOnce) {
+  run({"chief", "worker", "ps"}, R"(flags="$endless --set run.save_checkpoints_steps=1e9 --verbose"
+    start ps 0; start worker 0; start chief 0
+    await grep -q 'step [0-9]*: loss' chief0.err
+    kill -TERM "${pids[@]}"
+    for task in chief0 worker0 ps0; do finish $task 143; done
+    is_past 0
+    grep -q "saved at step $(saved)\." chief0.err)");
+}
+
 TEST_F(ClusterJob, TheChiefEvaluatesOnceAnUnlistedEvaluatorIsLost) {
   run({"chief", "ps"}, R"(flags='--set train.epochs=1e6 --set eval.every_steps=50'
     start evaluator 0; start ps 0; start chief 0

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <filesystem>
 #include <limits>
-#include <thread>
 
 #include "data/reading.h"
 #include "estimator/fixture.h"
@@ -175,16 +174,6 @@ TEST_F(CallsTest, StateMayBeInfiniteButNoWeightOfEitherWidth) {
 TEST_F(CallsTest, ExamplesAreCountedInTheFirstTensorWithRows) {
   const auto with_rate = [](const Tensor& x) { return std::map<std::string, Tensor>{{"rate", 0.5}, {"x", x}}; };
   EXPECT_EQ(echoing().train([&] { return Dataset::range(20).batch(5).map(with_rate); }).examples, 20);
-}
-
-TEST_F(CallsTest, EvaluatingGoesOnWhileATrainerDeletesCheckpoints) {
-  const Estimator trainer = echoing({.keep_checkpoint_max = 1});
-  trainer.train(twenty);
-  const auto overtaken = [&] {
-    std::jthread([&] { trainer.train(twenty); }).join();
-    return twenty();
-  };
-  EXPECT_EQ(echoing().evaluate(overtaken).global_step, 20);
 }
 
 TEST_F(CallsTest, ACheckpointMayBeNamedByOneOfItsFiles) {

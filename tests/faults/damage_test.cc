@@ -95,6 +95,31 @@ TEST_F(FaultDamage, ANewestCheckpointThatIsGoneGivesWayToo) {
   spoil("rm model.ckpt-30.index");
   EXPECT_THAT(ok(kTrain).err, AllOf(HasSubstr("model.ckpt-30, which is gone"), HasSubstr("Resuming from step 20")));
   EXPECT_TRUE(ends_as_unbroken());
+  EXPECT_THAT(list("model/damaged"), testing::Contains(HasSubstr("model.ckpt-30.data")));
+
+  spoil("rm *.index");
+  const Contents before = contents();
+  EXPECT_TRUE(refuses(kTrain, {"which is gone", "Restore it"}));
+  EXPECT_EQ(contents(), before);
+}
+
+TEST_F(FaultDamage, OneThatTheListHasLostIsTheLastResort) {
+  spoil("sed -i '2,$d' checkpoint; truncate -s 100 $data");
+  EXPECT_EQ(ok("reckon evaluate model --json")["global_step"], 20);
+  EXPECT_THAT(ok(kTrain).err, HasSubstr("Resuming from step 20"));
+  EXPECT_TRUE(ends_as_unbroken());
+}
+
+TEST_F(FaultDamage, OtherBundlesInTheFolderAreNotTakenForItsNewest) {
+  spoil(": >checkpoint; for file in model.ckpt-20.{index,data*}; do cp $file ${file/model.ckpt-20/other-900}; done");
+  EXPECT_EQ(ok("reckon evaluate model --json")["global_step"], 30);
+}
+
+TEST_F(FaultDamage, AFinishedProgramRunsInAFolderThatCannotBeWritten) {
+  if (shell("unshare --map-root-user --mount mount --bind . .").code != 0) GTEST_SKIP() << "It cannot mount one.";
+  ok(program("Program.Trains"));
+  write("script", "mount --bind model model; mount -o remount,bind,ro model; " + program("Program.Trains"));
+  ok("unshare --map-root-user --mount bash -e script");
 }
 
 TEST_F(FaultDamage, ThoseKeptForGoodOutliveTheList) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "base/stop_signals.h"
 #include "estimator/cluster/chief.h"
 #include "estimator/cluster/worker.h"
 #include "estimator/replica.h"
@@ -65,12 +66,20 @@ void tell_job_is_over(const distribute::Task& task) { notice("The job is over, s
 void serve_variables(const distribute::Task& task, const ClusterOptions& options, const Mission& mission,
                      const EndMarker& marker) {
   constexpr std::chrono::milliseconds kLookInterval{50};
+  // A whole job is often told to stop at once, and the chief needs its servers to save.
+  constexpr std::chrono::seconds kTimeToSave{10};
+  const BorrowedSignals signals;
   distribute::Server server;
   const auto listener = distribute::listen(task.servers.at(task.rank), options,
                                            [&](std::string_view request) { return server.answer(request); });
   distribute::Patience patience{distribute::Seconds(options.timeout_secs)};
-  while (!mission.is_interrupted()) {
+  for (Clock::time_point wanted_until = Clock::now();;) {
     const distribute::Server::Status status = server.status();
+    if (!mission.is_interrupted()) {
+      wanted_until = Clock::now();
+    } else if (status.chief_silence >= 1 || Clock::now() > wanted_until + kTimeToSave) {
+      return;
+    }
     std::this_thread::sleep_for(kLookInterval);
     if (status.all_have_left || status.seconds_since_end > options.timeout_secs) {
       if (status.failure.empty()) return;
@@ -91,6 +100,8 @@ void lead(Membership& membership, const EndMarker& marker, FunctionRef<void()> w
   try {
     work();
   } catch (const Halted&) {
+    if (BorrowedSignals::will_exit())
+      warn("Stopped while waiting for another task, so the last steps may not be saved.");
     return;
   } catch (const distribute::JobOver&) {
     fail<PeerLost>("The servers are leaving a job that another chief has ended. Start all tasks again.");
