@@ -41,7 +41,10 @@ OpDef repeating_op(std::string_view name) {
   return {
       .name = name,
       .infer = [](const Node& node) { return infer_broadcast(node, node.attrs.get<Shape>("shape")); },
-      .kernel = [](KernelArgs& args) { broadcast_into(args, sizes_in(args.node(), args.input(1))); },
+      .kernel =
+          [](KernelArgs& args) {
+            broadcast_into(args, as_declared(args.node(), sizes_in(args.node(), args.input(1))));
+          },
       .gradient = sum_gradient,
   };
 }

@@ -30,6 +30,21 @@ void expect_rank(const Node& node, const Shape& shape, int rank) {
   }
 }
 
+void expect_positive(const Node& node, std::string_view attr) {
+  const int64_t number = node.attrs.get<int64_t>(attr);
+  if (number < 1) node.reject("{} is {}; it must be at least 1.", attr, number);
+}
+
+int axes_in(const Node& node, std::string_view attr) {
+  const int64_t count = node.attrs.get<int64_t>(attr);
+  if (count < 0 || count > Shape::kMaxRank) {
+    node.reject("{} is {}; it must be from 0 to {}.", attr, count, Shape::kMaxRank);
+  }
+  return static_cast<int>(count);
+}
+
+Shape as_declared(const Node& node, const Shape& result) { return merge_shapes(node, result, node.types[0].shape); }
+
 Shape merge_shapes(const Node& node, const Shape& a, const Shape& b) {
   if (a == b || !b.has_rank()) return a;
   if (!a.has_rank()) return b;
@@ -70,7 +85,7 @@ bool are_row_splits(std::span<const int64_t> offsets, int64_t entries) {
 
 std::span<const int64_t> checked_splits(const Node& node, const Value& splits, int64_t entries) {
   const auto offsets = splits.data<int64_t>();
-  if (!are_row_splits(offsets, entries)) {
+  if (splits.shape().rank() != 1 || !are_row_splits(offsets, entries)) {
     node.reject("row splits must rise from 0 to the number of values, {}, and these are {}.", entries, splits);
   }
   return offsets;

@@ -14,7 +14,13 @@ void expect_number(const Node& node, size_t input);
 void expect_dtype(const Node& node, size_t input, DType dtype);
 void expect_same_dtype(const Node& node, size_t input, size_t other);
 void expect_rank(const Node& node, const Shape& shape, int rank);
+/// Checks that the attribute, such as a number of buckets, is 1 or more.
+void expect_positive(const Node& node, std::string_view attr);
+/// Returns the attribute, which counts axes from the front.
+int axes_in(const Node& node, std::string_view attr);
 
+/// For the kernel of an op that is told its static shape: checks that the real one keeps to that, and returns it.
+Shape as_declared(const Node& node, const Shape& result);
 /// What is known of a shape that must be both `a` and `b`.
 Shape merge_shapes(const Node& node, const Shape& a, const Shape& b);
 Shape broadcast_shapes(const Node& node, const Shape& a, const Shape& b);

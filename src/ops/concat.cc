@@ -16,17 +16,18 @@ namespace {
 
 constexpr int64_t kMostParts = 1 << 16;
 
-int axis_of(const Node& node) { return static_cast<int>(node.attrs.get<int64_t>("axis")); }
+int axis_of(const Node& node) { return axes_in(node, "axis"); }
 
+// Of the inputs from `first` on.
 template <class ShapeOf>
-Shape joined_shape(const Node& node, const ShapeOf& shape_of) {
+Shape joined_shape(const Node& node, const ShapeOf& shape_of, size_t first = 0) {
   const int axis = axis_of(node);
-  Shape others = shape_of(0).with(axis, Shape::kUnknown);
+  Shape others = shape_of(first).with(axis, Shape::kUnknown);
   int64_t total = 0;
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
+  for (size_t i = first; i < node.inputs.size(); ++i) {
     const Shape& shape = shape_of(i);
     if (!shape.is_compatible_with(others)) {
-      node.reject("the shapes {} and {} must be the same outside axis {}.", shape_of(0), shape, axis);
+      node.reject("the shapes {} and {} must be the same outside axis {}.", shape_of(first), shape, axis);
     }
     others = merge_shapes(node, others, shape.with(axis, Shape::kUnknown));
     total = total == Shape::kUnknown || shape[axis] == Shape::kUnknown ? Shape::kUnknown : total + shape[axis];
@@ -85,6 +86,7 @@ const OpDef kSliceGrad{
     .kernel =
         [](KernelArgs& args) {
           Value& out = args.output(0, args.input(1).shape());
+          merge_shapes(args.node(), args.input(0).shape(), sliced_shape(args.node(), out.shape()));
           std::ranges::fill(out.mutable_bytes(), std::byte{0});
           copy_range(args.node(), args.input(0), 0, out, args.attrs().get<int64_t>("first"),
                      args.attrs().get<int64_t>("count"));
@@ -111,9 +113,11 @@ const OpDef kSplitLike{
         },
     .kernel =
         [](KernelArgs& args) {
+          const auto shape_of = [&](size_t i) -> const Shape& { return args.input(i).shape(); };
+          merge_shapes(args.node(), shape_of(0), joined_shape(args.node(), shape_of, 1));
           int64_t first = 0;
           for (size_t i = 1; i < args.num_inputs(); ++i) {
-            const Shape& shape = args.input(i).shape();
+            const Shape& shape = shape_of(i);
             const int64_t count = shape[axis_of(args.node())];
             copy_range(args.node(), args.input(0), first, args.output(i - 1, shape), 0, count);
             first += count;

@@ -164,10 +164,11 @@ OpDef backward_op(std::string_view name, size_t given, GradientFn gradient) {
                                 : run(Convolution<T>(windows, filters.shape()[3]));
     });
   };
-  return {.name = name,
-          .infer = [given](const Node& node) { return Types{node.inputs[given].type()}; },
-          .kernel = kernel,
-          .gradient = std::move(gradient)};
+  const auto infer = [given](const Node& node) {
+    for (const size_t input : {1, 2}) expect_same_dtype(node, 0, input);
+    return Types{node.inputs[given].type()};
+  };
+  return {.name = name, .infer = infer, .kernel = kernel, .gradient = std::move(gradient)};
 }
 
 Tensor if_needed(const GradArgs& args, size_t input, const OpDef& op, Tensors inputs) {

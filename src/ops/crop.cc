@@ -87,7 +87,8 @@ const OpDef kBlock{
     .kernel =
         [](KernelArgs& args) {
           const Value &x = args.input(0), &begin = args.input(1);
-          Value& out = args.output(0, block_within(args.node(), x.shape(), begin, args.input(2)));
+          Value& out =
+              args.output(0, as_declared(args.node(), block_within(args.node(), x.shape(), begin, args.input(2))));
           copy_block(x, begin.data<int64_t>(), Value(), out);
         },
     .gradient = uncrop,
@@ -105,7 +106,7 @@ const OpDef kPad{
     .kernel =
         [](KernelArgs& args) {
           const Value &x = args.input(0), &begin = args.input(1);
-          const Shape block = sizes_in(args.node(), args.input(2));
+          const Shape block = as_declared(args.node(), sizes_in(args.node(), args.input(2)));
           expect_rank(args.node(), x.shape(), block.rank());
           merge_shapes(args.node(), begin.shape(), {block.rank()});
           expect_rank(args.node(), args.input(3).shape(), 0);

@@ -37,6 +37,11 @@ struct Labels : AttrObject {
       seen += label;
       (!has(out, label) ? inner : !has(b, label) ? rows : has(a, label) ? batch : columns) += label;
     }
+    if (batch.size() + std::max({(rows + inner).size(), (inner + columns).size(), (rows + columns).size()}) >
+        Shape::kMaxRank) {
+      fail("{} needs a tensor of over {} axes. Merge some with reshape().", quote(attrs.get<std::string>("equation")),
+           Shape::kMaxRank);
+    }
   }
 };
 
@@ -73,7 +78,7 @@ class LabelSizes {
 
  private:
   static constexpr int64_t kUnseen = -2;
-  std::array<int64_t, 128> sizes_{};
+  std::array<int64_t, 256> sizes_{};
 };
 
 // A tensor with these labels, walked in another order of them. A label that it lacks repeats it, and one that it has

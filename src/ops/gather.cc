@@ -144,7 +144,7 @@ const OpDef kFlatIndices{
 };
 
 void expect_mask_covers(const Node& node, const Shape& mask, const Shape& x) {
-  const auto first = static_cast<int>(node.attrs.get<int64_t>("axis"));
+  const int first = axes_in(node, "axis");
   if (!mask.is_compatible_with(x.slice(first, first + mask.rank()))) {
     node.reject("a mask of shape {} does not match shape {} from axis {} on.", mask, x, first);
   }

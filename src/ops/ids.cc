@@ -44,7 +44,11 @@ int64_t bucket_of(uint64_t hash, int64_t buckets) {
 
 const OpDef kHashBucket{
     .name = "StringToHashBucketFast",
-    .infer = ids_for_keys,
+    .infer =
+        [](const Node& node) {
+          expect_positive(node, "buckets");
+          return ids_for_keys(node);
+        },
     .kernel =
         [](KernelArgs& args) {
           const int64_t buckets = args.attrs().get<int64_t>("buckets");
@@ -102,6 +106,8 @@ const OpDef kBucketize{
         [](const Node& node) {
           expect_dtype(node, 0, DType::kFloat32);
           expect_rank(node, node.shape(0), 2);
+          const DType dtype = node.attrs.get<Value>("boundaries").dtype();
+          if (dtype != DType::kFloat32) node.reject("its boundaries must be float32, not {}.", dtype);
           return Types{{DType::kInt64, node.shape(0)}};
         },
     .kernel =
@@ -213,7 +219,12 @@ const OpDef kCross{
     .name = "SparseCross",
     .infer =
         [](const Node& node) {
-          for (size_t key = 0; key < node.inputs.size(); key += 2) expect_keys(node, key);
+          expect_positive(node, "buckets");
+          if (node.inputs.size() % 2 != 0) node.reject("its last key has no row splits.");
+          for (size_t key = 0; key < node.inputs.size(); key += 2) {
+            expect_keys(node, key);
+            expect_dtype(node, key + 1, DType::kInt64);
+          }
           return Types{{DType::kInt64, {Shape::kUnknown}}, {DType::kInt64, {node.shape(1)[0]}}};
         },
     .kernel = cross_keys,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ops/elementwise.h"
+
 namespace reckon {
 namespace {
 
@@ -26,7 +28,7 @@ class Attendance {
   [[nodiscard]] bool is_empty() const { return present().empty(); }
 
  private:
-  static bool has_rows(const Values& replica) { return replica[0].number<int64_t>() > 0; }
+  static bool has_rows(const Values& replica) { return replica[0].number<double>() > 0; }
   static double weight(const Values& replica, const MeetingPart& part) {
     return part.weight == MeetingPart::kUnweighted ? 1 : replica[part.weight].number<double>();
   }
@@ -67,7 +69,8 @@ void add_scaled(const Value& value, double share, Value& out, int64_t offset) {
   visit_type(out.dtype(), [&]<class T>(T) {
     const T* from = value.data<T>().data();
     const auto factor = static_cast<T>(share);
-    for (T& to : out.mutable_data<T>().subspan(offset, value.size())) to = static_cast<T>(to + factor * *from++);
+    for (T& to : out.mutable_data<T>().subspan(offset, value.size()))
+      to = wrapping(std::plus())(to, static_cast<T>(factor * *from++));
   });
 }
 

@@ -1,4 +1,6 @@
 // Between numbers and their text.
+#include <re2/re2.h>
+
 #include <array>
 #include <cstdio>
 #include <optional>
@@ -47,16 +49,27 @@ const OpDef kStringToNumber{
         },
 };
 
+// Any other format could have printf read an argument that is not there, or write more than the kernel has room for.
+Types infer_spelled(const Node& node) {
+  static const RE2 for_floats(R"(%[ +\-0#]?\d{0,3}(\.\d{1,3})?[efg])"), for_integers(R"(%[ +\-0#]?\d{0,3}lld)");
+  const auto& format = node.attrs.get<std::string>("format");
+  const DType dtype = node.dtype(0);
+  if (dtype == DType::kString || !RE2::FullMatch(format, is_floating(dtype) ? for_floats : for_integers)) {
+    node.reject("{} is not a format for {}.", quote(format), dtype);
+  }
+  return {{DType::kString, node.shape(0)}};
+}
+
 // With printf's format in the attribute "format".
 const OpDef kAsString{
     .name = "AsString",
-    .infer = [](const Node& node) { return Types{{DType::kString, node.shape(0)}}; },
+    .infer = infer_spelled,
     .kernel =
         [](KernelArgs& args) {
           const Value& x = args.input(0);
           const char* format = args.attrs().get<std::string>("format").c_str();
           Value& out = args.output(0, x.shape());
-          std::array<char, size_t{2} * kMostDigits> text;  // The largest double has 309 digits before its point.
+          std::array<char, 1400> text;  // A double has up to 309 digits before its point, and the format 999 after it.
           for (int64_t i = 0; i < x.size(); ++i) {
             if (x.dtype() == DType::kBool) {
               out.append_string(x.data<bool>()[i] ? "true" : "false");

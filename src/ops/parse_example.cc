@@ -15,6 +15,9 @@ namespace {
 struct Spec : AttrObject {
   explicit Spec(const Attrs& attrs)
       : keys(attrs.get<Value>("keys")), ragged(attrs.get<std::vector<int64_t>>("ragged")) {
+    if (keys.dtype() != DType::kString || keys.size() != std::ssize(ragged)) {
+      fail("ParseExample: {} are not the keys of {} features.", keys, ragged.size());
+    }
     for (int64_t i = 0; i < keys.size(); ++i) places[keys.string(i)] = i;
   }
 
@@ -75,6 +78,7 @@ class Parser {
     }
     for (int64_t i = 0; i < spec_.keys.size(); ++i) {
       const Value& defaults = args_.input(i + 1);
+      if (defaults.shape()[0] > 1) args_.node().reject("{} has several defaults.", quote(spec_.keys.string(i)));
       const Wanted feature{spec_.keys.string(i), defaults.dtype(),
                            spec_.ragged[i] != 0 ? std::nullopt : std::optional(defaults.shape().slice(1)), defaults};
       const std::span<const WireList> lists = std::span(scratch_.lists).subspan(i * rows, rows);
@@ -160,9 +164,14 @@ Types infer_features(const Node& node) {
   expect_examples(node, node.shape(0));
   const Shape batch = node.attrs.get<bool>("single") ? Shape{} : node.shape(0);
   const int64_t splits = batch.is_fully_defined() ? batch.num_elements() + 1 : Shape::kUnknown;
+  const auto& spec = node.attrs.object<Spec>(kPrepared);
+  if (spec.ragged.size() != node.inputs.size() - 1) {
+    node.reject("it has {} features and {} defaults.", spec.ragged.size(), node.inputs.size() - 1);
+  }
   Types types;
   for (size_t i = 1; i < node.inputs.size(); ++i) {
-    const bool is_ragged = node.attrs.object<Spec>(kPrepared).ragged[i - 1] != 0;
+    expect_storable(spec.keys.string(static_cast<int64_t>(i) - 1), node.dtype(i));
+    const bool is_ragged = spec.ragged[i - 1] != 0;
     types.push_back({node.dtype(i), is_ragged ? Shape{Shape::kUnknown} : batch.concatenate(node.shape(i).slice(1))});
     if (is_ragged) types.push_back({DType::kInt64, {splits}});
   }

@@ -15,6 +15,7 @@ namespace {
 Windows windows_of(const Node& node, const Shape& input) {
   expect_rank(node, input, 4);
   const auto& size = node.attrs.get<Shape>("ksize");
+  if (size.rank() != 2 || !size.is_fully_defined()) node.reject("a window needs a height and a width, not {}.", size);
   return {node, input, {size[0], size[1]}};
 }
 
@@ -112,7 +113,11 @@ extern const OpDef kAvgPool;
 // (the result's gradient, the input).
 const OpDef kAvgPoolGrad{
     .name = "AvgPoolGrad",
-    .infer = [](const Node& node) { return Types{node.inputs[1].type()}; },
+    .infer =
+        [](const Node& node) {
+          expect_same_dtype(node, 0, 1);
+          return Types{node.inputs[1].type()};
+        },
     .kernel =
         [](KernelArgs& args) {
           const Windows windows = windows_of(args.node(), args.input(1).shape());

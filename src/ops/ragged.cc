@@ -81,6 +81,7 @@ void match_weights(KernelArgs& args) {
   if (splits.size() != weight_splits.size()) {
     fail("{} has {} rows of ids and {} of weights.", what, splits.size() - 1, weight_splits.size() - 1);
   }
+  checked_splits(args.node(), args.input(0), splits.back());
   const Value* source = args.num_inputs() > 3 && args.input(3).size() == std::ssize(weights) ? &args.input(3) : nullptr;
 
   const auto out = args.output(0, {splits.back()}).mutable_data<float>();
@@ -105,9 +106,14 @@ const OpDef kAlignWeights{
     .kernel = match_weights,
 };
 
+void expect_one_each(const Node& node, const Value& ids, const Value& weights) {
+  if (ids.size() != weights.size()) node.reject("it has {} ids and {} weights.", ids.size(), weights.size());
+}
+
 void prune(KernelArgs& args) {
   const auto ids = args.input(0).data<int64_t>();
   const auto splits = checked_splits(args.node(), args.input(1), std::ssize(ids));
+  if (args.num_inputs() > 2) expect_one_each(args.node(), args.input(0), args.input(2));
   const float* weights = args.num_inputs() > 2 ? args.input(2).data<float>().data() : nullptr;
   const bool positive_only = args.attrs().get<bool>("positive_only");
   const Shape most{std::ssize(ids) + std::ssize(splits)};
@@ -151,7 +157,7 @@ const OpDef kNormalizeRows{
     .kernel =
         [](KernelArgs& args) {
           const auto weights = args.input(0).data<float>();
-          const auto splits = args.input(1).data<int64_t>();
+          const auto splits = checked_splits(args.node(), args.input(1), std::ssize(weights));
           const bool sqrtn = args.attrs().get<bool>("sqrtn");
           const auto out = args.output(0, args.input(0).shape()).mutable_data<float>();
           for (size_t row = 0; row + 1 < splits.size(); ++row) {
@@ -173,7 +179,8 @@ const OpDef kMultiHot{
         [](KernelArgs& args) {
           const int64_t depth = args.attrs().get<int64_t>("depth");
           const auto ids = checked_ids(args.node(), args.input(0), depth);
-          const auto splits = args.input(1).data<int64_t>();
+          const auto splits = checked_splits(args.node(), args.input(1), std::ssize(ids));
+          expect_one_each(args.node(), args.input(0), args.input(2));
           const auto scales = args.input(2).data<float>();
           const auto out = as_mutable_matrix(args.output(0, {std::ssize(splits) - 1, depth}));
           std::fill_n(out.data, out.rows * depth, 0);

@@ -32,7 +32,7 @@ constexpr std::string_view kGraphSeeds = "random_seeds";  // A collection, whose
 template <class Draw>
 void fill_random(KernelArgs& args, const Shape& shape, double offset, double scale, Draw draw) {
   const RandomStream stream = stream_of(args);
-  Value& out = args.output(0, shape);
+  Value& out = args.output(0, as_declared(args.node(), shape));
   const auto fill = [&]<class T>(std::span<T> elements) {
     parallel_for((out.size() + kDrawsPerTask - 1) / kDrawsPerTask, [&](int64_t task) {
       const int64_t first = task * kDrawsPerTask, end = std::min(out.size(), first + kDrawsPerTask);
@@ -46,7 +46,20 @@ void fill_random(KernelArgs& args, const Shape& shape, double offset, double sca
   out.dtype() == DType::kFloat32 ? fill(out.mutable_data<float>()) : fill(out.mutable_data<double>());
 }
 
-Types infer_sample(const Node& node) { return {{node.attrs.get<DType>("dtype"), node.attrs.get<Shape>("shape")}}; }
+Types infer_floats(const Node& node) {
+  const DType dtype = node.attrs.get<DType>("dtype");
+  if (!is_floating(dtype)) node.reject("it makes floats, not {}.", dtype);
+  return {{dtype, node.attrs.get<Shape>("shape")}};
+}
+
+Types infer_integers(const Node& node) {
+  const DType dtype = node.attrs.get<DType>("dtype");
+  const double lowest = node.attrs.get<double>("offset"), count = node.attrs.get<double>("scale");
+  if (!(is_integer(dtype) && lowest >= -0x1p63 && lowest < 0x1p63 && count >= 1 && count <= 0x1p53)) {
+    node.reject("it cannot draw from {} numbers of {} that start at {}.", count, dtype, lowest);
+  }
+  return {{dtype, node.attrs.get<Shape>("shape")}};
+}
 
 // (sizes), with the attributes "offset" and "scale".
 template <class Draw>
@@ -54,7 +67,7 @@ OpDef random_op(std::string_view name, Draw draw) {
   return {
       .name = name,
       .effect = Effect::kRandom,
-      .infer = infer_sample,
+      .infer = infer_floats,
       .kernel =
           [=](KernelArgs& args) {
             fill_random(args, sizes_in(args.node(), args.input(0)), args.attrs().get<double>("offset"),
@@ -80,13 +93,13 @@ const OpDef kTruncatedNormal = random_op(
 const OpDef kRandomUniformInt{
     .name = "RandomUniformInt",
     .effect = Effect::kRandom,
-    .infer = infer_sample,
+    .infer = infer_integers,
     .kernel =
         [](KernelArgs& args) {
           const RandomStream stream = stream_of(args);
           const auto lowest = static_cast<int64_t>(args.attrs().get<double>("offset"));
           const auto count = static_cast<uint64_t>(args.attrs().get<double>("scale"));
-          Value& out = args.output(0, sizes_in(args.node(), args.input(0)));
+          Value& out = args.output(0, as_declared(args.node(), sizes_in(args.node(), args.input(0))));
           visit_type(out.dtype(), [&]<class T>(T) {
             uint64_t i = 0;
             for (T& element : out.mutable_data<T>()) element = static_cast<T>(lowest + stream.below(i++, count));
@@ -96,7 +109,7 @@ const OpDef kRandomUniformInt{
 
 void fill_dropout_mask(KernelArgs& args, const Shape& shape, double rate) {
   const RandomStream stream = stream_of(args);
-  const auto mask = args.output(0, shape).mutable_data<float>();
+  const auto mask = args.output(0, as_declared(args.node(), shape)).mutable_data<float>();
   parallel_for((std::ssize(mask) + kDrawsPerTask - 1) / kDrawsPerTask, [&](int64_t task) {
     const int64_t first = task * kDrawsPerTask;
     kernels::draw_dropout_mask(stream, first, std::min(kDrawsPerTask, std::ssize(mask) - first),
@@ -134,7 +147,9 @@ const OpDef kPermutation{
     .kernel =
         [](KernelArgs& args) {
           const RandomStream stream = stream_of(args);
-          const auto order = args.output(0, {args.input(0).number<int64_t>()}).mutable_data<int64_t>();
+          expect_rank(args.node(), args.input(0).shape(), 0);
+          const Shape shape = as_declared(args.node(), {args.input(0).number<int64_t>()});
+          const auto order = args.output(0, shape).mutable_data<int64_t>();
           std::iota(order.begin(), order.end(), 0);
           for (size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[stream.below(i, i + 1)]);
         },
@@ -180,7 +195,6 @@ Tensor make_random(const OpDef& op, const Sizes& shape, DType dtype, double offs
   if (!std::isfinite(offset) || !std::isfinite(scale) || scale < 0) {
     fail("{}: its range must be finite and not negative, and it is {} around {}.", op.name, scale, offset);
   }
-  if (!is_floating(dtype) && &op != &kRandomUniformInt) fail("{}: it makes floats, not {}.", op.name, dtype);
   return make_seeded(op, {closed_sizes(op.name, shape)},
                      {{"shape", shape.known()}, {"dtype", dtype}, {"offset", offset}, {"scale", scale}}, seed);
 }

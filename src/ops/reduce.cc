@@ -7,6 +7,7 @@
 #include "ops/aten_kernels.h"
 #include "ops/broadcast.h"
 #include "ops/defs.h"
+#include "ops/elementwise.h"
 #include "ops/families.h"
 #include "ops/reduction.h"
 #include "reckon/ops/array.h"
@@ -158,7 +159,7 @@ const OpDef kAddN{
             merge_shapes(args.node(), out.shape(), args.input(i).shape());
             visit_type(out.dtype(), [&]<class T>(T) {
               std::ranges::transform(out.data<T>(), args.input(i).data<T>(), out.mutable_data<T>().begin(),
-                                     std::plus<T>());
+                                     wrapping(std::plus()));
             });
           }
         },

@@ -17,8 +17,8 @@ template <class Start, class F>
 OpDef segment_op(std::string_view name, Start start, F f, Tensors (*gradient)(const GradArgs&)) {
   const auto kernel = [=](KernelArgs& args) {
     const Value& rows = args.input(0);
-    const auto count = args.input(2).number<int64_t>();
-    if (count < 0) args.node().reject("the number of segments cannot be {}.", count);
+    const int64_t count = segment_count(args);
+    expect_rank(args.node(), args.input(1).shape(), 1);
     const auto ids = checked_ids(args.node(), args.input(1), count);
     const int64_t width = rows.shape().slice(1).num_elements();
     merge_shapes(args.node(), rows.shape().slice(0, 1), args.input(1).shape());

@@ -59,8 +59,7 @@ Shape ensured(const Node& node, const Shape& shape) {
 }
 
 Shape merged(const Node& node, const Shape& shape) {
-  const auto first = static_cast<int>(node.attrs.get<int64_t>("first"));
-  const auto end = first + static_cast<int>(node.attrs.get<int64_t>("count"));
+  const int first = axes_in(node, "first"), end = first + axes_in(node, "count");
   if (shape.has_rank() && end > shape.rank()) node.reject("a tensor of shape {} has no axis {}.", shape, end - 1);
   return shape.slice(0, first).concatenate({shape.slice(first, end).num_elements()}).concatenate(shape.slice(end));
 }
@@ -92,7 +91,7 @@ const OpDef kDynamicReshape{
     .kernel =
         [](KernelArgs& args) {
           const Shape shape = reshaped(args.node(), args.input(0).shape(), sizes_in(args.node(), args.input(1), -1));
-          args.forward(0, args.input(0)).reshape(shape);
+          args.forward(0, args.input(0)).reshape(as_declared(args.node(), shape));
         },
     .gradient = restore_shape,
 };

@@ -67,7 +67,14 @@ struct Subscripts : AttrObject {
         begin(attrs.get<std::vector<int64_t>>("begin")),
         end(attrs.get<std::vector<int64_t>>("end")),
         strides(attrs.get<std::vector<int64_t>>("strides")),
-        axes_taken(std::ranges::count(kinds, 'i') + std::ranges::count(kinds, 'r')) {}
+        axes_taken(std::ranges::count(kinds, 'i') + std::ranges::count(kinds, 'r')) {
+    const int64_t ellipses = std::ssize(kinds) - axes_taken - std::ranges::count(kinds, 'n');
+    if (ellipses != 1) fail("strided_slice takes one kEllipsis at most, not {}.", ellipses);
+    if (begin.size() != kinds.size() || end.size() != kinds.size() || strides.size() != kinds.size()) {
+      fail("strided_slice: each of {} subscripts needs a start, a stop and a step.", kinds.size());
+    }
+    if (std::ranges::count(strides, 0) > 0) fail("strided_slice: a range's step cannot be 0.");
+  }
 
   // The first index of range `i` within an axis of `size`, and the number of its indices.
   [[nodiscard]] std::pair<int64_t, int64_t> resolve(size_t i, int64_t size) const {
@@ -188,7 +195,6 @@ Tensor strided_slice(const Tensor& x, const std::vector<Subscript>& subscripts) 
     if (const auto* index = std::get_if<int64_t>(&subscript)) {
       add('i', *index);
     } else if (const auto* range = std::get_if<Range>(&subscript)) {
-      if (range->step == 0) fail("strided_slice: a range's step cannot be 0.");
       const bool rises = range->step > 0;
       add('r', range->start.value_or(rises ? kFirst : kLast), range->stop.value_or(rises ? kLast : kFirst),
           range->step);
@@ -196,9 +202,7 @@ Tensor strided_slice(const Tensor& x, const std::vector<Subscript>& subscripts) 
       add(std::holds_alternative<NewAxis>(subscript) ? 'n' : 'e');
     }
   }
-  const int64_t ellipses = std::ranges::count(kinds, 'e');
-  if (ellipses > 1) fail("strided_slice takes one kEllipsis at most, not {}.", ellipses);
-  if (ellipses == 0) add('e');
+  if (std::ranges::count(kinds, 'e') == 0) add('e');
   return make_op(kStridedSlice, {x}, {{"kinds", kinds}, {"begin", begin}, {"end", end}, {"strides", strides}});
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "ops/checks.h"
+#include "ops/elementwise.h"
 #include "ops/families.h"
 #include "ops/sizes.h"
 #include "reckon/ops/array.h"
@@ -23,6 +24,7 @@ void expect_segment_inputs(const Node& node) {
 // Calls visit(segment, entry, scale) for each entry.
 template <class Visit>
 void for_each_entry(const KernelArgs& args, int64_t segments, int64_t entries, const Visit& visit) {
+  expect_rank(args.node(), args.input(2).shape(), 1);
   const auto scales = args.input(2).data<float>();
   const auto splits = checked_splits(args.node(), args.input(1), entries);
   if (std::ssize(scales) != entries || std::ssize(splits) != segments + 1) {
@@ -47,8 +49,7 @@ Shape row_shape(const Node& node, const Shape& rows, const Shape& indices) {
 
 void add_rows_by_index(KernelArgs& args) {
   const Value& rows = args.input(0);
-  const auto count = args.input(2).number<int64_t>();
-  if (count < 0) args.node().reject("the number of segments cannot be {}.", count);
+  const int64_t count = segment_count(args);
   const auto indices = checked_ids(args.node(), args.input(1), count);
   const Shape row = row_shape(args.node(), rows.shape(), args.input(1).shape());
   const int64_t width = row.num_elements();
@@ -57,7 +58,7 @@ void add_rows_by_index(KernelArgs& args) {
   visit_type(rows.dtype(), [&]<class T>(T) {
     for (size_t j = 0; j < indices.size(); ++j) {
       const auto sum = out.mutable_data<T>().subspan(indices[j] * width, width);
-      std::ranges::transform(sum, rows.data<T>().subspan(j * width, width), sum.begin(), std::plus<T>());
+      std::ranges::transform(sum, rows.data<T>().subspan(j * width, width), sum.begin(), wrapping(std::plus()));
     }
   });
 }
@@ -165,6 +166,14 @@ const OpDef kUnique{
         },
     .kernel = find_unique,
 };
+
+int64_t segment_count(const KernelArgs& args) {
+  const Value& count = args.input(2);
+  if (count.size() != 1 || count.number<int64_t>() < 0) {
+    args.node().reject("the number of segments cannot be {}.", count);
+  }
+  return count.number<int64_t>();
+}
 
 Shape gathered_shape(const Node& node, const Shape& rows, const Shape& indices) {
   if (rows.rank() == 0) node.reject("a scalar has no rows.");

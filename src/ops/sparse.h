@@ -20,6 +20,8 @@ extern const OpDef kSegmentSpread;
 /// `count` rows, of which row k is the sum, in order, of the rows[j] with indices[j] = k. The transpose of `gather`.
 Tensor sum_by_index(const Tensor& rows, const Tensor& indices, const Tensor& count);
 extern const OpDef kSumByIndex;
+/// For the kernel of an op with those inputs: `count`, checked.
+int64_t segment_count(const KernelArgs& args);
 
 struct UniqueIds {
   Tensor ids;        ///< In the order of their first appearance.

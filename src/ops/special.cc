@@ -49,7 +49,12 @@ const OpDef kLgamma = smooth_op("Lgamma", [](Aten x) { return x.lgamma(); }, [](
 // The derivative of digamma that the attribute "order" says.
 const OpDef kPolygamma{
     .name = "Polygamma",
-    .infer = same_as_float_input,
+    .infer =
+        [](const Node& node) {
+          const int64_t order = node.attrs.get<int64_t>("order");
+          if (order < 0) node.reject("there is no derivative of order {}.", order);
+          return same_as_float_input(node);
+        },
     .kernel =
         [](KernelArgs& args) {
           set_output(args, as_aten(args.input(0)).polygamma(args.attrs().get<int64_t>("order")));

@@ -14,7 +14,7 @@ void draw_from_seed(KernelArgs& args) {
   merge_shapes(args.node(), args.input(1).shape(), {2});
   const auto seed = args.input(1).data<int64_t>();
   const RandomStream stream = RandomStream(seed[0]).fork(seed[1]);
-  Value& out = args.output(0, sizes_in(args.node(), args.input(0)));
+  Value& out = args.output(0, as_declared(args.node(), sizes_in(args.node(), args.input(0))));
   Floats::visit(out.dtype(), [&]<class T>(T) {
     constexpr int kDigits = std::numeric_limits<T>::digits;
     uint64_t i = 0;

@@ -241,7 +241,11 @@ uint64_t murmur64(std::string_view bytes) {
 
 const OpDef kOldHashBucket{
     .name = "StringToHashBucket",
-    .infer = strings_to(DType::kInt64),
+    .infer =
+        [](const Node& node) {
+          expect_positive(node, "buckets");
+          return strings_to(DType::kInt64)(node);
+        },
     .kernel =
         [](KernelArgs& args) {
           const auto buckets = static_cast<uint64_t>(args.attrs().get<int64_t>("buckets"));

@@ -4,6 +4,7 @@
 
 #include "graph/graph_state.h"
 #include "ops/checks.h"
+#include "ops/elementwise.h"
 #include "ops/families.h"
 #include "ops/keyed/ops.h"
 #include "ops/sparse.h"
@@ -55,7 +56,8 @@ void scatter_rows(KernelArgs& args) {
   visit_type(table.dtype(), [&]<class T>(T) {
     const T* from = rows.data<T>().data();
     for (const int64_t id : ids) {
-      for (T& to : table.mutable_data<T>().subspan(id * width, width)) to = static_cast<T>((adds ? to : 0) + *from++);
+      for (T& to : table.mutable_data<T>().subspan(id * width, width))
+        to = wrapping(std::plus())(adds ? to : T{}, *from++);
     }
   });
 }
@@ -161,7 +163,8 @@ const OpDef kAssignAdd{
           const Value& delta = assigned_value(args);
           Value& total = write_variable(args, 0);
           visit_type(total.dtype(), [&]<class T>(T) {
-            std::ranges::transform(total.data<T>(), delta.data<T>(), total.mutable_data<T>().begin(), std::plus<T>());
+            std::ranges::transform(total.data<T>(), delta.data<T>(), total.mutable_data<T>().begin(),
+                                   wrapping(std::plus()));
           });
         },
 };

@@ -14,6 +14,7 @@ constexpr int64_t kWindowsPerPart = 256;
 
 WindowAxis lay_out(const Node& node, const Shape& input, int axis, int64_t taps) {
   const auto& steps = node.attrs.get<std::vector<int64_t>>("steps");
+  if (steps.size() != 4) node.reject("it needs two strides and two dilations, not {} numbers.", steps.size());
   WindowAxis result{input[axis], taps, steps[axis - 1], steps[axis + 1]};
   for (const int64_t number : {taps == Shape::kUnknown ? 1 : taps, result.stride, result.dilation}) {
     if (number < 1 || number > kLongestStep) {

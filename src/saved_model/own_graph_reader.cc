@@ -13,14 +13,18 @@
 #include "runtime/control/body.h"
 #include "saved_model/catalog.h"
 #include "saved_model/folder.h"
+#include "saved_model/op_forms.h"
 #include "saved_model/own_graph.h"
 
 namespace reckon {
 namespace {
 
 namespace own = proto::own;
+using Edges = google::protobuf::RepeatedPtrField<own::Edge>;
 
 constexpr std::string_view kExportAgain = "Copy or export the model again.";
+constexpr int kDeepestBodies = 64;
+constexpr double kMostKnownElements = 0x1p48;
 
 // Attributes do not own their names.
 std::string_view lasting_name(const std::string& name) {
@@ -54,6 +58,9 @@ Value decode(const own::Value& stored) {
   } else {
     std::ranges::copy(std::as_bytes(std::span(stored.elements())).first(value.bytes().size()),
                       value.mutable_bytes().begin());
+  }
+  if (dtype == DType::kBool && std::ranges::any_of(value.bytes(), [](std::byte b) { return b > std::byte{1}; })) {
+    fail("a bool is neither 0 nor 1.");
   }
   return value;
 }
@@ -118,6 +125,32 @@ std::map<std::string, Value> read_variables(const std::string& folder, const own
   return values;
 }
 
+// Shape rules add and multiply the sizes of their inputs, which must not overflow.
+void check_results(const Node& node) {
+  if (node.types.empty()) node.reject("it has no result.");
+  for (const TensorType& type : node.types) {
+    double elements = 1;
+    for (const int64_t size : type.shape.dims()) elements *= static_cast<double>(std::max<int64_t>(size, 1));
+    if (elements > kMostKnownElements) node.reject("no memory holds a tensor of shape {}.", type.shape);
+  }
+}
+
+// `leading` is the number of the node's inputs that are not captures.
+void check_bodies(const Node& node, const Bodies& bodies, size_t leading) {
+  const bool is_loop = kWhile.has(*node.op);
+  const auto fits = [&](const Body& body, size_t results) {
+    return body.inputs.size() == (is_loop ? leading : 0) + body.captures.size() &&
+           body.results.flatten().size() == results;
+  };
+  const size_t results = bodies.results.size();
+  const bool has_no_value = results == 1 && bodies.results[0].dtype == DType::kVoid;
+  const auto both_give = [&](size_t count) { return fits(bodies.all[0], count) && fits(bodies.all[1], count); };
+  const bool is_sound =
+      bodies.all.size() == 2 && (is_loop ? results == leading && fits(bodies.all[0], 1) && fits(bodies.all[1], results)
+                                         : leading == 1 && (both_give(results) || (both_give(0) && has_no_value)));
+  if (!is_sound) node.reject("its bodies do not fit its inputs and results.");
+}
+
 // Makes the nodes again, so each op checks its inputs as it did when the model was built. Faults are InvalidArgument.
 class GraphDecoder {
  public:
@@ -138,35 +171,20 @@ class GraphDecoder {
   }
 
   void add_node(const own::Node& stored) {
-    if (stored.op() == kConst.name) {
-      Values values;
-      for (const own::Value& value : stored.values()) values.push_back(decode(value));
-      return nodes_.push_back(make_constant(std::move(values)));
-    }
-    Tensors inputs = tensors(stored.inputs());
-    Attrs attrs;
-    std::optional<Bodies> bodies;
-    for (const own::Attr& attr : stored.attrs()) {
-      if (attr.has_bodies()) bodies = take_bodies(attr.bodies(), inputs);
-      if (!attr.has_bodies()) attrs.set(lasting_name(attr.name()), decode_attr(attr));
-    }
-    Resources resources;
-    for (const std::string& name : stored.variables()) resources.push_back(variables_.at(name));
-
-    const OpDef& op = find_op(stored.op());
-    const Graph::Scope building(graph_);
-    const ControlDependencies after(tensors(stored.control_inputs()));
-    nodes_.push_back(bodies ? (kIf.has(op) ? kIf : kWhile).make(inputs, *bodies, attrs)[0].node()
-                            : make_node(op, inputs, attrs, resources, stored.name()));
+    const NodePtr node = stored.op() == kConst.name ? decode_constant(stored) : decode_op(stored);
+    check_results(*node);
+    depths_.push_back(depth_of(stored));
+    if (depths_.back() > kDeepestBodies) node->reject("it holds branches or loops over {} deep.", kDeepestBodies);
+    nodes_.push_back(node);
   }
 
   void add_signature(const own::Signature& stored, OwnGraph& graph) const {
     Signature& signature = graph.signatures[stored.key()] = {stored.method_name()};
     SignatureDef& def = graph.defs[stored.key()] = {stored.method_name()};
     const auto add = [&](const own::Signature::Port& port, NamedTensors& named, auto& infos) {
-      const auto [dtype, shape] = decode(port.type());
-      named[port.key()] = tensor(port.tensor());
-      infos[port.key()] = {port.name(), dtype, shape};
+      const Tensor& end = named[port.key()] = tensor(port.tensor());
+      if (end.dtype() == DType::kVoid) fail("{} of {} has no value.", quote(port.key()), quote(stored.key()));
+      infos[port.key()] = {port.name(), end.dtype(), end.shape()};
     };
     for (const auto& port : stored.inputs()) add(port, signature.inputs, def.inputs);
     for (const auto& port : stored.outputs()) add(port, signature.outputs, def.outputs);
@@ -180,6 +198,59 @@ class GraphDecoder {
     return *found->second;
   }
 
+  static NodePtr decode_constant(const own::Node& stored) {
+    Values values;
+    for (const own::Value& value : stored.values()) values.push_back(decode(value));
+    return make_constant(std::move(values));
+  }
+
+  NodePtr decode_op(const own::Node& stored) {
+    Node node;
+    node.op = &find_op(stored.op());
+    node.name = stored.name();
+    node.inputs = tensors(stored.inputs());
+    const own::Bodies* bodies = &own::Bodies::default_instance();
+    for (const own::Attr& attr : stored.attrs()) {
+      if (attr.has_bodies()) bodies = &attr.bodies();
+      if (!attr.has_bodies()) node.attrs.set(lasting_name(attr.name()), decode_attr(attr));
+    }
+    const ControlOp* control = kIf.has(*node.op) ? &kIf : kWhile.has(*node.op) ? &kWhile : nullptr;
+    // A branch or loop takes its variables from its bodies.
+    for (int i = 0; control == nullptr && i < stored.variables_size(); ++i) {
+      node.resources.push_back(variable(stored.variables(i)));
+    }
+    check_form(node);
+
+    const Graph::Scope building(graph_);
+    const ControlDependencies after(tensors(stored.control_inputs()));
+    if (control == nullptr) return make_node(*node.op, node.inputs, node.attrs, node.resources, node.name);
+    Bodies taken = take_bodies(*bodies, node.inputs);
+    check_bodies(node, taken, node.inputs.size());
+    return control->make(node.inputs, std::move(taken), node.attrs)[0].node();
+  }
+
+  // How many bodies lie one within another on the way to the node. Running it takes a stack that deep.
+  [[nodiscard]] int depth_of(const own::Node& stored) const {
+    int depth = 0;
+    const auto reach = [&](const Edges& edges, int more) {
+      for (const own::Edge& edge : edges) {
+        if (edge.node() < depths_.size()) depth = std::max(depth, depths_[edge.node()] + more);
+      }
+    };
+    reach(stored.inputs(), 0);
+    reach(stored.control_inputs(), 0);
+    for (const own::Attr& attr : stored.attrs()) {
+      for (const own::Bodies::Body& body : attr.bodies().bodies()) reach(body.results(), 1);
+    }
+    return depth;
+  }
+
+  [[nodiscard]] const std::shared_ptr<Resource>& variable(const std::string& name) const {
+    const auto found = variables_.find(name);
+    if (found == variables_.end()) fail("there is no variable {}.", quote(name));
+    return found->second;
+  }
+
   [[nodiscard]] Tensor tensor(const own::Edge& edge) const {
     if (edge.node() >= nodes_.size() || edge.result() >= nodes_[edge.node()]->types.size()) {
       fail("there is no result {} of a node {}.", edge.result(), edge.node());
@@ -187,7 +258,7 @@ class GraphDecoder {
     return {nodes_[edge.node()], static_cast<int>(edge.result())};
   }
 
-  [[nodiscard]] Tensors tensors(const google::protobuf::RepeatedPtrField<own::Edge>& edges) const {
+  [[nodiscard]] Tensors tensors(const Edges& edges) const {
     Tensors found;
     for (const own::Edge& edge : edges) found.push_back(tensor(edge));
     return found;
@@ -216,14 +287,16 @@ class GraphDecoder {
     if (attr.has_shape()) return decode(attr.shape());
     if (attr.has_integers()) return std::vector(attr.integers().values().begin(), attr.integers().values().end());
     if (attr.has_value()) return decode(attr.value());
-    if (attr.has_vocabulary()) return vocabularies_.at(attr.vocabulary());
-    fail<Unimplemented>("a new kind of attribute, {}", quote(attr.name()));
+    if (!attr.has_vocabulary()) fail<Unimplemented>("a new kind of attribute, {}", quote(attr.name()));
+    if (attr.vocabulary() >= vocabularies_.size()) fail("there is no vocabulary {}.", attr.vocabulary());
+    return vocabularies_[attr.vocabulary()];
   }
 
   Graph graph_;
   std::map<std::string, std::shared_ptr<Resource>> variables_;
   std::vector<std::shared_ptr<const Vocabulary>> vocabularies_;
   std::vector<NodePtr> nodes_;
+  std::vector<int> depths_;  // Of each of those.
 };
 
 }  // namespace
@@ -239,12 +312,12 @@ OwnGraph read_own_graph(const std::string& folder) {
     for (const own::Vocabulary& vocabulary : stored.vocabularies()) decoder.add_vocabulary(vocabulary, files);
     for (const own::Node& node : stored.nodes()) decoder.add_node(node);
     for (const own::Signature& signature : stored.signatures()) decoder.add_signature(signature, graph);
-    if (graph.signatures.empty()) fail("it has no signature.");
+    if (std::ranges::all_of(keys_of(graph.signatures), is_private_signature)) fail("it has no signature.");
   } catch (const Unimplemented& error) {
     fail<Unimplemented>("{} needs a later Reckon, which has {}. Upgrade this one.", path, error.what());
   } catch (const ResourceExhausted&) {
     throw;
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     fail<DataLoss>("{} is not a sound graph: {} {}", path, error.what(), kExportAgain);
   }
   return graph;

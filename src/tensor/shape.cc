@@ -6,6 +6,16 @@
 #include "base/messages.h"
 
 namespace reckon {
+namespace {
+
+// A tensor without elements needs no memory, but kernels still add up its other sizes, and step through them.
+constexpr int64_t kMostEmptyParts = int64_t{1} << 48;
+
+[[noreturn]] void refuse_size(const Shape& shape) {
+  fail<ResourceExhausted>("A tensor of shape {} is too big for any memory. Make it smaller.", shape);
+}
+
+}  // namespace
 
 Shape Shape::unknown_rank() {
   Shape shape;
@@ -16,13 +26,14 @@ Shape Shape::unknown_rank() {
 int64_t Shape::num_elements() const {
   if (!has_rank()) return kUnknown;
   int64_t count = 1;
+  bool is_empty = false;
   for (const int64_t size : dims()) {
     if (size == kUnknown) return kUnknown;
-    if (__builtin_mul_overflow(count, size, &count)) {
-      fail<ResourceExhausted>("A tensor of shape {} is too big for any memory. Make it smaller.", format_as(*this));
-    }
+    is_empty |= size == 0;
+    if (__builtin_mul_overflow(count, std::max<int64_t>(size, 1), &count)) refuse_size(*this);
   }
-  return count;
+  if (is_empty && count > kMostEmptyParts) refuse_size(*this);
+  return is_empty ? 0 : count;
 }
 
 bool Shape::is_compatible_with(const Shape& other) const {
@@ -39,8 +50,10 @@ Shape Shape::slice(int begin, int end) const {
 
 Shape Shape::with(int axis, int64_t size) const {
   if (size < kUnknown) refuse(size);
+  if (!has_rank()) return *this;
+  if (axis < 0 || axis >= rank_) refuse_axis(axis);
   Shape result = *this;
-  if (has_rank()) result.dims_[axis] = size;
+  result.dims_[axis] = size;
   return result;
 }
 

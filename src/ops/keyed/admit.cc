@@ -211,8 +211,9 @@ class Admission {
 
   void age() {
     if (index_.size() < capacity_) return;
-    state_[kSinceHalving] += args_.input(1).size();
-    if (state_[kSinceHalving] < kHalfLife * capacity_) return;
+    const int64_t half_life = kHalfLife * capacity_;
+    state_[kSinceHalving] = std::min(state_[kSinceHalving], half_life) + args_.input(1).size();
+    if (state_[kSinceHalving] < half_life) return;
     state_[kSinceHalving] = 0;
     for (uint8_t& uses : std::span(uses_, capacity_)) uses /= 2;
     waiting_.halve_counts();

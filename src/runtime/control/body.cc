@@ -245,7 +245,7 @@ BodyRunner& BodyRunner::of(KernelArgs& args) {
   return *runner;
 }
 
-BodyRunner::BodyRunner(const KernelArgs& args)
+BodyRunner::BodyRunner(KernelArgs& args)
     : args_(args), bodies_(args.attrs().object<Bodies>("bodies")), store_(args.seed().session) {
   const Resources& resources = args.node().resources;
   for (size_t i = 0; i < resources.size(); ++i) store_.borrow(resources[i], args.resource<ResourceState>(i));
@@ -261,8 +261,20 @@ void BodyRunner::run(size_t body, const Values& parameters, Values& results, uin
   Values feeds = parameters;
   const Body& traced = bodies_.all[body];
   for (size_t i = 0; i < traced.captures.size(); ++i) feeds.push_back(args_.input(first_capture_[body] + i));
+  for (size_t i = 0; i < feeds.size(); ++i) expect_type(feeds[i], traced.inputs[i].type());
   plans_[body].run(feeds, results, RandomStream(args_.seed().run).fork(bodies_.random_tag).bits(iteration));
   results.resize(results.size() - traced.assignments.size());
+}
+
+void BodyRunner::give(const Values& results) {
+  for (size_t i = 0; i < results.size(); ++i) expect_type(args_.forward(i, results[i]), args_.node().types[i]);
+}
+
+// Kernels and passes rely on static types, and those at a body's edges are only what its maker says.
+void BodyRunner::expect_type(const Value& value, const TensorType& type) const {
+  if (value.dtype() == type.dtype && value.shape().is_compatible_with(type.shape)) return;
+  args_.node().reject("a value of {} {} stands for one of {} {}.", value.dtype(), value.shape(), type.dtype,
+                      type.shape);
 }
 
 }  // namespace reckon

@@ -72,13 +72,17 @@ class BodyRunner {
  public:
   /// Made on the kernel's first run.
   static BodyRunner& of(KernelArgs& args);
-  explicit BodyRunner(const KernelArgs& args);
+  explicit BodyRunner(KernelArgs& args);
 
   /// `results` must not be `parameters`.
   void run(size_t body, const Values& parameters, Values& results, uint64_t iteration = 0);
+  /// Makes them the node's results.
+  void give(const Values& results);
 
  private:
-  const KernelArgs& args_;
+  void expect_type(const Value& value, const TensorType& type) const;
+
+  KernelArgs& args_;
   const Bodies& bodies_;
   ResourceStore store_;
   std::deque<Plan> plans_;

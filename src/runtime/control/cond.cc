@@ -10,8 +10,9 @@ namespace {
 
 void run_branch(KernelArgs& args) {
   Values results;
-  BodyRunner::of(args).run(is_true(args.input(0), "cond") ? 0 : 1, {}, results);
-  for (size_t i = 0; i < results.size(); ++i) args.forward(i, results[i]);
+  BodyRunner& runner = BodyRunner::of(args);
+  runner.run(is_true(args.input(0), "cond") ? 0 : 1, {}, results);
+  runner.give(results);
 }
 
 // What is known of a shape that is either `a` or `b`.

@@ -24,22 +24,29 @@ size_t count_loop_vars(const Attrs& attrs) {
   return body.inputs.size() - body.captures.size();
 }
 
+void expect_invariants(const Node& node, const Values& state) {
+  const Tensors& parameters = node.attrs.object<Bodies>("bodies").all[kBody].inputs;
+  for (size_t i = 0; i < state.size(); ++i) {
+    if (state[i].shape().is_compatible_with(parameters[i].shape())) continue;
+    node.reject("loop variable {} has come to have shape {}, and must keep {}. Set shape_invariants.", i,
+                state[i].shape(), parameters[i].shape());
+  }
+}
+
 // Runs the loop and returns the last loop variables. `before_iteration` sees all the others.
 Values iterate(KernelArgs& args, FunctionRef<void(const Values&)> before_iteration) {
   BodyRunner& runner = BodyRunner::of(args);
   Values state = input_values(args, 0, count_loop_vars(args.attrs())), next, verdict;
+  expect_invariants(args.node(), state);
   for (int64_t i = 0; i < args.attrs().get<int64_t>("maximum_iterations"); ++i) {
     runner.run(kCondition, state, verdict, ~i);  // With other random numbers than the body.
     if (!is_true(verdict[0], "while_loop")) break;
     before_iteration(state);
     runner.run(kBody, state, next, i);
     std::swap(state, next);
+    expect_invariants(args.node(), state);
   }
   return state;
-}
-
-void forward_all(KernelArgs& args, const Values& results) {
-  for (size_t i = 0; i < results.size(); ++i) args.forward(i, results[i]);
 }
 
 // (The loop variables, the gradients so far, the captures.) The third body takes an iteration's loop variables and the
@@ -55,7 +62,7 @@ const ControlOp kWhileGrad({
             history.back().insert(history.back().end(), gradients.begin(), gradients.end());
             BodyRunner::of(args).run(kBackward, history.back(), gradients, history.size() - 1);
           }
-          forward_all(args, gradients);
+          BodyRunner::of(args).give(gradients);
         },
 });
 
@@ -136,19 +143,7 @@ Nest checked_next(const Nest& given, const Nest& next, const Types& types) {
 
 const ControlOp kWhile({
     .name = "While",
-    .kernel =
-        [](KernelArgs& args) {
-          const auto check = [&](const Values& state) {
-            for (size_t i = 0; i < state.size(); ++i) {
-              if (state[i].shape().is_compatible_with(args.node().types[i].shape)) continue;
-              args.node().reject("loop variable {} has come to have shape {}, and must keep {}. Set shape_invariants.",
-                                 i, state[i].shape(), args.node().types[i].shape);
-            }
-          };
-          const Values last = iterate(args, check);
-          check(last);
-          forward_all(args, last);
-        },
+    .kernel = [](KernelArgs& args) { BodyRunner::of(args).give(iterate(args, [](const Values&) {})); },
     .gradient = differentiate_loop,
 });
 
