@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# ./run sanitize, which sources this with its arguments.
+: "${root:?}"
+
+sanitize_usage() {
+  cat <<'TEXT'
+usage: ./run sanitize [address | thread] [FILTER]
+
+  address  the C++ tests under AddressSanitizer, LeakSanitizer and UndefinedBehaviorSanitizer
+  thread   those in which threads meet, under ThreadSanitizer
+
+Without either, it runs both. FILTER chooses tests as --gtest_filter does, such as 'ServeApi.*'.
+It fails if a test does, or if any process reports anything. The reports are kept in build/PRESET/reports/.
+TEXT
+}
+
+presets=(address thread)
+case ${1:-} in
+  address | thread) presets=("$1") && shift ;;
+  -h | --help) sanitize_usage && exit ;;
+esac
+if (($# > 1)) || [[ ${1:-} == --* ]]; then
+  sanitize_usage >&2
+  exit 2
+fi
+# These kill processes, preload a library or cap the address space, which a sanitizer's runtime does not survive.
+filter=${1:--Fault*:Limit*}
+
+sanitize() {
+  local program=reckon_tests reports=$root/build/$preset/reports shards shard pids=() pid status=0
+  [[ $preset == thread ]] && program=reckon_thread_tests
+  build "$program"
+  rm -rf "$reports"
+  mkdir "$reports"
+  # A test may hide or expect a child's failure, so each process writes its reports to a file of its own.
+  local common="log_path='$reports/report':allow_addr2line=1"
+  export ASAN_OPTIONS=$common:allocator_may_return_null=1 UBSAN_OPTIONS=$common:print_stacktrace=1
+  export LSAN_OPTIONS="suppressions='$root/tools/leaks.supp':print_suppressions=0"
+  export TSAN_OPTIONS="$common:suppressions='$root/tools/races.supp'"
+
+  shards=$(nproc)
+  for ((shard = 0; shard < shards; ++shard)); do
+    GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$shard "$root/build/$preset/bin/$program" --gtest_brief=1 \
+      --gtest_filter="$filter" &
+    pids+=($!)
+  done
+  for pid in "${pids[@]}"; do wait "$pid" || status=1; done
+  if compgen -G "$reports/*" >/dev/null; then
+    tail -v -n +1 "$reports"/* >&2
+    status=1
+  fi
+  ((status == 0)) || failed+=("$preset")
+}
+
+failed=()
+for preset in "${presets[@]}"; do sanitize; done
+if ((${#failed[@]})); then
+  echo "Not clean: ${failed[*]}." >&2
+  exit 1
+fi
+echo "Clean: ${presets[*]}."
