@@ -1,21 +1,52 @@
 find_package(GTest CONFIG REQUIRED)
 
-function(reckon_test_program name)
-  add_executable(${name} ${ARGN})
+function(reckon_test_code name)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE reckon reckon_internal ATen Crc32c::crc32c hwy::hwy GTest::gmock
-                                        GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE reckon reckon_internal ATen Crc32c::crc32c hwy::hwy GTest::gmock)
   target_compile_definitions(${name} PRIVATE RECKON_COMMAND="$<TARGET_FILE:reckon_cli>"
                                              RECKON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   reckon_precompile(${name} <fmt/format.h> <gmock/gmock.h>)
+endfunction()
+
+function(reckon_test_program name)
+  add_executable(${name} ${ARGN})
+  reckon_test_code(${name})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  if(RECKON_SANITIZE)
+    # support/allocations.cc replaces operator new, and so would that runtime.
+    target_link_options(${name} PRIVATE -fno-sanitize-link-c++-runtime)
+  endif()
   add_dependencies(${name} reckon_cli)
 endfunction()
 
 # One binary for all folders: linking and loading cost more than the tests themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/preload/")
-reckon_test_program(reckon_tests ${sources})
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|faults/preload)/")
+reckon_test_program(reckon_tests ${sources} fuzz/targets_test.cc)
+
+# The fuzzers' targets, which reckon_tests runs on their seeds.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cc)
+list(FILTER fuzz_sources EXCLUDE REGEX "/(main|targets_test)\\.cc$")
+add_library(reckon_fuzz_targets OBJECT ${fuzz_sources})
+reckon_test_code(reckon_fuzz_targets)
+target_include_directories(reckon_fuzz_targets SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(reckon_fuzz_targets PUBLIC protobuf::libprotobuf)
+target_link_libraries(reckon_tests PRIVATE reckon_fuzz_targets)
+
+# For ./run fuzz. Only the preset `address` can link it.
+add_executable(reckon_fuzz EXCLUDE_FROM_ALL fuzz/main.cc support/scratch.cc)
+target_include_directories(reckon_fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(reckon_fuzz PRIVATE reckon reckon_internal reckon_fuzz_targets)
+target_link_options(reckon_fuzz PRIVATE -fsanitize=fuzzer)
+
+# Those in which threads meet, for ./run sanitize.
+if(RECKON_SANITIZE STREQUAL thread)
+  string(JOIN "|" threaded support/ cli/workspace base/thread_pool data/reading data/threads data/dataset data/stages
+         checkpoint/background saved_model/predictor serve/ distribute/ cluster/ replicas/)
+  list(FILTER sources INCLUDE REGEX "/tests/(${threaded})")
+  reckon_test_program(reckon_thread_tests ${sources})
+endif()
 
 # Just those that a GPU matters to, for ./run gpu-check.
 if(TARGET reckon_cuda)

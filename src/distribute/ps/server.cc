@@ -7,8 +7,6 @@
 namespace reckon::distribute {
 namespace {
 
-constexpr std::chrono::milliseconds kLongestPoll{250};
-
 template <class R, class... Kinds>
 constexpr bool kIsAnyOf = (std::is_same_v<R, Kinds> || ...);
 
@@ -55,7 +53,7 @@ std::string Server::answer(std::string_view message) noexcept {
 template <class R>
 Reply<R> Server::settle(const Envelope& envelope, const R& request) {
   if (kIsChiefs<R> && envelope.from.rank != kChiefRank) fail("A request that only the chief may make is another's.");
-  const auto until = std::chrono::steady_clock::now() + kLongestPoll;
+  const auto until = std::chrono::steady_clock::now() + longest_poll_;
   std::unique_lock lock(mutex_);
   for (bool is_first = true;; is_first = false) {
     Reply<R> reply = attempt(envelope, request);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -15,8 +16,11 @@ namespace reckon::distribute {
 /// A parameter server, without its transport. It knows nothing of the model, and never runs a user's code.
 class Server {
  public:
-  /// The bytes of a Reply, for those of an Envelope. Any thread may call it. It blocks for a fraction of a second at
-  /// most, apart from the work itself.
+  Server() = default;
+  explicit Server(std::chrono::milliseconds longest_poll) : longest_poll_(longest_poll) {}
+
+  /// The bytes of a Reply, for those of an Envelope. Any thread may call it. It blocks for `longest_poll` at most,
+  /// apart from the work itself.
   std::string answer(std::string_view message) noexcept;
 
   struct Status {
@@ -62,6 +66,7 @@ class Server {
   Reply<Leave> handle(const Envelope& envelope, const Leave& request);
   Reply<End> handle(const Envelope& envelope, const End& request);
 
+  const std::chrono::milliseconds longest_poll_{250};
   const uint64_t life_ = fresh_seed();
 
   std::mutex mutex_;  // Guards everything below.

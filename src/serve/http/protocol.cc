@@ -216,6 +216,9 @@ class Protocol::Conversation : httplib::Server {
   int64_t held_bytes_ = 0;
 };
 
-void Protocol::converse(Connection& connection) { Conversation(*this, connection).run(); }
+// The rest of this file is hidden, with httplib. The fuzzer calls this from outside the library.
+[[gnu::visibility("default")]] void Protocol::converse(Connection& connection) {
+  Conversation(*this, connection).run();
+}
 
 }  // namespace reckon::serve
