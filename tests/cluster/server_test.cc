@@ -104,6 +104,14 @@ TEST_F(ParameterServer, AMalformedMessageGetsAnErrorAndChangesNothing) {
   EXPECT_EQ(table(), floats({0, 0, 0}));
 }
 
+TEST_F(ParameterServer, ABatchMustHaveAPossibleNumberOfRows) {
+  ask(0, Admit{.hold = 9});
+  for (const int64_t rows : {int64_t{-1}, std::numeric_limits<int64_t>::max()}) {
+    EXPECT_THAT(setback(0, Exchange{{add_to_table()}, Batch{0, rows}}).text, HasSubstr("cannot have"));
+  }
+  EXPECT_EQ(table(), floats({0, 0, 0}));
+}
+
 TEST_F(ParameterServer, OnlyAsManyStepsStartAsAreLeftBeforeTheHold) {
   EXPECT_EQ(setback(1, Admit()).text, "task 0");
   EXPECT_EQ(ask(0, Admit{.hold = 1}).verdict, Verdict::kGo);

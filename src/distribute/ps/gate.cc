@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace reckon::distribute {
 namespace {
 
 constexpr int64_t kPaused = std::numeric_limits<int64_t>::min();
+
+void check_batch(const Batch& batch) {
+  if (!std::in_range<uint32_t>(batch.rows)) fail("A batch cannot have {} rows.", batch.rows);
+}
 
 Setback void_step() { return {.kind = Setback::Kind::kVoid}; }
 
@@ -104,7 +109,8 @@ Reply<Admit> Gate::admit(int64_t rank, const Admit& request) {
   if (!roster_.is_present(kChiefRank)) return wait_for(kChiefRank);  // No checkpoint would ever hold the step.
   if (round_.has_met()) return wait_for(round_.leader());
   if (progress_.global_step >= hold_) return tell_chief(Admit::Verdict::kHeld);
-  if (!terms_.is_sync && progress_.global_step + std::ssize(tickets_) >= hold_) return wait_for(*tickets_.begin());
+  const uint64_t steps_left = static_cast<uint64_t>(hold_) - progress_.global_step;
+  if (!terms_.is_sync && tickets_.size() >= steps_left) return wait_for(*tickets_.begin());
 
   const bool is_in_place = request.share && request.share == share_of(rank);
   const std::optional<int64_t> share = find_share(rank);
@@ -130,6 +136,7 @@ Reply<Pause> Gate::pause() {
 }
 
 Reply<Meet> Gate::meet(int64_t rank, const Meet& request) {
+  check_batch(request.batch);
   if (request.round == committed_.number() && committed_.has_held(request.index)) {
     return committed_.answer(rank, request);
   }
@@ -154,6 +161,7 @@ Reply<Follow> Gate::follow(int64_t rank, const Follow& request) {
 }
 
 bool Gate::may_commit(int64_t rank, const Batch& batch) const {
+  check_batch(batch);
   return terms_.is_sync ? round_.is_led_by(rank) : tickets_.contains(rank) && share_of(rank) == batch.share;
 }
 
