@@ -23,8 +23,8 @@ if (($# > 1)) || [[ ${1:-} == --* ]]; then
   sanitize_usage >&2
   exit 2
 fi
-# These kill processes, preload a library or cap the address space, which a sanitizer's runtime does not survive.
-filter=${1:--Fault*:Limit*}
+# These preload a library or cap a process's memory, and a sanitizer's runtime bears neither.
+filter=${1:--Fault*:Limit*:DatasetDeathTest.*}
 
 sanitize() {
   local program=reckon_tests reports=$root/build/$preset/reports shards shard pids=() pid status=0

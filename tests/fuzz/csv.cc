@@ -92,7 +92,7 @@ Inputs tables() {
   const std::string typed = source_file("tests/job/every_type/table.csv");
   Inputs inputs = with_each_choice(
       3, {typed, "Sales by town\n\ntown;price;day\nK\xF6ln;1.234,50;31.01.2024\nUlm;7,25;01.02.2024\n\nSource: us\n",
-          "\xEF\xBB\xBFsep=|\r\n\"a\"|price\r\n\"x \"\"y\"\"\r\nz\"|$1,000\r\nw|(5%)\r\n",
+          "\xEF\xBB\xBFsep=|\r\n\"a\"|price\r\n\"x \"\"y\"\"\r\nz\"|$1,000.50\r\nw|(5%)\r\n",
           "\xFF\xFE"
           "a\0\t\0b\0\n\0"
           "1\0\t\0\xE9\0\n\0"s,

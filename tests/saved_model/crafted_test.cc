@@ -41,16 +41,20 @@ class Crafted {
     return attr;
   }
 
-  /// Gives the node a constant for this input, as one more value of the graph's first.
+  /// Makes the signature's first output that of a copy of the node, which has a constant for this input.
   template <class T>
   void feed(int input, const std::vector<T>& elements, const std::vector<int64_t>& sizes) {
-    const int source = place_of("Const");
-    node->mutable_inputs(input)->set_node(source);
-    node->mutable_inputs(input)->set_result(graph.nodes(source).values_size());
-    own::Value& value = *graph.mutable_nodes(source)->add_values();
+    own::Node& source = *graph.add_nodes();
+    source.set_op("Const");
+    own::Value& value = *source.add_values();
     value.mutable_type()->set_dtype(format_as(kDTypeOf<T>));
     value.mutable_type()->mutable_shape()->mutable_sizes()->Assign(sizes.begin(), sizes.end());
     value.set_elements(elements.data(), elements.size() * sizeof(T));
+
+    node = &(*graph.add_nodes() = *node);
+    node->mutable_inputs(input)->set_node(graph.nodes_size() - 2);
+    node->mutable_inputs(input)->set_result(0);
+    graph.mutable_signatures(0)->mutable_outputs(0)->mutable_tensor()->set_node(graph.nodes_size() - 1);
   }
 
   template <class E = DataLoss>
