@@ -9,6 +9,7 @@
 #include "ops/variable_resource.h"
 #include "reckon/graph/graph.h"
 #include "reckon/ops/math.h"
+#include "runtime/loops/fused_loop.h"
 
 namespace reckon::distribute {
 namespace {
@@ -17,7 +18,7 @@ struct ExchangeAttr : AttrObject {
   Remote* remote = nullptr;
   Turn turn;
   Accesses accesses;           // Without their values, which are the node's inputs in order.
-  std::vector<NodePtr> nodes;  // What they stand for.
+  std::vector<NodePtr> nodes;  // What they stand for. Their edges could lead back here, and nothing be freed.
 };
 
 std::optional<Verb> verb_of(const Node& node) {
@@ -143,9 +144,9 @@ NodePtr make_exchange(Remote& remote, std::span<const NodePtr> accesses, bool is
   const auto attr = std::make_shared<ExchangeAttr>();
   attr->remote = &remote;
   attr->turn = {is_in_step, rows.defined()};
-  attr->nodes.assign(accesses.begin(), accesses.end());
   Tensors inputs;
   for (const NodePtr& node : accesses) {
+    attr->nodes.push_back(without_edges(*node));
     Access& access = attr->accesses.emplace_back(*verb_of(*node));
     for (const auto& variable : node->resources) {
       const std::optional<int64_t> place = remote.place_of(*variable);
