@@ -96,7 +96,10 @@ void Value::copy_elements(int64_t to, const Value& other, int64_t from, int64_t 
 }
 
 void Value::unshare() {
-  if (is_shared()) copy_from(Value(*this));
+  // The last other owner may have been on another thread. Reading the count does not order its reads before our
+  // writes, but taking a reference and dropping it does.
+  if (is_shared()) return copy_from(Value(*this));
+  std::shared_ptr(storage_).reset();
 }
 
 void Value::move_to_host() {
