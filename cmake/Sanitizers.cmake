@@ -29,5 +29,10 @@ function(reckon_adapt_library_to_sanitizers)
       target_compile_options(reckon_${layer} PRIVATE -fsanitize-coverage=trace-cmp)
     endforeach()
   endif()
+
+  # Under ThreadSanitizer, gRPC's headers ask for a function that a plain build of Abseil lacks.
+  if(RECKON_SANITIZE STREQUAL thread AND TARGET reckon_grpc)
+    target_compile_options(reckon_grpc PRIVATE -fno-sanitize=thread)
+  endif()
 endfunction()
 cmake_language(DEFER CALL reckon_adapt_library_to_sanitizers)

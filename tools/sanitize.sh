@@ -37,6 +37,8 @@ sanitize() {
   export ASAN_OPTIONS=$common:allocator_may_return_null=1 UBSAN_OPTIONS=$common:print_stacktrace=1
   export LSAN_OPTIONS="suppressions='$root/tools/leaks.supp':print_suppressions=0"
   export TSAN_OPTIONS="$common:suppressions='$root/tools/races.supp'"
+  # Open MPI and UCX would overwrite the code of mmap, which is then the sanitizer's.
+  export OMPI_MCA_memory=^patcher OMPI_MCA_osc=^ucx OMPI_MCA_pml=ob1 UCX_MEM_EVENTS=no
 
   shards=$(nproc)
   for ((shard = 0; shard < shards; ++shard)); do

@@ -59,7 +59,7 @@ Inputs calls() {
                             "review": "Tr\u00e8s \ud83d\udc4d", "size": "1e1", "price": NaN}]})"),
       call(1, kClassify, R"({"examples": [{"age": 30, "position": [1, -2.5], "tags": ["art"], "tag_weights": [2]}]})"),
       call(1, kPredict, R"({"signature_name": "raw:predict", "inputs": {"age": [1, null], "visits": [3, 4],
-                            "smoker": ["yes", 0], "position": [[1, 2], [3e0, null]], "scores": [[1, 2], null], "floor": [1, 9],
+                            "smoker": ["yes", "0"], "position": [[1, 2], [3e0, null]], "scores": [[1, 2], null], "floor": [1, 9],
                             "size": ["1.5", "?"], "plan": ["basic", ""], "region": ["east", "x"], "share": [1, 2],
                             "shop": [1, 2], "city": ["a", "b"], "device": ["a", "b"], "shelves": ["1 2", []],
                             "tags": [["a", "b"], null], "tag_weights": ["1|2", null]}})")};
