@@ -56,7 +56,9 @@ endif()
 
 # Those with several processes mostly wait, so they run beside the others.
 set(waiting "Cluster*:Launch*:Replicas*:Serve*")
-add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=-${waiting})
+add_test(NAME reckon_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=-${waiting}:Fault*)
+add_test(NAME reckon_kill_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=FaultKills*)
+add_test(NAME reckon_fault_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=Fault*-FaultKills*)
 add_test(NAME reckon_process_tests COMMAND reckon_tests --gtest_brief=1 --gtest_filter=${waiting})
 
 # The C++ in the docs becomes programs, which cli/docs_test.cc runs.
