@@ -27,26 +27,29 @@ fi
 filter=${1:--Fault*:Limit*:DatasetDeathTest.*}
 
 sanitize() {
-  local program=reckon_tests reports=$root/build/$preset/reports shards shard pids=() pid status=0
-  [[ $preset == thread ]] && program=reckon_thread_tests
-  build "$program"
+  local target=reckon_tests reports=$root/build/$preset/reports tests status=0
+  [[ $preset == thread ]] && target=reckon_thread_tests
+  local program=$root/build/$preset/bin/$target
+  build "$target"
   rm -rf "$reports"
   mkdir "$reports"
   # A test may hide or expect a child's failure, so each process writes its reports to a file of its own.
   local common="log_path='$reports/report':allow_addr2line=1"
   export ASAN_OPTIONS=$common:allocator_may_return_null=1 UBSAN_OPTIONS=$common:print_stacktrace=1
   export LSAN_OPTIONS="suppressions='$root/tools/leaks.supp':print_suppressions=0"
-  export TSAN_OPTIONS="$common:suppressions='$root/tools/races.supp'"
+  # A std::thread that is dropped unjoined aborts. One that is left at an immediate exit is no fault.
+  export TSAN_OPTIONS="$common:report_thread_leaks=0:suppressions='$root/tools/races.supp'"
   # Open MPI and UCX would overwrite the code of mmap, which is then the sanitizer's.
   export OMPI_MCA_memory=^patcher OMPI_MCA_osc=^ucx OMPI_MCA_pml=ob1 UCX_MEM_EVENTS=no
 
-  shards=$(nproc)
-  for ((shard = 0; shard < shards; ++shard)); do
-    GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$shard "$root/build/$preset/bin/$program" --gtest_brief=1 \
-      --gtest_filter="$filter" &
-    pids+=($!)
-  done
-  for pid in "${pids[@]}"; do wait "$pid" || status=1; done
+  # A few tests to a process, so that a crash hides few others. The tests' children would inherit gtest's own sharding.
+  mapfile -t tests < <("$program" --gtest_list_tests --gtest_filter="$filter" |
+    awk '/^[^ ]/ { suite = $1 } /^  / && suite $1 !~ /DISABLED_/ { print suite $1 }')
+  echo "Running ${#tests[@]} tests of build/$preset."
+  ((${#tests[@]})) || status=1
+  printf '%s\n' "${tests[@]}" | xargs -n 20 | tr ' ' : |
+    xargs -P "$(nproc)" -I NAMES "$program" --gtest_brief=1 --gtest_filter=NAMES |
+    sed -u '/^Running main()\|^\[=*\]\|^\[  PASSED/d' || status=1
   if compgen -G "$reports/*" >/dev/null; then
     tail -v -n +1 "$reports"/* >&2
     status=1

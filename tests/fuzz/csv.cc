@@ -98,7 +98,7 @@ Inputs tables() {
           "1\0\t\0\xE9\0\n\0"s,
           ",a,a\n0,1,2\n1,3,4\n"});
   inputs.push_back('\3' + typed);
-  inputs.push_back("\4-7, 2 ,0x1F,1e-3,\"a \"\"b\"\"\"\n1,,,?,");
+  inputs.emplace_back("\4-7, 2 ,0x1F,1e-3,\"a \"\"b\"\"\"\n1,,,?,");
   return inputs;
 }
 

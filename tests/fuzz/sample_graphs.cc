@@ -130,7 +130,7 @@ Tensors with_gradients(const op_cases::Case& sample) {
   return outputs;
 }
 
-void add_graph(SampleGraphs& samples, FunctionRef<Tensors()> build) {
+void add_graph(SampleGraphs& samples, const std::function<Tensors()>& build) {
   const Graph graph;
   const Graph::Scope building(graph);
   const Tensors outputs = build();
