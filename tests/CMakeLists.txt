@@ -22,17 +22,23 @@ endfunction()
 
 # One binary for all folders: linking and loading cost more than the tests themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|faults/preload)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz/|faults/preload/|saved_model/crafted_test)")
 reckon_test_program(reckon_tests ${sources} fuzz/targets_test.cc)
+
+# A part of reckon_tests that sees the generated messages.
+function(reckon_protobuf_test_code name)
+  add_library(${name} OBJECT ${ARGN})
+  reckon_test_code(${name})
+  target_include_directories(${name} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(${name} PRIVATE protobuf::libprotobuf)
+  target_link_libraries(reckon_tests PRIVATE ${name})
+endfunction()
+reckon_protobuf_test_code(reckon_crafted_tests saved_model/crafted_test.cc)
 
 # The fuzzers' targets, which reckon_tests runs on their seeds.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cc)
 list(FILTER fuzz_sources EXCLUDE REGEX "/(main|targets_test)\\.cc$")
-add_library(reckon_fuzz_targets OBJECT ${fuzz_sources})
-reckon_test_code(reckon_fuzz_targets)
-target_include_directories(reckon_fuzz_targets SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(reckon_fuzz_targets PUBLIC protobuf::libprotobuf)
-target_link_libraries(reckon_tests PRIVATE reckon_fuzz_targets)
+reckon_protobuf_test_code(reckon_fuzz_targets ${fuzz_sources})
 
 # For ./run fuzz. Only the preset `address` can link it.
 add_executable(reckon_fuzz EXCLUDE_FROM_ALL fuzz/main.cc support/scratch.cc)
