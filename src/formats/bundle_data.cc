@@ -103,8 +103,9 @@ std::optional<Value> read_tensor_bytes(const InputFile& file, int64_t offset, DT
     offset += std::ssize(chunk);
     checksum.add(as_text(chunk));
     // Kernels count on a bool being 0 or 1.
-    if (dtype == DType::kBool)
+    if (dtype == DType::kBool) {
       std::ranges::replace_if(chunk, [](std::byte b) { return b > std::byte{1}; }, std::byte{1});
+    }
     rest = rest.subspan(chunk.size());
   }
   return checksum.masked() == stored.masked_crc ? std::optional(tensor) : std::nullopt;

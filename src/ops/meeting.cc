@@ -69,8 +69,9 @@ void add_scaled(const Value& value, double share, Value& out, int64_t offset) {
   visit_type(out.dtype(), [&]<class T>(T) {
     const T* from = value.data<T>().data();
     const auto factor = static_cast<T>(share);
-    for (T& to : out.mutable_data<T>().subspan(offset, value.size()))
+    for (T& to : out.mutable_data<T>().subspan(offset, value.size())) {
       to = wrapping(std::plus())(to, static_cast<T>(factor * *from++));
+    }
   });
 }
 

@@ -56,8 +56,9 @@ void scatter_rows(KernelArgs& args) {
   visit_type(table.dtype(), [&]<class T>(T) {
     const T* from = rows.data<T>().data();
     for (const int64_t id : ids) {
-      for (T& to : table.mutable_data<T>().subspan(id * width, width))
+      for (T& to : table.mutable_data<T>().subspan(id * width, width)) {
         to = wrapping(std::plus())(adds ? to : T{}, *from++);
+      }
     }
   });
 }
