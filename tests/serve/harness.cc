@@ -88,7 +88,8 @@ bool HttpClient::send(std::string_view bytes) const {
 
 bool HttpClient::read_more() {
   std::array<char, 1 << 16> bytes;
-  const ssize_t count = recv(socket_, bytes.data(), bytes.size(), 0);
+  // A socket with a timeout is not read again after a signal, such as the SIGCHLD of another thread's shell.
+  const ssize_t count = TEMP_FAILURE_RETRY(recv(socket_, bytes.data(), bytes.size(), 0));
   if (count > 0) unread_.append(bytes.data(), count);
   EXPECT_FALSE(count < 0 && errno == EAGAIN) << "The server neither answers nor closes.";
   return count > 0;
