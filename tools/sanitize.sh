@@ -41,6 +41,8 @@ sanitize() {
   export TSAN_OPTIONS="$common:report_thread_leaks=0:suppressions='$root/tools/races.supp'"
   # Open MPI and UCX would overwrite the code of mmap, which is then the sanitizer's.
   export OMPI_MCA_memory=^patcher OMPI_MCA_osc=^ucx OMPI_MCA_pml=ob1 UCX_MEM_EVENTS=no
+  # PMIx would map its shared memory at an address that ThreadSanitizer keeps for itself.
+  export PMIX_MCA_gds=hash
 
   # A few tests to a process, so that a crash hides few others. The tests' children would inherit gtest's own sharding.
   mapfile -t tests < <("$program" --gtest_list_tests --gtest_filter="$filter" |
