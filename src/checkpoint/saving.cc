@@ -65,8 +65,9 @@ CheckpointList list_to_go_on_with(const std::string& folder, const FolderListing
   for (const std::string& prefix : listing.prefixes) {
     if (prefix == join_path(folder, base_name(prefix))) list.all.push_back(base_name(prefix));
   }
-  if (listing.is_from_scan && keep > 0 && std::ssize(list.all) > keep)
+  if (listing.is_from_scan && keep > 0 && std::ssize(list.all) > keep) {
     list.all.erase(list.all.begin(), list.all.end() - keep);
+  }
   if (!list.all.empty()) list.latest = list.all.back();
   return list;
 }

@@ -96,8 +96,9 @@ std::function<void()> begin_bundle(const std::string& prefix, const std::map<std
     data->sync();
     index_file->sync();
     const std::optional<int> old_shards = count_shards(prefix);
-    if (!old_shards || (old_shards == 1 && !switch_to_two_shards(prefix, index)))
+    if (!old_shards || (old_shards == 1 && !switch_to_two_shards(prefix, index))) {
       remove_file(bundle_index_path(prefix));
+    }
     data->commit();
     index_file->commit();
     if (old_shards) remove_file(bundle_data_path(prefix, 0, 2));

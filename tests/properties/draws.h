@@ -65,8 +65,9 @@ class Draws {
     if (value.dtype() == kString) {
       for (int64_t i = 0; i < value.size(); ++i) value.append_string(bytes());
     } else {
-      for (std::byte& byte : value.mutable_bytes())
+      for (std::byte& byte : value.mutable_bytes()) {
         byte = static_cast<std::byte>(below(value.dtype() == kBool ? 2 : 256));
+      }
     }
     return value;
   }

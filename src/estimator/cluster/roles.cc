@@ -100,8 +100,9 @@ void lead(Membership& membership, const EndMarker& marker, FunctionRef<void()> w
   try {
     work();
   } catch (const Halted&) {
-    if (BorrowedSignals::will_exit())
+    if (BorrowedSignals::will_exit()) {
       warn("Stopped while waiting for another task, so the last steps may not be saved.");
+    }
     return;
   } catch (const distribute::JobOver&) {
     fail<PeerLost>("The servers are leaving a job that another chief has ended. Start all tasks again.");
