@@ -149,7 +149,8 @@ Findings analyze(const job::Request& request, const Names& files) {
   job.data.audit = std::make_shared<job::Audit>(job.model, /*speaks=*/false);
   const std::string best = job::chosen_checkpoint(job, folder);
   const HeldCheckpoint held(best.empty() ? folder : best);
-  const Subject subject{job, job::make_estimator(job, folder), held.read(&verify_checkpoint)};
+  const std::string whole = held.read([](const std::string& prefix) { verify_checkpoint(prefix); });
+  const Subject subject{job, job::make_estimator(job, folder), whole};
   Findings findings{.model_dir = folder,
                     .label = job.data.label.empty() ? "a label" : fmt::format("{}", fmt::join(job.data.label, ", ")),
                     .model_type = job.model.type,
