@@ -24,13 +24,23 @@ std::atomic<bool> is_shielded = false;
 std::atomic<bool> is_held_back = false;
 void (*python_handler)(int) = nullptr;
 
+// Only the first, so that the second gets through to a function that does not return.
+void hold_back(int signal) {
+  if (is_held_back.exchange(true)) python_handler(signal);
+}
+
+// `signal.signal`, which a notebook calls for each cell, puts Python's handler in the place of ours.
+void replace_handler(void (*old_handler)(int), void (*new_handler)(int)) {
+  struct sigaction action = {};
+  sigaction(SIGINT, nullptr, &action);
+  if (std::exchange(action.sa_handler, new_handler) == old_handler) sigaction(SIGINT, &action, nullptr);
+}
+
 void on_interrupt(int signal) {
   const Time now = std::chrono::steady_clock::now();
   if (long_calls == 0 || now - kTimeToStop < interrupted_at.load()) {
     interrupted_at = std::min(now, interrupted_at.load());
-    if (!is_shielded) return python_handler(signal);
-    is_held_back = true;
-    return;
+    return is_shielded ? hold_back(signal) : python_handler(signal);
   }
   constexpr std::string_view kMessage = "\nInterrupted twice, in a step or a read of the input that does not end.\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
@@ -80,6 +90,7 @@ class Interruption::Watch : public Hook {
 
 Interruption::Shield::Shield() : is_up_(is_main_thread && innermost != nullptr && !is_shielded.exchange(true)) {
   if (!is_up_) return;
+  replace_handler(python_handler, hold_back);
   // One that has come since the last look would be raised by the function's first line.
   innermost->next_poll_ = {};
   innermost->poll();
@@ -87,6 +98,7 @@ Interruption::Shield::Shield() : is_up_(is_main_thread && innermost != nullptr &
 
 Interruption::Shield::~Shield() {
   if (!is_up_) return;
+  replace_handler(hold_back, python_handler);
   is_shielded = false;
   if (is_held_back.exchange(false)) python_handler(SIGINT);
 }
