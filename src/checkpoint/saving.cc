@@ -157,7 +157,7 @@ std::function<void()> begin_checkpoint(const std::string& prefix, const std::map
   return [=, state = settings.state, finish_bundle = std::move(finish_bundle)] {
     try {
       std::vector<std::string> pending = unwanted;
-      if (checkpoint_files(prefix).empty()) pending.push_back(prefix);
+      if (!checkpoint_exists(prefix)) pending.push_back(prefix);
       for (const std::string& each : pending) std::ignore = LogFile().create(pending_path(each));
       state ? write_training_state(prefix, *state) : remove_file(training_state_path(prefix));
       finish_bundle();
