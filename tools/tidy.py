@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(r'^\s*#\s*include ["<](.+)[">]', re.MULTILINE)
+DOC_COMMENT = re.compile(rb"^ */// (?!.*NOLINT).*\n", re.MULTILINE)  # No check reads them.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include \S+")  # Clang cannot read GCC's.
 
 
@@ -27,14 +28,14 @@ def direct_includes(source: Path) -> list[Path]:
 
 
 def digest(source: Path, command: str) -> str:
-    """Changes with the source, its headers, its flags, the checks or the environment (whose path is in `command`)."""
+    """Changes with the source's code, its headers', its flags, the checks or the environment (named in `command`)."""
     files, pending = {ROOT / ".clang-tidy"}, [source]
     while pending:
         if (file := pending.pop()) not in files:
             files.add(file)
             pending += direct_includes(file)
-    contents = [command.replace(str(ROOT), "").encode(), *(file.read_bytes() for file in sorted(files))]
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+    code = [DOC_COMMENT.sub(b"///\n", file.read_bytes()) for file in sorted(files)]
+    return hashlib.sha256(b"\0".join([command.replace(str(ROOT), "").encode(), *code])).hexdigest()
 
 
 def unbatched(entry: dict[str, str]) -> list[dict[str, str]]:
