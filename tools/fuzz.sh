@@ -44,7 +44,9 @@ done
 # Most targets write a file for each input.
 TMPDIR=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT
-export TMPDIR ASAN_OPTIONS=allow_addr2line=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+export TMPDIR UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+# To see a use after return, ASan sweeps its own stack after each exception. That takes two thirds of `csv`'s time.
+export ASAN_OPTIONS=allow_addr2line=1:detect_stack_use_after_return=0
 
 fuzz_one() {
   local corpus=$root/build/fuzz/$1
