@@ -1,8 +1,10 @@
 #include <grpcpp/alarm.h>
 #include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <mutex>
@@ -10,6 +12,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/machine.h"
 #include "base/messages.h"
 #include "grpc/ends.h"
 #include "grpc/security.h"
@@ -27,6 +30,16 @@ constexpr std::pair<const char*, int> kServerArguments[] = {
     {GRPC_ARG_KEEPALIVE_TIME_MS, 30'000},
     {GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000},
 };
+
+// gRPC checks a message's size only when it holds all of it, unpacked. So it is told to take no packed ones, and to
+// drop streams before they fill the memory. Half is left, since each request is copied once.
+void limit_memory(grpc::ServerBuilder& builder) {
+  constexpr int64_t kLeastQuota = 64 << 20;
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(std::max(usable_memory() / 2, kLeastQuota)));
+  for (const auto packing : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP}) {
+    builder.SetCompressionAlgorithmSupportStatus(packing, false);
+  }
+}
 
 // It has a thread of its own, so a handler that blocks holds up nobody else.
 class ServedStream {
@@ -106,6 +119,7 @@ class GrpcListener : public Listener {
     grpc::ServerBuilder builder;
     for (const auto& [name, value] : kCommonArguments) builder.AddChannelArgument(name, value);
     for (const auto& [name, value] : kServerArguments) builder.AddChannelArgument(name, value);
+    limit_memory(builder);
     const auto credentials = server_credentials(security);
     for (const std::string& address : addresses) builder.AddListeningPort(address, credentials);
     builder.RegisterAsyncGenericService(&service_);

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include <filesystem>
 #include <thread>
 
 #include "base/files.h"
@@ -11,6 +10,7 @@
 #include "cluster/script.h"
 #include "estimator/fixture.h"
 #include "replicas/cases.h"
+#include "support/programs.h"
 
 namespace reckon {
 namespace {
@@ -54,9 +54,8 @@ class ClusterLibrary : public Workspace {
       ends += fmt::format("finish {0}{1} || {{ cat {0}{1}.out >&2; false; }}\n", type, counts[type]++);
     }
     ok(cluster_script(loopback_cluster(tasks),
-                      fmt::format("run_task() {{ exec '{}' --gtest_also_run_disabled_tests "
-                                  "--gtest_filter=DISABLED_InEachTask.{}; }}\n{}{}grep -q 'PASSED.* 1 test' chief0.out",
-                                  std::filesystem::read_symlink("/proc/self/exe").string(), test, starts, ends)));
+                      fmt::format("run_task() {{ exec {}; }}\n{}{}grep -q 'PASSED.* 1 test' chief0.out",
+                                  test_program(fmt::format("InEachTask.{}", test)), starts, ends)));
   }
 
   void expect_cases_end_as_in_one_process() {

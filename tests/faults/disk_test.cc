@@ -85,7 +85,7 @@ TEST_F(FaultDisk, ARealFileSystemFillsUp) {
 }
 
 TEST_F(FaultDisk, ASaveUnderAnOldNameLeavesTheOldValuesOrTheNew) {
-  const std::string save = program("Program.SavesUnderOneName");
+  const std::string save = test_program("Program.SavesUnderOneName");
   ok(save);
   ASSERT_EQ(with_fault("none", 0, save).code, 0);
   const std::vector<std::string> all = calls(), names = list("model");

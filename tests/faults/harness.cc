@@ -48,11 +48,6 @@ void FaultyWorkspace::train_here(std::string_view folder) const {
   train_job(read("job.yaml"), path(folder));
 }
 
-std::string FaultyWorkspace::program(std::string_view test) {
-  return fmt::format("'{}' --gtest_also_run_disabled_tests --gtest_filter=DISABLED_{}",
-                     fs::read_symlink("/proc/self/exe").string(), test);
-}
-
 Outcome FaultyWorkspace::with_fault(std::string_view fault, int64_t at, std::string_view command) const {
   remove("calls");
   return shell(fmt::format("FAULT={} FAULT_AT={} FAULT_LOG=calls FAULT_FOLDER=\"$(pwd -P)/model\" LD_PRELOAD='{}' {}",

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/workspace.h"
+#include "support/programs.h"
 
 namespace reckon {
 
@@ -29,8 +30,6 @@ class FaultyWorkspace : public Workspace {
   void write_job(int64_t steps, int64_t every) const;
   /// Runs the job to its end in this process, which is quicker than in another.
   void train_here(std::string_view folder = "model") const;
-  /// The shell command that runs one test of a DISABLED_ suite as a program of its own.
-  static std::string program(std::string_view test);
 
   /// Runs a command under a `fault` of preload/injector.cc, in the folder "model".
   [[nodiscard]] Outcome with_fault(std::string_view fault, int64_t at, std::string_view command = kTrain) const;

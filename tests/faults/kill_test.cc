@@ -49,7 +49,7 @@ TEST_F(FaultKills, AJobEndsAsAnUnbrokenOneAfter200) {
   kill_at_random(kTrain, 200);
 }
 
-TEST_F(FaultKills, SoDoesAProgramWithAParallelMapAndPrefetch) { kill_at_random(program("Program.Trains"), 25); }
+TEST_F(FaultKills, SoDoesAProgramWithAParallelMapAndPrefetch) { kill_at_random(test_program("Program.Trains"), 25); }
 
 TEST_F(FaultKills, AKillBeforeEachCallThatChangesTheFolderLosesNothing) {
   ASSERT_EQ(with_fault("none", 0).code, 0);
@@ -66,25 +66,25 @@ TEST_F(FaultKills, AKillBeforeEachCallThatChangesTheFolderLosesNothing) {
 }
 
 TEST_F(FaultKills, ASignalHasAProgramSaveAndExit) {
-  ok(program("Program.Trains"));
+  ok(test_program("Program.Trains"));
   const Contents unbroken = contents();
   for (const int signal : {SIGTERM, SIGINT}) {
     remove("model");
     write("signal", std::to_string(signal));
-    EXPECT_EQ(shell("env --default-signal " + program("Program.TrainsUntilItsSignal")).code, 128 + signal);
+    EXPECT_EQ(shell("env --default-signal " + test_program("Program.TrainsUntilItsSignal")).code, 128 + signal);
     EXPECT_EQ(saved_step(), 75);
     EXPECT_THAT(litter(), testing::IsEmpty());
     EXPECT_FALSE(path_exists(path("went on")));
     EXPECT_THAT(read_history(path("model/eval")), testing::ElementsAre(testing::Key(50)));
     remove("model/eval");
-    ok(program("Program.Trains"));
+    ok(test_program("Program.Trains"));
     EXPECT_EQ(contents(), unbroken);
   }
 }
 
 TEST_F(FaultKills, EachThreadThatTrainsSavesFirst) {
   write("signal", std::to_string(SIGTERM));
-  EXPECT_EQ(shell(program("Program.TrainsOnTwoThreadsUntilItsSignal")).code, 143);
+  EXPECT_EQ(shell(test_program("Program.TrainsOnTwoThreadsUntilItsSignal")).code, 143);
   EXPECT_EQ(saved_step(), 75);
   EXPECT_THAT(litter("other"), testing::IsEmpty());
   EXPECT_TRUE(is_sound("other"));
@@ -92,7 +92,8 @@ TEST_F(FaultKills, EachThreadThatTrainsSavesFirst) {
 
 TEST_F(FaultKills, ASignalThatTheProgramHandlesIsLeftToIt) {
   write("signal", std::to_string(SIGTERM));
-  EXPECT_EQ(ok("env --default-signal " + program("Program.HandlesItsSignal") + " >/dev/null || echo $?").out, "130\n");
+  EXPECT_EQ(ok("env --default-signal " + test_program("Program.HandlesItsSignal") + " >/dev/null || echo $?").out,
+            "130\n");
   EXPECT_EQ(saved_step(), 100);
 }
 

@@ -1,6 +1,7 @@
 // Input past each limit of docs/limits.md is refused in little time and memory. Most of it here never ends.
 #include <fmt/format.h>
 
+#include "cluster/script.h"
 #include "faults/harness.h"
 #include "formats/coding.h"
 
@@ -13,7 +14,8 @@ class Limits : public FaultyWorkspace {
 
   // Seconds of the processor, which do not depend on what else the machine is doing.
   static std::string capped(std::string_view script) {
-    return fmt::format(R"(reckon() {{ RECKON_CORES=2 prlimit --data=400000000 --cpu=10 reckon "$@"; }}
+    return fmt::format(R"(cap='env RECKON_CORES=2 prlimit --data=400000000 --cpu=10'
+                          reckon() {{ $cap reckon "$@"; }}
                           endless() {{ printf "$1"; yes "$2" | tr -d "$3" 2>/dev/null || true; }}
                           {})",
                        script);
@@ -30,6 +32,11 @@ TEST_F(Limits, OfATable) {
   EXPECT_TRUE(refuses_table(R"(endless 'age,city' header '\n')", {":1:", "16 MiB"}));
   EXPECT_TRUE(refuses_table(R"(endless 'age,city\n1,' field '\n' | gzip -1 2>/dev/null)", {":2:", "16 MiB"}));
   EXPECT_TRUE(refuses_table("echo age,city,$(seq -s, 100000)", {":1:", "100000 fields"}));
+}
+
+TEST_F(Limits, OfALine) {
+  const Outcome program = ok(capped(R"(endless '' word '\n' | $cap )" + test_program("Program.RefusesAnEndlessLine")));
+  EXPECT_THAT(program.out, testing::HasSubstr("PASSED  ] 1 test"));
 }
 
 TEST_F(Limits, OfARecord) {
@@ -86,6 +93,26 @@ TEST_F(Limits, OfARequest) {
     echo "{\"instances\": [$(seq -s, 200000)]}" | ask --data-binary @-
     ask --data '{"signature_name": "raw:predict", "instances": [{"age": 70, "city": "city1"}]}')sh"));
   EXPECT_THAT(replies.out, testing::MatchesRegex(".*\n413\n.*\n413\n.*32 levels.*\n400\n.*100000.*\n400\n.*\n200\n"));
+}
+
+// A message of gRPC starts with whether it is packed, and its length.
+TEST_F(Limits, OfAMessageToAServer) {
+  const Outcome replies = ok(cluster_script(loopback_cluster({"chief", "ps"}), capped(R"sh(
+    run_task() { exec $cap reckon train job.yaml --model-dir other; }
+    url=http://$(sed 's/.*"ps": \["//; s/".*//' <<<"$cluster")/reckon.Task/Exchange
+    send() {
+      curl --silent --noproxy 127.0.0.1 --http2-prior-knowledge --max-time 30 --request POST --upload-file - \
+        --header 'Content-Type: application/grpc' --header 'TE: trailers' --dump-header - "$@" "$url"
+    }
+    start ps 0
+    await send </dev/null
+    head -c 600M /dev/zero | gzip -1 >packed
+    size=$(printf %08x "$(stat -c %s packed)" | sed 's/../\\x&/g')
+    { printf "\1$size"; cat packed; } | send --header 'grpc-encoding: gzip' || true
+    endless '\0\x7f\0\0\0' x '' | send || true
+    start chief 0; finish chief0; finish ps0)sh")));
+  EXPECT_THAT(replies.out, testing::HasSubstr("'gzip' is disabled"));
+  EXPECT_THAT(list("other"), testing::Contains("model.ckpt-30.index"));
 }
 
 }  // namespace

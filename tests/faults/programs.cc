@@ -59,6 +59,10 @@ TEST(DISABLED_Program, HandlesItsSignal) {
   std::raise(SIGINT);  // Which is the system's again.
 }
 
+TEST(DISABLED_Program, RefusesAnEndlessLine) {
+  EXPECT_TRUE(throws([] { std::ignore = text_line_dataset("/dev/stdin").begin(); }, {"at byte 0", "64 MiB"}));
+}
+
 TEST(DISABLED_Program, SavesUnderOneName) {
   const Variable counter(0.0F, {.name = "counter"});
   const Saver saver({.var_list = {{"counter", counter}}});

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <ctime>
-#include <filesystem>
 #include <thread>
 
 #include "base/files.h"
@@ -10,6 +9,7 @@
 #include "estimator/fixture.h"
 #include "replicas/cases.h"
 #include "replicas/mpirun.h"
+#include "support/programs.h"
 
 namespace reckon {
 namespace {
@@ -212,11 +212,8 @@ TEST_F(DISABLED_OnLostRank, Exits) {
 
 // Whether the ranks pass. `output` gets what they print.
 bool run_ranks(int ranks, std::string_view tests, const Scratch& scratch, std::string& output) {
-  const std::string command = fmt::format(
-      "RECKON_TEST_FOLDER='{}' {} '{}' --gtest_also_run_disabled_tests --gtest_filter='DISABLED_{}' "
-      "--gtest_brief=1 >'{}' 2>&1 </dev/null",
-      scratch.path(), mpirun(ranks), std::filesystem::read_symlink("/proc/self/exe").string(), tests,
-      scratch.path("output"));
+  const std::string command = fmt::format("RECKON_TEST_FOLDER='{}' {} {} --gtest_brief=1 >'{}' 2>&1 </dev/null",
+                                          scratch.path(), mpirun(ranks), test_program(tests), scratch.path("output"));
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
   output = scratch.read("output");
   return status == 0;
