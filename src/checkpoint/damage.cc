@@ -68,7 +68,9 @@ std::vector<Damage> find_unfit_to_resume(const std::vector<std::string>& prefixe
 void warn_of_fallback(std::string_view fault, const std::string& used_instead) {
   static std::mutex mutex;
   static auto& told = *new std::set<std::string>;
-  const std::string message = fmt::format("{} Using {}.", fault, used_instead);
+  const std::string message =
+      fmt::format("{} {} {}.", fault,
+                  is_initial_checkpoint(used_instead) ? "That leaves the initial weights," : "Using", used_instead);
   std::unique_lock lock(mutex);
   const bool is_new = told.insert(message).second;
   lock.unlock();

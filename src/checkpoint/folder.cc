@@ -54,15 +54,18 @@ void refuse_old_format(const std::string& prefix) {
   }
 }
 
-// Those with a step in their name, by that.
-std::vector<std::string> scan_for_bundles(const std::string& folder) {
+std::optional<int64_t> step_of(std::string_view name) {
+  const std::string_view stem = stem_of(name);
+  return stem == name ? std::nullopt : parse_integer(name.substr(stem.size() + 1));
+}
+
+// Those with a step in their name, by that, of which there is a file with this ending.
+std::vector<std::string> scan_for_bundles(const std::string& folder, std::string_view ending = kIndex) {
   std::set<std::pair<int64_t, std::string>> found;
   for (std::string_view name : list_folder(folder)) {
-    if (!name.ends_with(kIndex)) continue;
-    name.remove_suffix(kIndex.size());
-    const std::string_view stem = stem_of(name);
-    const std::optional<int64_t> step = stem == name ? std::nullopt : parse_integer(name.substr(stem.size() + 1));
-    if (step) found.emplace(*step, join_path(folder, name));
+    if (!name.ends_with(ending)) continue;
+    name.remove_suffix(ending.size());
+    if (const std::optional<int64_t> step = step_of(name)) found.emplace(*step, join_path(folder, name));
   }
   const auto prefixes = std::views::values(found);
   return {prefixes.begin(), prefixes.end()};
@@ -98,10 +101,30 @@ FolderListing listed_before(const std::string& latest, const CheckpointList& lis
 FolderListing without_newest(const std::string& gone, FolderListing rest, const std::string& folder) {
   refuse_old_format(gone);
   if (rest.prefixes.empty()) rest = {scan_for_kin(gone), /*is_from_scan=*/true};
-  const std::string fault = fmt::format("{} names {}, which is gone.", checkpoint_list_path(folder), gone);
-  if (rest.prefixes.empty()) fail<NotFound>("{} Restore it, or delete that list to train a new model.", fault);
-  warn_of_fallback(fault, rest.prefixes.back());
+  rest.loss = fmt::format("{} names {}, which is gone.", checkpoint_list_path(folder), gone);
+  if (rest.prefixes.empty()) fail<NotFound>("{} Restore it, or train in a new model folder.", rest.loss);
+  warn_of_fallback(rest.loss, rest.prefixes.back());
   return rest;
+}
+
+// With no list to name it, a newest checkpoint that has lost its index still shows by its state and its data.
+FolderListing mind_lost_index(FolderListing found, const std::string& folder) {
+  const std::vector<std::string> saved = scan_for_bundles(folder, training_state_path(""));
+  if (saved.empty() || is_initial_checkpoint(saved.back())) return found;
+  const std::string& last = saved.back();
+  // In this order, since a trainer takes the mark away after it has written the index.
+  if (path_exists(pending_path(last)) || checkpoint_exists(last) || checkpoint_files(last).size() < 2) return found;
+  if (!found.prefixes.empty() && step_of(base_name(found.prefixes.back())) > step_of(base_name(last))) return found;
+  found.loss = fmt::format("{}{} is gone.", last, kIndex);
+  if (found.prefixes.empty()) fail<NotFound>("{} Restore it, or train in a new model folder.", found.loss);
+  warn_of_fallback(found.loss, found.prefixes.back());
+  return found;
+}
+
+void refuse_initial_weights(std::string_view loss, const std::string& prefix) {
+  if (loss.empty() || !is_initial_checkpoint(prefix)) return;
+  fail<DataLoss>("{} All that is left is {}, which has learned nothing. Restore the checkpoint, or train again.", loss,
+                 prefix);
 }
 
 }  // namespace
@@ -109,6 +132,10 @@ FolderListing without_newest(const std::string& gone, FolderListing rest, const 
 std::string checkpoint_prefix(const std::string& folder, int64_t step) {
   return join_path(folder, fmt::format("{}-{}", kUsualStem, step));
 }
+
+bool is_initial_checkpoint(const std::string& prefix) { return base_name(prefix) == checkpoint_prefix("", 0); }
+
+std::string pending_path(const std::string& prefix) { return prefix + ".pending"; }
 
 std::string_view stem_of(std::string_view name) {
   const size_t dash = name.find_last_not_of("0123456789");
@@ -137,12 +164,12 @@ FolderListing survey_folder(const std::string& folder) {
     try {
       list = read_checkpoint_list(folder);
     } catch (const DataLoss&) {
-      FolderListing found = without_list(folder, /*had_list=*/true);
+      FolderListing found = mind_lost_index(without_list(folder, /*had_list=*/true), folder);
       if (found.prefixes.empty()) throw;
       warn_of_fallback(checkpoint_list_path(folder) + " is cut short or damaged.", found.prefixes.back());
       return found;
     }
-    if (!list) return without_list(folder, /*had_list=*/false);
+    if (!list) return mind_lost_index(without_list(folder, /*had_list=*/false), folder);
     const std::string latest = resolve(folder, list->latest);
     FolderListing listing = listed_before(latest, *list, folder);
     if (checkpoint_exists(latest)) {
@@ -180,8 +207,12 @@ std::string find_checkpoint(const std::string& checkpoint) {
   fail<NotFound>("There is no checkpoint at {}. Train a model there first, or check the path.", checkpoint);
 }
 
-std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(const std::string& prefix)> read) {
+std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(const std::string& prefix)> read,
+                            ReadFor purpose) {
   for (std::string prefix = find_checkpoint(checkpoint);;) {
+    if (purpose == ReadFor::kUse && is_initial_checkpoint(prefix) && is_folder(checkpoint)) {
+      refuse_initial_weights(survey_folder(checkpoint).loss, prefix);
+    }
     try {
       read(prefix);
       return prefix;
@@ -194,6 +225,7 @@ std::string read_checkpoint(const std::string& checkpoint, FunctionRef<void(cons
       }
       const std::optional<std::string> whole = damage ? newest_whole_checkpoint(checkpoint) : std::nullopt;
       if (!whole || *whole == prefix) throw;
+      if (purpose == ReadFor::kUse) refuse_initial_weights(*damage, *whole);
       warn_of_fallback(*damage, prefix = *whole);
     }
   }

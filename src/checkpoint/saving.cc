@@ -22,12 +22,6 @@
 namespace reckon {
 namespace {
 
-// An empty file PREFIX.pending stands beside a checkpoint while that enters or leaves the list. If it is found later,
-// and the checkpoint is not listed, that is a killed save's, and not one that somebody wants kept.
-constexpr std::string_view kPendingEnding = ".pending";
-
-std::string pending_path(const std::string& prefix) { return prefix + std::string(kPendingEnding); }
-
 std::optional<CheckpointList> readable_list(const std::string& folder) {
   try {
     return read_checkpoint_list(folder);
@@ -52,7 +46,7 @@ void remove_leftovers(const std::string& folder, std::string_view stem) {
     const std::string name(file.substr(0, file.rfind('.'))), prefix = join_path(folder, name);
     const std::string_view ending = file.substr(name.size());
     if (stem_of(name) != stem) continue;
-    const bool is_mark = ending == kPendingEnding;
+    const bool is_mark = file == pending_path(name);
     if (is_mark && (!checkpoint_exists(prefix) || !is_listed(folder, name))) remove_checkpoint(prefix);
     const bool is_part = ending.starts_with(".data-") || ending == ".index" || file == training_state_path(name);
     if (is_mark || (is_part && is_partial)) remove_file(path);

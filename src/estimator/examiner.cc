@@ -21,7 +21,7 @@ Examiner::Examiner(const Estimator& estimator, const EvalSpec& spec)
     : estimator_(estimator), spec_(spec), exporting_(estimator, spec.exporters, spec.name) {
   if (spec.keep_best.metric.empty()) return;
   next_evaluation().expect_metric("keep_best", spec.keep_best.metric);
-  best_.emplace(estimator.model_dir(), spec.name, spec.keep_best);
+  best_.emplace(estimator, spec.name, spec.keep_best);
 }
 
 Evaluation& Examiner::next_evaluation() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/files.h"
 #include "checkpoint/folder.h"
 #include "checkpoint/training_state.h"
 #include "estimator/divergence.h"
@@ -61,6 +62,16 @@ Resume how_to_resume(const EstimatorState& state, const TrainOptions& options) {
   return state.counts_epochs_across_inputs ? Resume::kKeepingEpochs : Resume::kIfSameButEpochs;
 }
 
+// A checkpoint without a state may be TensorFlow's or a Saver's, so it is used all the same.
+std::optional<TrainingState> state_to_resume(const std::string& model_dir, const std::string& checkpoint) {
+  const auto has_state = [](const std::string& prefix) { return path_exists(training_state_path(prefix)); };
+  if (!has_state(checkpoint) && std::ranges::any_of(list_checkpoints(model_dir), has_state)) {
+    warn("{} is missing, though earlier checkpoints have such a file. So the input and its epochs start anew.",
+         training_state_path(checkpoint));
+  }
+  return read_training_state(checkpoint);
+}
+
 }  // namespace
 
 TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const TrainOptions& options,
@@ -81,7 +92,7 @@ TrainResult train_model(EstimatorState& state, const InputFn& input_fn, const Tr
 
   const std::string checkpoint = latest_checkpoint(config.model_dir).value_or("");
   const std::optional<TrainingState> saved =
-      checkpoint.empty() || is_worker ? std::nullopt : read_training_state(checkpoint);
+      checkpoint.empty() || is_worker ? std::nullopt : state_to_resume(config.model_dir, checkpoint);
   const ModelGraph model(input_fn, state.model_fn, Mode::kTrain, state.options_for(Mode::kTrain, input_fn), strategy,
                          checkpoint.empty() && !is_worker);
   Step step = make_step(model);

@@ -4,7 +4,6 @@
 #include <array>
 #include <filesystem>
 
-#include "base/files.h"
 #include "checkpoint/folder.h"
 #include "checkpoint/stored_tensor.h"
 #include "job/saved_job.h"
@@ -17,19 +16,19 @@ constexpr std::array kWeightEndings{"/kernel", "/weights", "/embedding_weights",
 
 // A job.yaml without a version is the user's own, and nothing says that it fits the checkpoint.
 std::optional<Yaml> job_left_by_train(const std::string& model_dir) {
-  const std::string path = SavedJob::path_in(model_dir);
-  if (!path_exists(path)) return std::nullopt;
-  Yaml document = read_yaml(path);
-  return document.find("version") != nullptr ? std::optional(std::move(document)) : std::nullopt;
+  std::optional<Yaml> document = SavedJob::read_from(model_dir);
+  if (document && document->find("version") == nullptr) document.reset();
+  return document;
 }
 
 // Every Keras optimizer saves its decay, also one that has no slots.
 bool has_keras_optimizer(const std::string& model_dir) {
   bool has_decay = false;
-  read_checkpoint(model_dir, [&](const std::string& prefix) {
+  const auto look = [&](const std::string& prefix) {
     has_decay =
         std::ranges::any_of(list_variables(prefix), [](const auto& entry) { return entry.first.ends_with("/decay"); });
-  });
+  };
+  read_checkpoint(model_dir, look, ReadFor::kTraining);
   return has_decay;
 }
 

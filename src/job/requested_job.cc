@@ -27,9 +27,8 @@ void check_files(const Setting& paths) {
 }
 
 std::optional<Job> trained_job(const std::string& model_dir) {
-  const std::string path = SavedJob::path_in(model_dir);
-  if (!path_exists(path) || !latest_checkpoint(model_dir)) return std::nullopt;
-  return read_job(read_yaml(path));
+  if (!path_exists(SavedJob::path_in(model_dir)) || !latest_checkpoint(model_dir)) return std::nullopt;
+  return SavedJob::as_job(SavedJob::read_from(model_dir).value());
 }
 
 Job complete(Job job, const std::optional<Job>& trained, const std::string& model_dir) {

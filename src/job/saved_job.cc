@@ -1,7 +1,6 @@
 #include "job/saved_job.h"
 
 #include "base/files.h"
-#include "base/fingerprint.h"
 #include "job/fit/terms_file.h"
 #include "job/warm_start.h"
 
@@ -34,6 +33,17 @@ Yaml with_absolute_paths(const Job& job) {
   return document;
 }
 
+auto unless_damaged(const auto& read) {
+  try {
+    return read();
+  } catch (const InvalidArgument& error) {
+    fail(
+        "{} If it is damaged and cannot be restored, delete the folder's job.yaml, and run reckon train with the same "
+        "job and tables.",
+        error.what());
+  }
+}
+
 }  // namespace
 
 std::string portable_text(const Job& job) { return format_yaml(with_absolute_paths(job)); }
@@ -61,12 +71,26 @@ SavedJob::SavedJob(const Job& job) {
 
 // Named by its contents, a copy never overwrites one that the previous job needs.
 void SavedJob::keep_vocabulary(const std::string& column, std::string contents) {
-  const std::string copy = fmt::format("vocabularies/{:016x}.txt", fingerprint64(contents));
+  const std::string copy = kept_vocabulary_path(contents);
   vocabularies_[copy] = std::move(contents);
   document_.find("columns")->find(column)->set("vocabulary_file", Yaml::string(copy));
 }
 
 std::string SavedJob::path_in(const std::string& model_dir) { return join_path(model_dir, "job.yaml"); }
+
+std::optional<Yaml> SavedJob::read_from(const std::string& model_dir) {
+  const std::string path = path_in(model_dir);
+  if (!path_exists(path)) return std::nullopt;
+  return unless_damaged([&] {
+    Yaml document = read_yaml(path);
+    if (document.kind != Yaml::Kind::kMap) fail("{} holds no job.", path);
+    return document;
+  });
+}
+
+Job SavedJob::as_job(Yaml document) {
+  return unless_damaged([&] { return read_job(std::move(document)); });
+}
 
 void SavedJob::write_to(const std::string& model_dir) const {
   for (const auto& [name, terms] : vocabularies_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "job/job.h"
@@ -16,6 +17,9 @@ class SavedJob {
   explicit SavedJob(const Job& job);
 
   static std::string path_in(const std::string& model_dir);
+  /// Nothing if there is no such file. The errors of these two say how to do without one that is damaged.
+  static std::optional<Yaml> read_from(const std::string& model_dir);
+  static Job as_job(Yaml document);
 
   [[nodiscard]] const Yaml& document() const { return document_; }
 

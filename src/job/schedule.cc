@@ -4,7 +4,7 @@
 #include <limits>
 #include <set>
 
-#include "checkpoint/damage.h"
+#include "estimator/best_folder.h"
 #include "estimator/estimator_state.h"
 #include "job/exports.h"
 #include "job/input.h"
@@ -86,18 +86,7 @@ void evaluate_chosen(const Job& job, const Estimator& estimator, const Observers
 }
 
 std::string chosen_checkpoint(const Job& job, const std::string& model_dir) {
-  if (!job.eval.uses_best) return "";
-  std::optional<std::string> damage;
-  for (const BestCheckpoint& best : best_checkpoints(model_dir)) {
-    if (const auto fault = find_damage(best.path)) {
-      damage = damage.value_or(*fault);
-      continue;
-    }
-    if (damage) warn_of_fallback(*damage, best.path);
-    return best.path;
-  }
-  if (damage) warn_of_fallback(*damage, "the newest whole checkpoint of " + model_dir);
-  return "";
+  return job.eval.uses_best ? best_whole_checkpoint(model_dir).value_or("") : "";
 }
 
 }  // namespace reckon::job

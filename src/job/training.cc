@@ -25,11 +25,11 @@ namespace reckon::job {
 namespace {
 
 void refuse_to_overwrite_own_job(const std::string& model_dir) {
-  const std::string path = SavedJob::path_in(model_dir);
-  if (path_exists(path) && read_yaml(path).find("version") == nullptr) {
+  const std::optional<Yaml> found = SavedJob::read_from(model_dir);
+  if (found && found->find("version") == nullptr) {
     fail<FailedPrecondition>(
         "{} was not written by reckon train, which would overwrite it. Rename it, or choose another --model-dir.",
-        path);
+        SavedJob::path_in(model_dir));
   }
 }
 

@@ -149,6 +149,7 @@ FeatureColumn read_vocabulary_file(DeclaredColumn& declared, Columns& columns) {
   }
 
   const std::string path = columns.vocabulary_files[entry.key()] = file.path();
+  check_kept_vocabulary(path);
   const std::optional<int64_t> size = entry["vocabulary_size"].maybe_integer(1);
   Names terms = is_escaped ? read_escaped_terms(path) : lines_of(read_file(path));
   const bool is_ordinary = !is_escaped && dtype != DType::kFloat32;

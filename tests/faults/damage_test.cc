@@ -26,6 +26,8 @@ class FaultDamage : public FaultyWorkspace {
   [[nodiscard]] bool ends_as_unbroken() const {
     return shell("cmp {model,unbroken}/model.ckpt-40.data-00000-of-00001").code == 0;
   }
+
+  const std::string use_best = " --set eval.keep_best.use=true";
 };
 
 TEST_F(FaultDamage, TheNewestCheckpointIsSetAsideForTheOneBefore) {
@@ -71,12 +73,66 @@ TEST_F(FaultDamage, WithoutAWholeCheckpointNothingIsMovedOrTrained) {
   EXPECT_EQ(contents(), before);
 }
 
+TEST_F(FaultDamage, OnlyTrainingFallsBackToTheInitialWeights) {
+  remove("start");
+  write_job(/*steps=*/30, /*every=*/1000);
+  train_here("start");
+  for (const char* script : {"truncate -s 100 $data", "rm model.ckpt-30.index", "rm model.ckpt-30.index checkpoint"}) {
+    SCOPED_TRACE(script);
+    spoil(script);
+    for (const char* reader : {"evaluate model", "predict model --data test.csv", "export model --to out"}) {
+      EXPECT_TRUE(refuses(fmt::format("reckon {}", reader), {"model.ckpt-30", "learned nothing", "train again"}));
+    }
+    EXPECT_THAT(ok(kTrain).err, HasSubstr("model.ckpt-30"));
+    ok("cmp {model,start}/model.ckpt-30.data-00000-of-00001");
+  }
+}
+
+TEST_F(FaultDamage, AStateThatIsMissingIsNamed) {
+  spoil("rm model.ckpt-30.reckon");
+  EXPECT_THAT(ok(kTrain).err,
+              AllOf(HasSubstr("warning: model/model.ckpt-30.reckon is missing"), HasSubstr("Resuming from step 30")));
+}
+
 TEST_F(FaultDamage, ADamagedBestCheckpointGivesWay) {
-  spoil("truncate -s 100 best/*.data-*");
-  const std::string use_best = " --set eval.keep_best.use=true";
-  EXPECT_THAT(ok("reckon evaluate model" + use_best).err, HasSubstr("warning: model/best/model.ckpt-"));
-  EXPECT_THAT(ok(std::string(kTrain) + use_best).err, HasSubstr("now in model/best/damaged"));
-  EXPECT_TRUE(is_sound());
+  for (const char* script : {"truncate -s 100 best/*.data-*", "rm best/*.index"}) {
+    SCOPED_TRACE(script);
+    spoil(script);
+    EXPECT_THAT(ok("reckon evaluate model" + use_best).err, HasSubstr("model/best/model.ckpt-"));
+    EXPECT_THAT(ok(std::string(kTrain) + use_best).err, HasSubstr("now in model/best/damaged"));
+    EXPECT_TRUE(is_sound());
+  }
+}
+
+TEST_F(FaultDamage, TheBestCheckpointOutlivesItsRanking) {
+  for (const char* script : {"rm best/ranking", "sed -i 3d best/ranking", ": >best/ranking"}) {
+    SCOPED_TRACE(script);
+    spoil(script);
+    EXPECT_THAT(ok("reckon evaluate model" + use_best).err,
+                HasSubstr("ranking is missing or damaged. Using model/best/model.ckpt-"));
+  }
+  EXPECT_THAT(ok(kTrain).err, HasSubstr("ranking is damaged, and is made again"));
+  ok("diff -r {model,unbroken}/best");
+}
+
+TEST_F(FaultDamage, AJobThatIsDamagedCanBeWrittenAgain) {
+  for (const char* script :
+       {": >job.yaml", "truncate -s 90 job.yaml", "echo 'a: [' >>job.yaml", "sed -i '/^model:/,$d' job.yaml"}) {
+    SCOPED_TRACE(script);
+    spoil(script);
+    for (const std::string_view command : {kTrain, std::string_view("reckon evaluate model --job job.yaml")}) {
+      EXPECT_TRUE(refuses(command, {"model/job.yaml", "delete the folder's job.yaml"}));
+    }
+  }
+  ok(fmt::format("rm model/job.yaml; {}", kTrain));
+  EXPECT_TRUE(ends_as_unbroken());
+}
+
+TEST_F(FaultDamage, AVocabularyThatWasCutIsNotUsed) {
+  ok(R"(seq -f city%g 0 11 >terms.txt
+        reckon train job.yaml --model-dir model --set 'columns.city={type: vocabulary_file, vocabulary_file: terms.txt}'
+        sed -i 's/$/\r/' model/vocabularies/*; reckon evaluate model)");
+  EXPECT_TRUE(refuses("truncate -s -3 model/vocabularies/*; reckon evaluate model", {"vocabularies/", "has changed"}));
 }
 
 TEST_F(FaultDamage, TheBundlesAreFoundWithoutTheirList) {
@@ -97,10 +153,15 @@ TEST_F(FaultDamage, ANewestCheckpointThatIsGoneGivesWayToo) {
   EXPECT_TRUE(ends_as_unbroken());
   EXPECT_THAT(list("model/damaged"), testing::Contains(HasSubstr("model.ckpt-30.data")));
 
-  spoil("rm *.index");
-  const Contents before = contents();
-  EXPECT_TRUE(refuses(kTrain, {"which is gone", "Restore it"}));
-  EXPECT_EQ(contents(), before);
+  spoil("rm model.ckpt-30.index checkpoint");
+  EXPECT_THAT(ok("reckon evaluate model").err, HasSubstr("model.ckpt-30.index is gone. Using model/model.ckpt-20"));
+
+  for (const char* script : {"rm *.index", "rm *.index checkpoint", "rm *.index; : >checkpoint"}) {
+    spoil(script);
+    const Contents before = contents();
+    EXPECT_TRUE(refuses(kTrain, {"is gone", "Restore it"})) << script;
+    EXPECT_EQ(contents(), before);
+  }
 }
 
 TEST_F(FaultDamage, OneThatTheListHasLostIsTheLastResort) {
@@ -117,8 +178,8 @@ TEST_F(FaultDamage, OtherBundlesInTheFolderAreNotTakenForItsNewest) {
 
 TEST_F(FaultDamage, AFinishedProgramRunsInAFolderThatCannotBeWritten) {
   if (shell("unshare --map-root-user --mount mount --bind . .").code != 0) GTEST_SKIP() << "It cannot mount one.";
-  ok(program("Program.Trains"));
-  write("script", "mount --bind model model; mount -o remount,bind,ro model; " + program("Program.Trains"));
+  ok(test_program("Program.Trains"));
+  write("script", "mount --bind model model; mount -o remount,bind,ro model; " + test_program("Program.Trains"));
   ok("unshare --map-root-user --mount bash -e script");
 }
 

@@ -54,10 +54,11 @@ void Chief::recover() {
   }
   notice("A parameter server has restarted. Going back to {}.", *checkpoint);
   Session source(call_->model.graph, {terms_.seed});
-  read_checkpoint(call_->config.model_dir, [&](const std::string& prefix) {
+  const auto load = [&](const std::string& prefix) {
     NamedValues loaded;
     call_->model.load(source, prefix, loaded);
-  });
+  };
+  read_checkpoint(call_->config.model_dir, load, ReadFor::kTraining);
   fill_servers(source, /*is_first=*/false);
 }
 

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "formats/utf8.h"
 
 namespace reckon::job {
@@ -57,6 +58,23 @@ Names read_escaped_terms(const std::string& path) {
     terms.push_back(std::move(*term));
   }
   return terms;
+}
+
+std::string kept_vocabulary_path(std::string_view contents) {
+  return fmt::format("vocabularies/{:016x}.txt", fingerprint64(contents));
+}
+
+void check_kept_vocabulary(const std::string& path) {
+  constexpr size_t kDigits = 16;
+  const std::string name = base_name(path), kept = join_path(base_name(parent_folder(path)), name);
+  const bool is_kept = kept.starts_with("vocabularies/") && name.ends_with(".txt") && name.size() == kDigits + 4 &&
+                       name.find_first_not_of("0123456789abcdef") == kDigits;
+  if (!is_kept) return;
+  std::string contents = read_file(path);
+  if (kept == kept_vocabulary_path(contents)) return;
+  std::erase(contents, '\r');  // A copy by way of Windows may have gained them.
+  if (kept == kept_vocabulary_path(contents)) return;
+  fail<DataLoss>("{} has changed since training wrote it, so terms would get other ids. Restore it.", path);
 }
 
 }  // namespace reckon::job

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "job/setting.h"
 
@@ -14,5 +15,10 @@ inline constexpr const char* kEscapedTerms = "escaped";
 std::string escape_terms(const Names& terms);
 
 Names read_escaped_terms(const std::string& path);
+
+/// Where in a model folder a vocabulary file of any format is kept. The name is a fingerprint of the contents.
+std::string kept_vocabulary_path(std::string_view contents);
+/// Throws DataLoss if `path` is such a file, and no longer has the contents that it is named by.
+void check_kept_vocabulary(const std::string& path);
 
 }  // namespace reckon::job
