@@ -94,6 +94,20 @@ TEST_F(HooksTest, SummariesGoWhereEachSaverSays) {
   EXPECT_THAT(steps_of(path("model"), "global_step/sec"), ElementsAre(16, 31));
 }
 
+TEST_F(HooksTest, SummariesKeepToTheirStepsAfterACallThatWasCutShort) {
+  struct Failure : Hook {
+    void after_run(RunContext& context, const Nest&) override {
+      if (context.global_step == 27) throw std::logic_error("cut short");
+    }
+  };
+  const Estimator estimator = make({.save_summary_steps = 10, .save_checkpoints_steps = 25});
+  EXPECT_THROW(estimator.train(for_ever, {.hooks = {Failure()}}), std::logic_error);
+  estimator.train(for_ever, {.max_steps = 45});
+  EXPECT_THAT(steps_of(path("model"), "loss"), ElementsAre(1, 11, 21, 31, 41));
+  estimator.train(for_ever, {.max_steps = 60});  // After one that ended, they start anew, as in TensorFlow.
+  EXPECT_THAT(steps_of(path("model"), "loss"), ElementsAre(1, 11, 21, 31, 41, 46, 56));
+}
+
 TEST_F(HooksTest, ListenersAreToldOfTensorFlowsSteps) {
   const Estimator estimator = make({.save_checkpoints_steps = 50});
   SaveLog saves;
