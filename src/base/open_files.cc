@@ -54,6 +54,18 @@ void await_input(int descriptor) {
   }
 }
 
+// Calls `read_from` with the count so far, until that is `size` or the file ends.
+size_t read_fully(size_t size, const std::string& path, const auto& read_from) {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read_from(done));
+    if (count < 0) fail_on_file("read", path, errno);
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
 }  // namespace
 
 void fail_on_file(std::string_view action, const std::string& path, int error) {
@@ -89,26 +101,16 @@ std::optional<int64_t> InputFile::size() const {
 }
 
 size_t InputFile::read(std::span<std::byte> bytes) {
-  size_t done = 0;
-  while (done < bytes.size()) {
+  return read_fully(bytes.size(), path_, [&](size_t done) {
     if (may_stall_) await_input(descriptor_);
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, bytes.data() + done, bytes.size() - done));
-    if (count < 0) fail_on_file("read", path_, errno);
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
+    return ::read(descriptor_, &bytes[done], bytes.size() - done);
+  });
 }
 
 size_t InputFile::read_at(int64_t offset, std::span<std::byte> bytes) const {
-  ssize_t done = 0;
-  while (done < std::ssize(bytes)) {
-    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, &bytes[done], bytes.size() - done, offset + done));
-    if (count < 0) fail_on_file("read", path_, errno);
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
+  return read_fully(bytes.size(), path_, [&](size_t done) {
+    return pread(descriptor_, &bytes[done], bytes.size() - done, offset + static_cast<int64_t>(done));
+  });
 }
 
 void InputFile::seek(int64_t offset) {
