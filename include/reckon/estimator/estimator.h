@@ -116,7 +116,7 @@ class Predictions {
 struct EstimatorState;
 
 /// Trains, evaluates and predicts with the model that a function builds. The model lives in its folder: each call
-/// starts from the newest checkpoint there, whoever wrote it. Copies are the same estimator.
+/// starts from the newest whole checkpoint there, whoever wrote it. Copies are the same estimator.
 ///
 /// A checkpoint of another model throws FailedPrecondition, and empty input InvalidArgument. `evaluate` and `predict`
 /// throw NotFound without a checkpoint, and may run on several threads at once.
@@ -124,9 +124,9 @@ class Estimator {
  public:
   explicit Estimator(ModelFn model_fn, EstimatorOptions options = {});
 
-  /// Throws NanLossDuringTraining if training diverges, and never saves trainable variables that are not finite. If the
-  /// input turns out bad, it saves the steps before that and then throws. Throws FailedPrecondition if another call, in
-  /// any process, is training in the folder.
+  /// On SIGINT or SIGTERM it saves and ends the process, unless the program handles or ignores that signal. On bad
+  /// input it saves the steps before, and throws. Divergence throws NanLossDuringTraining, and weights that are not
+  /// finite are never saved. Throws FailedPrecondition if another call, in any process, is training in the folder.
   TrainResult train(const InputFn& input_fn, const TrainOptions& options = {}) const;
 
   /// Throws InvalidArgument if a hook stops it before the first batch.
