@@ -13,3 +13,9 @@ cmake -B build -G Ninja "${arguments[@]}" -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX
 cmake --build build --parallel "$CPU_COUNT"
 cmake --install build
 cmake --install build --component python
+
+# Without this, pip would not see the package, and would install another of its name for whatever depends on it.
+record=$("$PREFIX/bin/python" -c 'import site; print(site.getsitepackages()[0])')/reckon-$RECKON_VERSION.dist-info
+mkdir "$record"
+printf 'Metadata-Version: 2.1\nName: reckon\nVersion: %s\n' "$RECKON_VERSION" >"$record/METADATA"
+echo conda >"$record/INSTALLER"

@@ -49,6 +49,7 @@ outputs:
         file: build.sh
         env:
           CCACHE_DIR: ${{ env.get("CCACHE_DIR") }}
+          RECKON_VERSION: ${{ env.get("RECKON_VERSION") }}
 
   - package:
       name: libreckon

@@ -77,4 +77,5 @@ check_script() (
   enter_new_folder
   cp "$root/tests/install/churn.py" .
   expect "$learned" "$1/bin/python" churn.py
+  expect '^[0-9.]+$' "$1/bin/python" -c 'from importlib.metadata import version; print(version("reckon"))'
 )
