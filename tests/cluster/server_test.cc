@@ -104,6 +104,14 @@ TEST_F(ParameterServer, AMalformedMessageGetsAnErrorAndChangesNothing) {
   EXPECT_EQ(table(), floats({0, 0, 0}));
 }
 
+TEST_F(ParameterServer, ASendersNameMustBePrintable) {
+  for (const std::string& name : {std::string(1, '\0'), std::string("\x1b[2J")}) {
+    const std::string bytes =
+        encode(Envelope{.from = {1, name}, .generation = kGeneration, .request = Admit{.hold = 9}});
+    EXPECT_EQ(std::get<0>(decode<Reply<Admit>>(server.answer(bytes))).text, "A message has no valid sender.");
+  }
+}
+
 TEST_F(ParameterServer, ABatchMustHaveAPossibleNumberOfRows) {
   ask(0, Admit{.hold = 9});
   for (const int64_t rows : {int64_t{-1}, std::numeric_limits<int64_t>::max()}) {

@@ -34,7 +34,9 @@ Envelope open_envelope(std::string_view message) {
          version, kProtocolVersion);
   }
   auto envelope = decode<Envelope>(message);
-  if (envelope.from.rank < kEvaluatorRank || envelope.number < 0) fail("A message has no valid sender.");
+  // The name goes into errors and other tasks' logs.
+  const bool is_named = std::ranges::all_of(envelope.from.name, [](char c) { return c >= ' ' && c <= '~'; });
+  if (!is_named || envelope.from.rank < kEvaluatorRank || envelope.number < 0) fail("A message has no valid sender.");
   return envelope;
 }
 
